@@ -1,0 +1,223 @@
+"""An OpenAI-compatible server on loopback that records what it receives and misbehaves on request."""
+
+import json
+import select
+import socket
+import threading
+import time
+from collections import deque
+from contextlib import suppress
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+# Refusals as real servers word them: kind -> (status, the fields of the error).
+REFUSALS = {
+    "quota": (429, {"type": "insufficient_quota", "code": "insufficient_quota"}),
+    "unknown_model": (404, {"code": "model_not_found"}),
+    "context": (400, {"code": "context_length_exceeded"}),
+    "context_vllm": (400, {"code": 400, "message": "This model's maximum context length is 4096 tokens."}),
+    "context_llama_cpp": (400, {"code": 400, "type": "exceed_context_size_error"}),
+    "prompt_filtered": (400, {"code": "content_filter"}),
+}
+ODD_STREAMS = {
+    "timeout",  # no response at all
+    "hang_up",  # the connection closes before any response
+    "trickle",  # keep-alive comments for ever, and never any text
+    "endless",  # text for ever
+    "redirect",
+    "html",
+    "cut",  # half of the reply, then the connection drops
+    "unfinished",  # half of the reply, then a tidy end with no finish reason
+    "stream_error",  # half of the reply, then an error inside the 200
+    "garbled",  # half of the reply, then an event that is not JSON
+    "azure_chunks",  # a good reply, among chunks with no choices or no delta
+    "length",
+    "content_filter",
+    "empty",
+}
+
+
+def echo(messages):
+    last = next((message["content"] for message in reversed(messages) if message["role"] == "user"), "")
+    return f"You said: {last[:200]}"
+
+
+@dataclass(frozen=True)
+class Call:
+    """How a request arrived. Header names are in lower case."""
+
+    path: str
+    headers: dict
+    client_port: int
+
+
+class RecordingProvider:
+    """Use it as a context manager. `requests` holds the parsed bodies and `calls` their envelopes, in order."""
+
+    def __init__(self):
+        self._running = threading.Event()
+        self._connections = set()
+        self.reset()
+
+    def __enter__(self):
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler, bind_and_activate=False)
+        self._server.request_queue_size = 128
+        self._server.server_bind()
+        self._server.server_activate()
+        self._server.provider = self
+        self.base_url = f"http://127.0.0.1:{self._server.server_port}/v1"
+        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *exception):
+        self._server.shutdown()
+        self._server.server_close()
+        for connection in list(self._connections):
+            with suppress(OSError):
+                connection.shutdown(socket.SHUT_RDWR)
+
+    def reset(self):
+        self.requests = []
+        self.calls = []
+        self.reply = echo
+        self.chunk_size = 8
+        self.delay = 0.0
+        # Set once a reply is being held, and once a client has left in mid-reply.
+        self.paused = threading.Event()
+        self.disconnected = threading.Event()
+        self._faults = deque()
+        self.resume()
+
+    def fail_next(self, kind):
+        """Queue a fault for one request: an HTTP status, or a name from REFUSALS or ODD_STREAMS."""
+        if not isinstance(kind, int) and kind not in REFUSALS and kind not in ODD_STREAMS:
+            raise ValueError(f"No such fault: {kind}")
+        self._faults.append(kind)
+
+    def pause_after(self, n_chunks):
+        """Hold every reply after that many chunks of text, until resume()."""
+        self.paused.clear()
+        self._running.clear()
+        self._pause_after = n_chunks
+
+    def resume(self):
+        self._pause_after = None
+        self._running.set()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def log_message(self, *args):
+        pass
+
+    def handle(self):
+        self.provider = self.server.provider
+        self.provider._connections.add(self.connection)
+        with suppress(OSError):
+            super().handle()
+        self.provider._connections.discard(self.connection)
+
+    def do_POST(self):
+        provider, disconnected = self.provider, self.provider.disconnected
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        fault = provider._faults.popleft() if provider._faults else None
+        provider.calls.append(Call(self.path, headers, self.client_address[1]))
+        provider.requests.append(body)
+        try:
+            self._respond(body["messages"], fault)
+        except OSError:
+            self.close_connection = True
+            disconnected.set()
+
+    def _respond(self, messages, fault):
+        # Real servers quote the request in their errors, so this one does too.
+        error = {"message": f"Could not handle: {messages[-1]['content']}"}
+        if isinstance(fault, int) or fault in REFUSALS:
+            status, fields = REFUSALS.get(fault, (fault, {}))
+            self._send(status, {"Content-Type": "application/json"}, json.dumps({"error": error | fields}))
+        elif fault == "redirect":
+            self._send(307, {"Location": f"{self.provider.base_url}/moved/chat/completions"}, "")
+        elif fault == "html":
+            self._send(200, {"Content-Type": "text/html"}, "<!doctype html><title>Sign in</title>")
+        elif fault == "hang_up":
+            self.close_connection = True
+        elif fault == "timeout":
+            self._wait_until(lambda: False)
+        else:
+            self._stream(self.provider.reply(messages), fault, error)
+
+    def _send(self, status, headers, text):
+        self._start(status, headers | {"Content-Length": str(len(text.encode()))})
+        self.wfile.write(text.encode())
+
+    def _start(self, status, headers):
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, value)
+        self.end_headers()
+
+    def _stream(self, text, fault, error):
+        self._start(200, {"Content-Type": "text/event-stream", "Transfer-Encoding": "chunked"})
+        if fault == "azure_chunks":
+            self._event({"choices": [], "prompt_filter_results": []})
+            self._event({"choices": [{"index": 0, "finish_reason": None, "content_filter_results": {}}]})
+        self._choice({"role": "assistant", "content": ""})
+        while fault == "trickle":
+            self._write(": still here\n\n")
+            time.sleep(0.02)
+        while fault == "endless":
+            self._text(text)
+        if fault in {"cut", "unfinished", "stream_error", "garbled"}:
+            text = text[: len(text) // 2]
+        self._text("" if fault == "empty" else text)
+        if fault == "cut":
+            self.close_connection = True
+            return
+        self._finish(fault, error)
+        self._write("")
+
+    def _finish(self, fault, error):
+        if fault == "stream_error":
+            self._event({"error": error})
+        elif fault == "garbled":
+            self._write(f"data: {error['message']}\n\n")
+        elif fault != "unfinished":
+            self._choice({}, fault if fault in {"length", "content_filter"} else "stop")
+            if fault == "azure_chunks":
+                self._event({"choices": [{"index": 0, "finish_reason": None, "delta": None}]})
+                self._event({"choices": [], "usage": {"total_tokens": 1}})
+            self._write("data: [DONE]\n\n")
+
+    def _text(self, text):
+        provider, size = self.provider, self.provider.chunk_size
+        for number, start in enumerate(range(0, len(text), size)):
+            self._hold_if_asked(number)
+            self._choice({"content": text[start : start + size]})
+            if provider.delay:
+                time.sleep(provider.delay)
+        self._hold_if_asked(-(-len(text) // size))
+
+    def _hold_if_asked(self, chunks_sent):
+        if chunks_sent == self.provider._pause_after:
+            self.provider.paused.set()
+            self._wait_until(self.provider._running.is_set)
+
+    def _wait_until(self, done):
+        while not done():
+            # A client sends nothing in mid-reply, so a readable socket is a closed one.
+            if select.select([self.connection], [], [], 0.01)[0]:
+                raise ConnectionResetError
+
+    def _choice(self, delta, finish_reason=None):
+        choice = {"index": 0, "delta": delta, "finish_reason": finish_reason}
+        self._event({"id": "1", "object": "chat.completion.chunk", "created": 0, "model": "", "choices": [choice]})
+
+    def _event(self, data):
+        self._write(f"data: {json.dumps(data)}\n\n")
+
+    def _write(self, text):
+        data = text.encode()
+        self.wfile.write(b"%x\r\n%b\r\n" % (len(data), data))
