@@ -1,0 +1,63 @@
+const RESEND_MS = 10_000;
+
+/**
+ * Messages that the server has not confirmed yet. They go one at a time, in order, and again under the same
+ * id until confirmed. They hold text as typed, so they live in memory and never in the browser's storage.
+ */
+export class Outbox {
+  #waiting = [];
+  #timer;
+  #transmit;
+  #onChange;
+
+  constructor({ transmit, onChange }) {
+    this.#transmit = transmit;
+    this.#onChange = onChange;
+  }
+
+  get isEmpty() {
+    return this.#waiting.length === 0;
+  }
+
+  has(id) {
+    return this.#waiting.some((message) => message.id === id);
+  }
+
+  add({ text, replaces }) {
+    this.#keep([...this.#waiting, { id: randomUuid(), text, replaces }]);
+  }
+
+  confirm(id) {
+    if (this.has(id)) this.#keep(this.#waiting.filter((message) => message.id !== id));
+  }
+
+  /** Give up on everything waiting, and return it. */
+  takeAll() {
+    const messages = this.#waiting;
+    this.#keep([]);
+    return messages;
+  }
+
+  flush() {
+    clearTimeout(this.#timer);
+    if (this.isEmpty) return;
+    this.#timer = setTimeout(() => this.flush(), RESEND_MS);
+    this.#transmit({ type: "send", ...this.#waiting[0] });
+  }
+
+  #keep(messages) {
+    const hasNewHead = messages[0] !== this.#waiting[0];
+    this.#waiting = messages;
+    this.#onChange(messages);
+    if (hasNewHead) this.flush();
+  }
+}
+
+// crypto.randomUUID is missing on plain http.
+function randomUuid() {
+  const bytes = crypto.getRandomValues(new Uint8Array(16));
+  bytes[6] = (bytes[6] & 0x0f) | 0x40;
+  bytes[8] = (bytes[8] & 0x3f) | 0x80;
+  const hex = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  return hex.replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
+}

@@ -1,0 +1,132 @@
+/** How one turn looks: what the agent wrote, what CAMP did with it, and the reply. */
+import { element, icon } from "../dom.js";
+import { countOf } from "../format.js";
+import { markParts } from "../marks.js";
+
+export const isUnfinished = (turn) => turn.status === "waiting" || turn.status === "answering";
+
+export function turnElement(turn) {
+  const attributes = { id: `turn-${turn.index}`, "data-index": turn.index, "data-status": turn.status };
+  return element(
+    "article",
+    { class: turn.removed ? "turn removed" : "turn", ...attributes },
+    asked(turn),
+    turn.protection_started && protectionNotice(turn.protection_started),
+    answer(turn),
+  );
+}
+
+export function pendingElement({ text }) {
+  const progress = element("p", { class: "working" }, "Checking for personal details…");
+  return element("article", { class: "turn pending" }, element("div", { class: "asked" }, bubble(text), progress));
+}
+
+export function showReply(node, html) {
+  const reply = node.querySelector(".reply");
+  // Markdown that the server rendered, with raw HTML and images off.
+  reply.innerHTML = html;
+  for (const link of reply.querySelectorAll("a")) {
+    Object.assign(link, { target: "_blank", rel: "noopener noreferrer", title: link.href });
+  }
+  for (const table of reply.querySelectorAll("table")) table.tabIndex = 0;
+  if (html) node.querySelector(".working")?.replaceChildren("Writing…");
+}
+
+export function decisionOf(turn) {
+  if (turn.removed) return { symbol: "remove", words: "Removed from later requests" };
+  if (turn.requests === 0 && !isUnfinished(turn)) return { symbol: "block", words: "Not sent to the model" };
+  if (turn.decision === "PASS") return { symbol: "check", words: "Sent as typed" };
+  if (turn.decision === "PSEUDONYMIZE") {
+    const words = turn.parts.some((part) => part.type) ? "Details hidden from the model" : "Sent with protection on";
+    return { symbol: "shield", tone: "accent", words };
+  }
+  const labels = new Set(turn.parts.filter((part) => part.form === "redacted").map((part) => part.label));
+  const rest = turn.triggered ? "the rest protected" : "the rest sent as typed";
+  return { symbol: "block", tone: "danger", words: `${[...labels].join(", ") || "Secret"} blocked, ${rest}` };
+}
+
+const speaker = (name) => element("h2", { class: "visually-hidden" }, name);
+
+const bubble = (content) => element("div", { class: "bubble", dir: "auto" }, content);
+
+const caption = (part) => (part.form === "redacted_later" ? `${part.label} · recognised later` : part.label);
+
+function button(action, symbol, words) {
+  return element("button", { class: "button quiet compact", "data-action": action }, icon(symbol), words);
+}
+
+function iconButton(action, words) {
+  const attributes = { class: "button quiet compact square", "data-action": action, "aria-label": words, title: words };
+  return element("button", attributes, icon(action));
+}
+
+function asked(turn) {
+  const { symbol, tone, words } = decisionOf(turn);
+  const bar = element(
+    "div",
+    { class: "turn-bar" },
+    element("span", { class: "decision", "data-tone": tone, "data-decision": turn.decision }, icon(symbol), words),
+    element(
+      "span",
+      { class: "turn-bar" },
+      turn.requests > 0 && button("sent", "eye", "What the model saw"),
+      !turn.removed && [iconButton("edit", "Edit"), iconButton("remove", "Remove")],
+    ),
+  );
+  return element("div", { class: "asked" }, speaker("You"), bubble(markParts(turn.parts, caption)), bar);
+}
+
+function protectionNotice({ reason, already_sent: alreadySent }) {
+  const exposure = alreadySent.length
+    ? ["Already sent as typed, and beyond recall: ", element("span", { class: "already-sent" }, markParts(alreadySent))]
+    : "No detected value had been sent before this.";
+  const body = element(
+    "div",
+    {},
+    element("p", {}, element("strong", {}, "Protection is on."), ` ${reason} From here on, the model gets stand-ins.`),
+    element("p", {}, exposure),
+  );
+  return element("div", { class: "notice protection", "data-tone": "accent" }, icon("shield"), body);
+}
+
+function answer(turn) {
+  return element(
+    "div",
+    { class: "answer" },
+    speaker("Reply"),
+    element("div", { class: "reply prose", dir: "auto" }),
+    turn.findings.length > 0 && notice("findings", "warning", describeFindings(turn.findings)),
+    Boolean(turn.error) && notice("failure", "danger", turn.error),
+    isUnfinished(turn) ? element("p", { class: "working" }, "Waiting for the model…") : answerBar(turn),
+  );
+}
+
+function answerBar(turn) {
+  const omitted = `The model did not see the oldest ${countOf(turn.omitted_turns, "turn")}, for lack of room.`;
+  return element(
+    "div",
+    { class: "turn-bar" },
+    Boolean(turn.reply_text) && button("copy", "copy", "Copy"),
+    turn.can_retry && button("retry", "retry", "Retry"),
+    turn.status === "stopped" && element("span", {}, "Stopped"),
+    turn.omitted_turns > 0 && element("span", { class: "omitted" }, omitted),
+  );
+}
+
+function notice(name, tone, text) {
+  return element("div", { class: `notice ${name}`, "data-tone": tone }, icon("alert"), element("p", {}, text));
+}
+
+function describeFindings(findings) {
+  const list = (blocked) =>
+    findings
+      .filter((finding) => finding.blocked === blocked)
+      .map(({ label, count }) => (count > 1 ? `${label} (${count})` : label))
+      .join(", ");
+  const [blocked, others] = [list(true), list(false)];
+  const sentences = [
+    blocked && `Blocked in this reply: ${blocked}.`,
+    others && `Check before you use this reply. It has details that did not come from you: ${others}.`,
+  ];
+  return sentences.filter(Boolean).join(" ");
+}

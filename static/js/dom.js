@@ -1,0 +1,47 @@
+export const byId = (id) => document.getElementById(id);
+
+/** Build an element. Strings become text nodes, never markup; false and null are left out. */
+export function element(tag, attributes = {}, ...children) {
+  const node = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (isPresent(value)) node.setAttribute(name, value);
+  }
+  fill(node, ...children);
+  return node;
+}
+
+export function fill(node, ...children) {
+  const fragment = new DocumentFragment();
+  for (const child of children.flat().filter(isPresent)) fragment.append(child);
+  node.replaceChildren(fragment);
+}
+
+const isPresent = (value) => value !== false && value !== null && value !== undefined;
+
+/** One of the symbols in templates/icons.html. */
+export function icon(name) {
+  const [svg, use] = ["svg", "use"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
+  svg.setAttribute("class", "icon");
+  svg.setAttribute("aria-hidden", "true");
+  use.setAttribute("href", `#icon-${name}`);
+  svg.append(use);
+  return svg;
+}
+
+/** Call handlers[name] for a click on a [data-action=name] inside root, now or added later. */
+export function onAction(root, handlers) {
+  root.addEventListener("click", (event) => {
+    const button = event.target.closest("[data-action]");
+    if (button) handlers[button.dataset.action](button);
+  });
+}
+
+/** Run a change that rebuilds root's content, then put the keyboard back on the same control, or on the fallback. */
+export function keepingFocus(root, fallback, change) {
+  const focused = root.contains(document.activeElement) ? document.activeElement : null;
+  const holder = focused?.parentElement.closest("[id]").id;
+  change();
+  if (!focused || focused.isConnected) return;
+  const selector = focused.dataset.action ? `[data-action="${focused.dataset.action}"]` : focused.localName;
+  (byId(holder)?.querySelector(selector) ?? fallback).focus({ preventScroll: true });
+}

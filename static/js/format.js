@@ -1,0 +1,13 @@
+export const formatCount = (count) => count.toLocaleString("en");
+
+export const countOf = (count, noun) => `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+export const capitalise = (word) => word.charAt(0).toUpperCase() + word.slice(1).toLowerCase();
+
+/** The time for today, else the date, in the reader's own zone. */
+export function formatWhen(timestamp) {
+  const [date, now] = [new Date(timestamp), new Date()];
+  if (date.toDateString() === now.toDateString()) return date.toLocaleTimeString([], { timeStyle: "short" });
+  const year = date.getFullYear() === now.getFullYear() ? undefined : "numeric";
+  return date.toLocaleDateString([], { day: "numeric", month: "short", year });
+}

@@ -1,0 +1,26 @@
+/** Requests to CAMP. A failure is an Error in plain words; a lost sign-in also fires "signed-out" on window. */
+async function request(url, options) {
+  const response = await fetch(url, { ...options, cache: "no-store", redirect: "manual" }).catch(() => {
+    throw new Error("CAMP cannot be reached. Check your connection and try again.");
+  });
+  if (response.type === "opaqueredirect") {
+    dispatchEvent(new Event("signed-out"));
+    throw new Error("You are signed out.");
+  }
+  if (response.ok) return response;
+  const body = await response.json().catch(() => ({}));
+  throw new Error(body.error ?? `That did not work (error ${response.status}). Reload the page and try again.`);
+}
+
+export const getJson = async (url) => (await request(url)).json();
+
+/** A piece of a page, rendered and escaped by one of CAMP's own templates. */
+export async function getFragment(url) {
+  const html = await (await request(url)).text();
+  return [...new DOMParser().parseFromString(html, "text/html").body.children];
+}
+
+export async function post(url, fields = {}) {
+  const headers = { "X-CSRFToken": document.querySelector("[name=csrfmiddlewaretoken]").value };
+  return (await request(url, { method: "POST", headers, body: new URLSearchParams(fields) })).json();
+}
