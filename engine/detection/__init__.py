@@ -1,0 +1,51 @@
+"""Find personal data in a text. Nothing is loaded until it is needed, and nothing is ever downloaded."""
+
+from collections.abc import Sequence, Set
+
+from engine.detection.overlaps import resolve
+from engine.detection.patterns import Pattern, PatternError
+from engine.detection.reading import read
+from engine.detection.streaming import find_blocked, unsettled_from
+from engine.entities import ALWAYS_BLOCKED, Entity
+
+__all__ = [
+    "DEFAULT_MIN_CONFIDENCE",
+    "Pattern",
+    "PatternError",
+    "detect",
+    "find_blocked",
+    "load_detector",
+    "unsettled_from",
+]
+
+DEFAULT_MIN_CONFIDENCE = 0.4
+
+
+def detect(
+    text: str,
+    *,
+    previous: Sequence[str] = (),
+    patterns: Sequence[Pattern] = (),
+    min_confidence: float = DEFAULT_MIN_CONFIDENCE,
+    blocked: Set[str] = ALWAYS_BLOCKED,
+) -> list[Entity]:
+    """The values in `text`, in order and without overlaps, at their offsets as typed.
+
+    `previous` is the last few messages, oldest first, so that a bare answer is read with its question.
+    Where findings overlap, a `blocked` type wins. `min_confidence` never drops an always-blocked type.
+    """
+    from engine.detection.analyzer import analyze
+
+    plain = read(text)
+    findings = [
+        Entity(found.entity_type, *plain.as_typed(found.start, found.end), found.score)
+        for found in analyze(plain.text, previous)
+    ]
+    findings += [found for pattern in patterns for found in pattern.find(text)]
+    confident = (found for found in findings if found.score >= min_confidence or found.entity_type in ALWAYS_BLOCKED)
+    return resolve(text, confident, blocked)
+
+
+def load_detector() -> None:
+    """Load the model, rules and word lists now, so that the first message does not wait for them."""
+    detect("Dr. Ada Byron of Leeds has asthma, and her number is +44 113 496 0000.")

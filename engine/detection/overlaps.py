@@ -1,0 +1,46 @@
+"""Turn overlapping findings into spans that do not overlap and still cover everything."""
+
+from collections.abc import Iterable, Iterator, Set
+from dataclasses import replace
+from itertools import groupby
+
+from engine.entities import ALWAYS_BLOCKED, Entity
+
+# Findings from this score up rest on a shape, a label or a checksum, so their edges are trusted over a guess's.
+_SURE = 0.75
+_SEPARATORS = " \t\r\n,;:()"
+
+
+def resolve(text: str, findings: Iterable[Entity], blocked: Set[str] = ALWAYS_BLOCKED) -> list[Entity]:
+    """The strongest finding keeps its span; the others keep whatever it leaves of theirs."""
+
+    def strength(found: Entity) -> tuple[bool, bool, bool, int, float, str]:
+        kind = found.entity_type
+        return kind in ALWAYS_BLOCKED, kind in blocked, found.score >= _SURE, found.end - found.start, found.score, kind
+
+    owners: dict[int, Entity] = {}
+    for found in sorted(_join_same_type(findings), key=strength):
+        owners.update(dict.fromkeys(range(found.start, found.end), found))
+    pieces = (_piece(text, found, list(offsets)) for found, offsets in groupby(sorted(owners), owners.__getitem__))
+    return [piece for piece in pieces if piece.start < piece.end]
+
+
+def _join_same_type(findings: Iterable[Entity]) -> Iterator[Entity]:
+    ordered = sorted(findings, key=lambda found: (found.entity_type, found.start))
+    for _, same_type in groupby(ordered, lambda found: found.entity_type):
+        joined, *rest = same_type
+        for found in rest:
+            if found.start < joined.end:
+                joined = replace(joined, end=max(joined.end, found.end), score=max(joined.score, found.score))
+            else:
+                yield joined
+                joined = found
+        yield joined
+
+
+def _piece(text: str, found: Entity, offsets: list[int]) -> Entity:
+    start, end = offsets[0], offsets[-1] + 1
+    if (start, end) == (found.start, found.end):
+        return found
+    left = text[start:end]
+    return replace(found, start=end - len(left.lstrip(_SEPARATORS)), end=start + len(left.rstrip(_SEPARATORS)))

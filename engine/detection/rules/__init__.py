@@ -1,0 +1,16 @@
+"""The built-in rules, one module for each family of types."""
+
+from functools import cache
+
+from engine.detection.rules import blocked, contact, credentials, identifiers, money, person
+from engine.detection.rules.ruleset import RuleSet
+
+
+@cache
+def blocked_rules() -> RuleSet:
+    return RuleSet((*blocked.RULES, *credentials.RULES))
+
+
+@cache
+def other_rules() -> RuleSet:
+    return RuleSet((*contact.RULES, *identifiers.RULES, *person.RULES, *money.RULES))

@@ -1,0 +1,150 @@
+"""Social Security, card and account numbers, and security codes."""
+
+import re
+
+from stdnum import iban, luhn
+from stdnum.us import itin, rtn
+
+from engine.detection.rules.rule import (
+    AFTER_REFERENCE,
+    END,
+    LOOSE,
+    REFERENCES,
+    SEP,
+    START,
+    UNIT,
+    Rule,
+    digits,
+    is_not_date,
+    only_digits,
+)
+
+_SSN = r"ssns?|ss\s?#|ss (?:no|number)|s\.s\.n|social security|soc sec|(?:my|his|her|their|your|'s) social"
+_CARD = r"cards?|cc|ccn|visa|master card|amex|american express|discover|maestro|jcb|diners|pan|debit|credit"
+_CARD_TAIL = rf"(?:{_CARD})[^\d.\n]{{0,24}}?(?:end(?:ing|s|ed)|last (?:four|4))|card (?:number|no|num)"
+_ACCOUNT = r"accounts?|accts?|acc|acnt|a/c|checking|chequing|savings|routing|aba|rtn|sort code|bsb|transit number"
+_CONTRACT = r"(?:policy|loan|mortgage|brokerage) (?:number|num|no|id|#)"
+_CODE = r"cvv2?|cvc2?|ccv|cv2|cvn|csc|cid|security (?:code|number|digits)|card (?:verification )?code|pins?|pin code"
+_ON_THE_BACK = r"(?:digits|code|numbers?) (?:on|from) the back(?: of (?:the|my|his|her|their|your) card)?"
+
+_FOUR = rf"(?:{START}|(?<=xx)|(?<=\bx))\d{{4}}{END}{UNIT}"
+_NOT_A_YEAR = r"(?:\b(?:since|opened|from|until|expires?|(?<!ing )(?<!ends )(?<!ended )in) |[$€£] ?)"
+_MASK = r"[x*•#]"
+# A checksum outweighs a nearby "order", but not an outright "order number".
+_NAMED_REFERENCE = (
+    rf"\b(?:(?:{REFERENCES})[ _]?(?:number|no|id|#)|imei|tracking|serial|timestamp)(?: is)?[ :=#\"]{{0,4}}"
+)
+_ISSUERS = re.compile(r"4|5[0-8]|6|3[04-9]|2[2-7]|2131|1800")
+
+
+def _is_card(value: str) -> bool:
+    number = only_digits(value)
+    # Thirteen digits are more often a time in milliseconds or a barcode.
+    plausible = len(number) != 13 or number[0] == "4"
+    return plausible and bool(_ISSUERS.match(number)) and luhn.is_valid(number)
+
+
+def _is_not_years(value: str) -> bool:
+    return not re.fullmatch(r"(?:(?:19|20)\d\d\D*)+|(?:\d\d00\D*)+", value)
+
+
+def _is_account(value: str) -> bool:
+    return is_not_date(value) and not iban.is_valid(value)
+
+
+def _labelled_afterwards(label: str) -> str:
+    return rf"(?= is (?:my|his|her|their|your|the) (?:{label.replace(' ', '[ ]?')})\b)"
+
+
+RULES = (
+    Rule("US_SSN", rf"{START}\d{{3}}-\d\d-\d{{4}}{END}", 0.9, check=lambda value: not itin.is_valid(value)),
+    Rule(
+        "US_SSN",
+        rf"{START}(?<!\d )\d{{3}}{SEP}\d\d{SEP}\d{{4}}{END}(?! \d\d)",
+        0.8,
+        unless=rf"{AFTER_REFERENCE}|\+|\b(?:phone|tel|call|mobile|fax)\D{{0,12}}",
+        check=lambda value: not itin.is_valid(only_digits(value)),
+    ),
+    Rule("US_SSN", digits(9, 9), 0.95, _SSN, LOOSE, unless=AFTER_REFERENCE),
+    Rule("US_SSN", rf"{START}\d{{4,11}}{END}{UNIT}", 0.9, _SSN, unless=_NOT_A_YEAR),
+    Rule("US_SSN", _FOUR, 0.9, rf"(?:last (?:four|4))[^\d.\n]{{0,24}}(?:{_SSN}|social)", LOOSE, unless=AFTER_REFERENCE),
+    Rule("US_SSN", rf"\d{{4}}{END}", 0.9, rf"{_MASK}{{3}}[-\s]{_MASK}{{2}}", "[- ]"),
+    Rule("US_SSN", digits(4, 9), 0.9, then=_labelled_afterwards(_SSN + "|social")),
+    Rule("CREDIT_CARD", digits(13, 19), 1.0, unless=rf"{_NAMED_REFERENCE}|\+|\d[ ]", check=_is_card),
+    Rule("CREDIT_CARD", rf"{START}\d{{14,19}}{END}", 1.0, unless=_NAMED_REFERENCE, check=_is_card),
+    Rule("CREDIT_CARD", rf"(?<!\d)\d{{4}}(?:{SEP}\d{{4}}){{3}}(?!\d)", 1.0, check=_is_card),
+    Rule("CREDIT_CARD", rf"(?<!\d)\d{{4}}{SEP}\d{{6}}{SEP}\d{{4,5}}(?!\d)", 1.0, check=_is_card),
+    Rule(
+        "CREDIT_CARD",
+        rf"{START}\d{{4}}(?:[ -]\d{{4}}){{3}}{END}(?! \d{{4}})",
+        0.8,
+        unless=rf"{AFTER_REFERENCE}|\b(?:[a-z]{{2}}\d\d(?: [a-z]{{4}})?|\d{{4}}) ",
+        check=_is_not_years,
+    ),
+    Rule("CREDIT_CARD", rf"{START}\d{{12,20}}{END}", 0.9, _CARD, LOOSE, unless=AFTER_REFERENCE),
+    Rule(
+        "CREDIT_CARD",
+        rf"{START}\d{{3,8}}(?:{SEP}\d{{3,8}}){{1,4}}(?: \d\d?(?![\d/]))?{END}",
+        0.9,
+        _CARD,
+        LOOSE,
+        unless=rf"{AFTER_REFERENCE}|\+",
+        check=lambda value: len(only_digits(value)) >= 12,
+    ),
+    Rule("CREDIT_CARD", rf"(?:{START}|(?<=xx))\d{{4,11}}{END}{UNIT}", 0.85, _CARD_TAIL, unless=_NOT_A_YEAR),
+    Rule("CREDIT_CARD", _FOUR, 0.85, rf"last (?:four|4)[^\d.\n]{{0,24}}(?:{_CARD})"),
+    Rule("CREDIT_CARD", _FOUR, 0.85, _CARD, rf"[ :(]{{0,3}}(?:{_MASK}|\.\.)[x*•#. -]{{0,18}}"),
+    Rule("CREDIT_CARD", rf"\d{{4}}{END}", 0.85, rf"(?:{_MASK}{{4}}[-\s]?){{2}}{_MASK}{{4}}", "[- ]?"),
+    Rule(
+        "ACCOUNT_NUMBER",
+        rf"{START}(?:[a-z]{{1,4}}-?)?\d(?:[ .-]?\d){{3,21}}(?-i:[A-Z]{{0,2}}){END}{UNIT}",
+        0.9,
+        rf"{_ACCOUNT}|{_CONTRACT}",
+        unless=_NOT_A_YEAR,
+        check=_is_account,
+    ),
+    Rule("ACCOUNT_NUMBER", rf"{START}\d\d-\d\d-\d\d{END}", 0.9, "sort code"),
+    Rule(
+        "ACCOUNT_NUMBER",
+        rf"{START}(?:[a-z]{{3}} )?\d{{6,20}}{END}",
+        0.85,
+        rf"{_CONTRACT}|account (?:number|no|num)",
+        unless=AFTER_REFERENCE,
+        check=lambda value: not re.match(r"(?i)was|are|its|the|now|his|her|num|nbr|new|old", value),
+    ),
+    Rule(
+        "ACCOUNT_NUMBER",
+        rf"{START}\d{{6,17}}{END}{UNIT}",
+        0.8,
+        r"(?:account|acct|routing) (?:number|no|num|#)|bank (?:account|details)",
+        LOOSE,
+        unless=rf"{AFTER_REFERENCE}|\b(?:phone|tel|call|mobile|cell|zip)\D{{0,14}}",
+    ),
+    Rule("ACCOUNT_NUMBER", _FOUR, 0.85, rf"(?:{_ACCOUNT})[^\d.\n]{{0,30}}?(?:end(?:ing|s)|last (?:four|4))"),
+    Rule("ACCOUNT_NUMBER", _FOUR, 0.85, _ACCOUNT, rf"[ :(]{{0,3}}(?:{_MASK}|\.\.)[x*•#. -]{{0,18}}"),
+    Rule("ACCOUNT_NUMBER", digits(9, 9), 0.8, "wire|ach|bank|deposit", LOOSE, "", AFTER_REFERENCE, rtn.is_valid),
+    Rule("ACCOUNT_NUMBER", digits(4, 20), 0.85, then=_labelled_afterwards(r"account|acct|routing")),
+    Rule(
+        "CARD_SECURITY_CODE",
+        rf"(?:{START}|(?<=cv[vc])|(?<=pin))(?:\d{{3,8}}|\d(?:[ -]\d){{2,5}}){END}{UNIT}",
+        0.9,
+        rf"{_CODE}|{_ON_THE_BACK}",
+        unless=_NOT_A_YEAR,
+    ),
+    Rule(
+        "CARD_SECURITY_CODE",
+        rf"{START}\d{{3,6}}{END}{UNIT}",
+        0.85,
+        _CODE,
+        r" (?:[a-z']{1,12} ){0,5}?(?:is|was|to|as|of) ",
+    ),
+    Rule("CARD_SECURITY_CODE", digits(3, 6), 0.85, then=_labelled_afterwards(_CODE)),
+    # Card details as they are dictated: the number, the expiry date, the code.
+    Rule(
+        "CARD_SECURITY_CODE",
+        rf"\d{{3,4}}{END}",
+        0.85,
+        r"\d{4}[\s,|;]{1,3}(?:exp[a-z]{0,7}[\s:.]{1,3})?[01]\d/(?:20)?\d\d",
+        r"[ ,|;]{1,3}(?:code:? )?",
+    ),
+)

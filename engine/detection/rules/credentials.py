@@ -1,0 +1,93 @@
+"""Passwords, keys and tokens."""
+
+import re
+
+from engine.detection.lexicon import is_ordinary_word, parts_of_speech
+from engine.detection.rules.rule import END, FIELD, START, UNIT, Rule
+
+# Issuers mark their keys, so these need no label.
+KEY_PREFIXES = (
+    *("sk-", "sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_", "ghp_", "gho_", "ghs_", "ghu_", "ghr_"),
+    *("github_pat_", "glpat-", "xoxb-", "xoxp-", "xoxa-", "xapp-", "AKIA", "ASIA", "AIza", "ya29.", "hf_", "npm_"),
+    *("pypi-", "shpat_", "SG.", "eyJ"),
+)
+KEY_BLOCK = r"-----BEGIN [A-Z ]{0,24}PRIVATE KEY"
+
+_PASSWORD = r"pass (?:words?|wd|code|phrase)|pwd?|p/w|pswd|security answer"
+_KEY = (
+    r"(?:api|access|secret|private|license|licence|account|encryption|signing|recovery|auth) keys?|secret|token|bearer"
+    r"|authorization:\sbasic|session id|credentials?"
+)
+_ONE_TIME = r"otp|totp|(?:2fa|mfa|one time|verification|backup|recovery|login|access|auth|sms) (?:pass)?codes?|passcode"
+_IS = r"(?: (?:for|on|to|of|he|she|they|i)(?: [\w@.'-]{1,40}){1,3}?)?(?:'s| (?:is|was|(?:\w{2,8} )?(?:to|as)))(?: now)?"
+_SAYS = rf"(?:{FIELD}|{_IS}[:\s]{{1,3}}[\"'`*]{{0,2}}|:?\s{{1,3}}(?:- )?[\"'`]?)"
+_STATES = re.compile(r"reset|set|change|null|none|string|secret|password|issue|problem|error|default|\w+(?:ed|ing)")
+_TOKEN = r"""(?<![^\s:="'`*])[^\s"'`\[<*{][^\s"`]{1,4096}?(?=[.,;:)'*}\\]{0,3}(?:[\s"`]|\Z)|&\w{1,30}=)"""
+
+
+def _looks_secret(value: str) -> bool:
+    """Whether it has a mix of characters that no word, link, count or mask has."""
+    if re.fullmatch(r"(?i)https?://.*|\d{1,3}(?:\+|-\d{1,3}|-[a-z]+|x)?|[x\W]+|2fa|[\d:/.-]+[:/.-]\d+Z?", value):
+        return False
+    return bool(re.search(r"\d|[!@#$%^&*+=~_].|[a-z][A-Z].*[A-Z]", value)) and len(value) >= 4
+
+
+def _could_be_password(value: str) -> bool:
+    """Whether a last word is the password, as in "is sunshine", and not its state, as in "is wrong"."""
+    word = value.lower()
+    if not word.isalpha() or _STATES.fullmatch(word):
+        return False
+    parts = parts_of_speech().get(word, "")
+    return len(word) > 4 and (not is_ordinary_word(word) or ("noun" in parts and "ad" not in parts))
+
+
+def _is_key(value: str) -> bool:
+    return len(value) >= 8 and _looks_secret(value)
+
+
+LABELLED = (
+    Rule("CREDENTIAL", _TOKEN, 0.9, _PASSWORD, _SAYS, check=_looks_secret),
+    Rule("CREDENTIAL", _TOKEN, 0.9, "pass", FIELD, check=_looks_secret),
+    Rule("CREDENTIAL", _TOKEN, 0.9, _KEY, _SAYS, check=_is_key),
+    Rule(
+        "CREDENTIAL",
+        r"\b[a-z]{5,64}",
+        0.8,
+        _PASSWORD,
+        rf"(?:{FIELD}|(?:{_IS})(?<! to)[: ]{{1,2}})",
+        then=r"(?=[.,;!]?(?:\r?\n|\Z)|[.,;!&]| (?:and|but|so)\b)",
+        check=_could_be_password,
+    ),
+    Rule(
+        "CREDENTIAL",
+        r"""(?<=["'`])[^"'`\n\[<*][^"'`\n]{2,99}""",
+        0.85,
+        _PASSWORD,
+        rf"(?:{FIELD}|{_IS}:? [\"'`])",
+        then="[\"'`]",
+    ),
+    Rule(
+        "CREDENTIAL",
+        r"\b[a-z]{2,12}(?: [a-z]{2,12}){2,23}",
+        0.85,
+        r"pass phrase|(?:seed|recovery) (?:phrase|words)",
+        r"(?:| is):\s{1,3}",
+    ),
+)
+
+RULES = (
+    *LABELLED,
+    Rule("CREDENTIAL", rf"{START}\d{{3,5}}[ -]?\d{{1,5}}{END}{UNIT}", 0.85, _ONE_TIME),
+    Rule(
+        "CREDENTIAL",
+        rf"(?<![\w-])(?-i:{'|'.join(map(re.escape, KEY_PREFIXES))})[\w.+/=-]{{14,4096}}[\w=]",
+        0.95,
+        check=lambda value: bool(re.search(r"\d|[A-Z]", value[4:])),
+    ),
+    Rule("CREDENTIAL", r"[^\s/@]{1,200}", 0.95, then=r"(?=@[\w\[])", label=r"[a-z]{2,20}://[^\s/:@]{0,64}", gap=":"),
+    Rule(
+        "CREDENTIAL",
+        rf"(?-i:{KEY_BLOCK})(?:(?!-----(?:END|BEGIN))[\s\S]){{0,13000}}(?:-----END[A-Z ]{{0,40}}-----)?",
+        1,
+    ),
+)

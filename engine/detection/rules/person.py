@@ -1,0 +1,96 @@
+"""Names, employers, birth dates, ages and origins, where the words around them leave no doubt."""
+
+import calendar
+
+from engine.detection.lexicon import is_demonym, is_first_name, is_ordinary_word
+from engine.detection.rules.rule import END, FIELD, START, Rule
+
+MONTHS = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in calendar.month_name[1:]) + "|sept"
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_DATE = (
+    rf"{START}(?:\d{{1,4}}(?P<mark>[-./ ])\d\d?(?P=mark)\d{{1,4}}|\d{{8}}"
+    rf"|{_DAY}[ -]?(?:of )?(?:{MONTHS})\.?(?:,?[ -]?\d{{4}}|[ -]\d\d)?"
+    rf"|(?:{MONTHS})\.? (?:\d{{4}}|(?:the )?{_DAY}(?:,? \d{{4}})?)|\d\d?/\d\d?|(?:19|20)\d\d)(?:(?=T\d)|{END})"
+)
+_BORN = r"dob|d\.o\.b|date of birth|birth (?:date|day|year)|b day|born"
+
+_WORD = r"(?-i:[A-Z])[^\W\d_]{0,24}(?:(?:-|'(?!s\b))[^\W\d_]{1,24}){0,2}\b"
+_ANY_WORD = r"[^\W\d_]{1,24}(?:(?:-|'(?!s\b))[^\W\d_]{1,24}){0,2}\b"
+_NAME_FIELD = (
+    r"(?:first|last|full|given|family|middle|maiden|customer|patient|client|contact|holder|employee) name"
+    r"|surname|card holder"
+)
+_COMPANY = r"Inc|LLC|LLP|Ltd|PLC|Corp|Corporation|GmbH|Pty|Holdings|Hospital|Clinic|University|Credit Union"
+_NOT_OPENER = r"(?!(?:the|at|to|from|for|our|my|a|an|in|dear|hi|call|contact|ask|and|is|i|with)\b)"
+_PEOPLES = (
+    r"(?:(?:african|asian|native|mexican)[ -]american|hispanic|latin[oax]|caucasian|(?:south |east )?asian|african"
+    r"|pacific islander|indigenous|aboriginal|arab|jewish|middle eastern|biracial|mixed[ -]race)\b"
+)
+_SOMEONE_IS = (
+    r"i'm|i am|s?he's|(?:s?he|customer|cust|patient|caller|client|candidate|applicant|who|wife|husband|mother|father|"
+    r"son|daughter) (?:is|was)"
+)
+_YEARS = rf"{START}(?:1[01]\d|[1-9]\d?)"
+_ENDS_CLAUSE = r"(?=\s{0,2}(?:[,;!?)]|\.(?!\d)|\n|\Z)| (?:and|with|but|now|so|from|who|next|this|last)\b)"
+
+
+def _is_name(value: str) -> bool:
+    return all(is_first_name(word) or not is_ordinary_word(word) for word in value.split())
+
+
+def _is_unmistakable_name(value: str) -> bool:
+    first, last = value.split()
+    return is_first_name(first) and not is_ordinary_word(first) and not is_ordinary_word(last)
+
+
+RULES = (
+    Rule("DATE_OF_BIRTH", _DATE, 0.9, _BORN),
+    Rule("DATE_OF_BIRTH", _DATE, 0.85, _BORN, r"[^\d.\n]{0,30}? (?:is|was|as|on|to|be):? "),
+    Rule(
+        "PERSON",
+        _WORD,
+        0.8,
+        "mr|mrs|ms|mx|miss|dr|prof",
+        r"(?<!(?-i:MS|DR))\.? ",
+        "",
+        r"\d[\w ]{0,30} dr\.? ",
+        _is_name,
+    ),
+    Rule(
+        "PERSON", rf"\b{_WORD}(?: {_WORD}){{1,2}}", 0.85, r"(?:my|his|her|their|'s) name(?: is|'s)", " ", check=_is_name
+    ),
+    Rule("PERSON", rf"\b{_ANY_WORD}", 0.8, r"(?:my|his|her|your) (?:full |first |last )?name", " is ", check=_is_name),
+    Rule("PERSON", rf"\b{_ANY_WORD}(?: {_WORD}){{0,3}}", 0.8, _NAME_FIELD, FIELD, then=r"(?![:=])", check=_is_name),
+    Rule("PERSON", rf"\b{_WORD} {_WORD}", 0.5, check=_is_unmistakable_name),
+    Rule(
+        "ORGANIZATION",
+        rf"\b{_NOT_OPENER}(?:{_WORD},? (?:& )?){{1,4}}(?-i:{_COMPANY})\b",
+        0.8,
+        check=lambda value: "," not in value.rsplit(maxsplit=1)[0][:-1],
+    ),
+    Rule(
+        "ORGANIZATION",
+        rf"\b{_NOT_OPENER}{_WORD}(?: (?:of |& )?{_WORD}){{0,3}}(?<! I)",
+        0.65,
+        r"(?:banks?|banking|insured) with|work(?:s|ed|ing)? at|employed (?:at|by)|employer is",
+        " ",
+    ),
+    Rule(
+        "AGE",
+        _YEARS,
+        0.85,
+        then=r"(?=[ -]?(?:(?:years?|yrs?)[ -](?:old|of age)|y/?o|y\.o)\b)",
+        unless=r"\b(?:(?:account|laptop|car|phone|device|card|it|house) is|it's|be|least|under|over) ",
+    ),
+    Rule(
+        "AGE", rf"{_YEARS}{END}", 0.85, "aged?", rf"(?:{FIELD}| (?:is |of )?)", unless=r"(?:minimum|legal) age \D{0,4}"
+    ),
+    Rule(
+        "AGE", _YEARS, 0.8, rf"{_SOMEONE_IS}|turned|turning|turns", " (?:now |only |just |almost )?", then=_ENDS_CLAUSE
+    ),
+    Rule("ETHNICITY", _PEOPLES, 0.75, rf"{_SOMEONE_IS}|as|being", " (?:an? |half )?"),
+    Rule("ETHNICITY", r"(?:black|white)\b", 0.75, rf"{_SOMEONE_IS}|identif(?:y|ies) as", " (?:an? )?"),
+    Rule("ETHNICITY", _ANY_WORD, 0.75, _SOMEONE_IS, " (?:an? |half )?", check=is_demonym),
+    Rule("ETHNICITY", rf"\b{_WORD}", 0.75, then="(?= (?:descent|heritage|ancestry))", unless=r"(?:^|[.!?] )"),
+    Rule("ETHNICITY", rf"\b{_ANY_WORD}(?: {_WORD})?", 0.8, "ethnicity|race|nationality|ethnic (?:group|origin)", FIELD),
+)

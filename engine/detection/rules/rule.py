@@ -1,0 +1,115 @@
+"""A rule is data: the shape of a value, the label that announces it, and a check.
+
+Every repeat in a rule's expressions is bounded, so a search is linear in the text and needs no timeout.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from engine.entities import Entity
+
+_FILLER = (
+    "is|was|are|it|it's|its|s|be|as|of|the|my|his|her|their|your|our|a|number|numbers|num|nbr|nr|no|id|code|digits?"
+    "|ending|ends|ended|in|with|last|four|4|on|file|reads|here|now|new|old|full|should|would|will|given|value|details"
+)
+_MARK = r"""[\s:=#"'`*_.,()\[>|\\-]"""
+# Only words that say nothing new: "account (the one ending in) 4872", but not "account was charged 4872".
+NEAR = rf"(?:{_MARK}{{0,8}}+(?:{_FILLER})(?![a-z0-9])){{0,7}}?{_MARK}{{0,40}}?"
+# Anything short, for values whose shape is already unusual.
+LOOSE = r"(?:[^\d]|\b4\b){0,48}?"
+# Only a field's punctuation: "name: ", "name=" or JSON's.
+FIELD = r"""[\\"'*` ]{0,3}[:=][\\"'*` \t]{0,20}"""
+
+START = r"(?<![^\W_])(?<![$€£])(?<!\d[./-])"
+END = r"(?![^\W_]|[./-]\d)"
+UNIT = r"(?! ?(?:%|(?:dollars|usd|eur|euros|gbp|pounds|times|points|users|items|days|hours|minutes|ms|gb|mb)\b))"
+SEP = r"(?:[ \t]{0,2}[-._/][ \t]{0,2}|[ \t]{1,3}|\r?\n)"
+
+REFERENCES = (
+    r"order|ticket|case|invoice|inv|tracking|ref|reference|sku|serial|imei|isbn|error|build|version|part|model|rma"
+    r"|shipment|receipt|confirmation|booking|item|batch|port|timestamp|request|job|po|issue|incident|upc|ean|claim"
+)
+AFTER_REFERENCE = rf"(?<![a-z])(?:{REFERENCES})s?(?:[ _-]?(?:number|num|no|id|code|is|was)){{0,2}}[ _:=#\"'.-]{{0,5}}"
+
+_WORD_START = r"(?:(?<![a-z])|(?-i:(?<=[a-z])(?=[A-Z])))"
+_LOOK_BACK = 40
+
+
+@dataclass(frozen=True)
+class Rule:
+    entity_type: str
+    value: str
+    score: float = 0.85
+    # In RE2's syntax, where a space stands for any joint: "card number" also reads card_number and cardNumber.
+    label: str = ""
+    gap: str = NEAR
+    # What must follow the value, and what must not come just before it.
+    then: str = ""
+    unless: str = ""
+    check: Callable[[str], bool] | None = None
+
+    @cached_property
+    def label_pattern(self) -> str:
+        return "(?:" + self.label.replace(" ", r"[\s_.-]{0,2}") + ")"
+
+    @cached_property
+    def lead(self) -> str:
+        """Everything that comes before the value."""
+        return rf"{_WORD_START}{self.label_pattern}(?![a-z]){self.gap}" if self.label else ""
+
+    def find(self, text: str) -> Iterator[Entity]:
+        return self._search(self._in_prose, text)
+
+    def find_unlabelled(self, text: str) -> Iterator[Entity]:
+        """Values whose label stood elsewhere: in a question, or at the head of a column."""
+        return self._search(self._bare, text)
+
+    def labels_in(self, text: str) -> Iterator[re.Match[str]]:
+        return self._label.finditer(text)
+
+    def _search(self, expression: re.Pattern[str], text: str) -> Iterator[Entity]:
+        position = 0
+        while match := expression.search(text, position):
+            start, end = match.span("value")
+            vetoed = self.unless and self._unless.search(text, max(0, start - _LOOK_BACK), start)
+            if not vetoed and (self.check is None or self.check(match["value"])):
+                yield Entity(self.entity_type, start, end, self.score)
+                position = end
+            else:
+                position = match.start() + 1
+
+    @cached_property
+    def _in_prose(self) -> re.Pattern[str]:
+        return re.compile(rf"{self.lead}(?P<value>{self.value}){self.then}", re.IGNORECASE)
+
+    @cached_property
+    def _bare(self) -> re.Pattern[str]:
+        return re.compile(rf"(?P<value>{self.value}){self.then}", re.IGNORECASE)
+
+    @cached_property
+    def _label(self) -> re.Pattern[str]:
+        return re.compile(rf"{_WORD_START}{self.label_pattern}(?![a-z])", re.IGNORECASE)
+
+    @cached_property
+    def _unless(self) -> re.Pattern[str]:
+        return re.compile(rf"(?:{self.unless})\Z", re.IGNORECASE)
+
+
+def digits(least: int, most: int) -> str:
+    """A whole run of so many digits, however they are grouped."""
+    return rf"{START}\d(?:{SEP}?\d){{{least - 1},{most - 1}}}{END}"
+
+
+def code(least: int, most: int) -> str:
+    """One run of letters, digits and hyphens that has digits in it."""
+    return rf"{START}(?=[a-z-]{{0,12}}\d)[a-z0-9][a-z0-9-]{{{least - 2},{most - 2}}}[a-z0-9]{END}{UNIT}"
+
+
+def only_digits(value: str) -> str:
+    return "".join(filter(str.isdigit, value))
+
+
+def is_not_date(value: str) -> bool:
+    return not re.fullmatch(r"(?:19|20)\d\d([-./])\d\d?\1\d\d?|\d\d?([-./])\d\d?\2(?:19|20)?\d\d", value)

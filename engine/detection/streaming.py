@@ -1,0 +1,73 @@
+"""Blocked values in a reply that is still arriving."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from engine.detection.overlaps import resolve
+from engine.detection.reading import DIGIT_WORDS, read
+from engine.detection.rules import blocked_rules, credentials
+from engine.detection.rules.rule import Rule
+from engine.entities import Entity
+from engine.normalise import normalise
+
+# Longer than any label and value together, keys aside.
+_TAIL = 400
+_WORDS = "|".join(DIGIT_WORDS)
+_PART_WORDS = "|".join(sorted({word[:length] for word in DIGIT_WORDS for length in range(1, len(word))}))
+_DIGITS = rf"(?:(?:\b[a-z]{{1,4}}-?)?\d|\b(?:{_WORDS})\b)(?:[\s,._/-]{{0,5}}(?:\d|(?:{_WORDS})\b)){{0,60}}+"
+# A number is open until the words after it can no longer be more digits, a unit, or its label.
+_OPEN_NUMBER = re.compile(
+    rf"(?:{_DIGITS}(?:[\s,._/-]{{0,5}}[a-z]{{0,8}}| is(?: [a-z]{{0,5}}| (?:my|his|her|their|your|the) [a-z. ]{{0,24}})?)"
+    rf"|\b(?:{_PART_WORDS}))\Z",
+    re.IGNORECASE,
+)
+_OPEN_KEY_BLOCK = re.compile(r"-{1,5}\Z|-----[A-Z ]{1,48}\Z")
+_LAST_RUNS = re.compile(r"(?<![\w-])(?=([\w.+/=-]{1,400}+)\Z)")
+_OPEN_URL_PASSWORD = re.compile(r"://[^\s/:@]{0,64}:(?P<value>[^\s/@]{0,200}@?)\Z")
+
+
+def find_blocked(text: str) -> list[Entity]:
+    """The always-blocked types, by rules alone."""
+    plain = read(text)
+    found = blocked_rules().find(plain.text)
+    return resolve(
+        text, (Entity(each.entity_type, *plain.as_typed(each.start, each.end), each.score) for each in found)
+    )
+
+
+def unsettled_from(text: str) -> int:
+    """The offset of the tail that could be the start of a blocked value, or len(text) if there is none."""
+    plain = normalise(text)
+    start = min(_open_values(plain.text), default=len(plain.text))
+    offset = plain.origins[start] if plain.origins else start
+    # A value that reaches the open tail may still grow, or turn out to be something else.
+    return min([offset, *(found.start for found in find_blocked(text) if found.end >= offset)])
+
+
+def _open_values(text: str) -> Iterator[int]:
+    tail = max(0, len(text) - _TAIL)
+    for expression in (_OPEN_NUMBER, _OPEN_KEY_BLOCK):
+        if match := expression.search(text, tail):
+            yield match.start()
+    named = blocked_rules().named_in(text[tail:])
+    for expression in (_OPEN_URL_PASSWORD, *(_open_value(rule) for rule in named)):
+        position = tail
+        while match := expression.search(text, position):
+            yield match.start("value")
+            position = match.start() + 1
+    for match in _LAST_RUNS.finditer(text, tail):
+        if any(match[1].startswith(prefix) or prefix.startswith(match[1]) for prefix in credentials.KEY_PREFIXES):
+            yield match.start()
+    for _, cell in blocked_rules().columns(text):
+        if not text[cell.end : cell.end + _TAIL].strip(' "*`'):
+            yield cell.start
+
+
+@cache
+def _open_value(rule: Rule) -> re.Pattern[str]:
+    """The rule's label, then as much of its value as may come before a digit."""
+    opening = r"[a-z]{1,4}[ -]?" if rule.entity_type == "ACCOUNT_NUMBER" else "(?!)"
+    if rule in credentials.LABELLED:
+        opening = r"""[^\s"'`]{1,200}[\s"'`]?[a-z]{0,3}|(?<=["'`])[^"'`\n]{1,100}|(?<=:\s)[a-z ]{1,310}"""
+    return re.compile(rf"{rule.lead}(?<![^\W_])(?P<value>{opening})\Z", re.IGNORECASE)

@@ -1,0 +1,45 @@
+"""Pasted CSV, spreadsheet and Markdown rows, whose labels stand in a header line."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_LINE = re.compile(r"[^\r\n]+")
+_CELLS = {mark: re.compile(rf'(?:^|{re.escape(mark)})( {{0,3}}"[^"]{{0,300}}"|[^{mark}]*)') for mark in "\t|;,"}
+_HEADING = re.compile(r"(?:[A-Za-z][\w#.'/()-]{0,30}(?: [\w#.'/()-]{1,20}){0,3})?")
+_PADDING = ' "*`'
+
+
+class Cell(NamedTuple):
+    heading: str
+    start: int
+    end: int
+
+
+def cells(text: str) -> Iterator[Cell]:
+    """Every cell that stands under a heading."""
+    mark, headings = "", list[str]()
+    for line in _LINE.finditer(text) if "\n" in text or "\r" in text else ():
+        # The last line may be a row that has yet to reach its first separator.
+        if headings and (mark in line[0] or line.end() == len(text)):
+            for heading, (start, end) in zip(headings, _split(line[0], mark), strict=False):
+                yield Cell(heading, line.start() + start, line.start() + end)
+            if any(map(str.isdigit, line[0])) or len(_header(line[0])[1]) <= len(headings):
+                continue
+        mark, headings = _header(line[0])
+
+
+def _header(line: str) -> tuple[str, list[str]]:
+    mark = next((mark for mark in _CELLS if mark in line), "")
+    if not mark:
+        return "", []
+    # A lead-in may share the header's line: "Here is the export: name,ssn".
+    headings = [line[start:end].rpartition(": ")[2] for start, end in _split(line, mark)]
+    is_header = sum(map(bool, headings)) > 1 and all(map(_HEADING.fullmatch, headings))
+    return (mark, headings) if is_header else ("", [])
+
+
+def _split(line: str, mark: str) -> Iterator[tuple[int, int]]:
+    for cell in _CELLS[mark].finditer(line):
+        start = cell.end() - len(cell[1].lstrip(_PADDING))
+        yield start, start + len(cell[1].strip(_PADDING))
