@@ -27,6 +27,8 @@ ODD_STREAMS = {
     "redirect",
     "html",
     "cut",  # half of the reply, then the connection drops
+    "cut_in_event",  # half of the reply, then an end in the middle of an event
+    "lingering",  # a good reply, but the stream is left open
     "unfinished",  # half of the reply, then a tidy end with no finish reason
     "stream_error",  # half of the reply, then an error inside the 200
     "garbled",  # half of the reply, then an event that is not JSON
@@ -145,6 +147,7 @@ class _Handler(BaseHTTPRequestHandler):
         elif fault == "hang_up":
             self.close_connection = True
         elif fault == "timeout":
+            self.provider.paused.set()
             self._wait_until(lambda: False)
         else:
             self._stream(self.provider.reply(messages), fault, error)
@@ -170,13 +173,14 @@ class _Handler(BaseHTTPRequestHandler):
             time.sleep(0.02)
         while fault == "endless":
             self._text(text)
-        if fault in {"cut", "unfinished", "stream_error", "garbled"}:
+        if fault in {"cut", "cut_in_event", "unfinished", "stream_error", "garbled"}:
             text = text[: len(text) // 2]
         self._text("" if fault == "empty" else text)
         if fault == "cut":
             self.close_connection = True
             return
         self._finish(fault, error)
+        self._wait_until(lambda: fault != "lingering")
         self._write("")
 
     def _finish(self, fault, error):
@@ -184,6 +188,8 @@ class _Handler(BaseHTTPRequestHandler):
             self._event({"error": error})
         elif fault == "garbled":
             self._write(f"data: {error['message']}\n\n")
+        elif fault == "cut_in_event":
+            self._write('data: {"choices": [{"del')
         elif fault != "unfinished":
             self._choice({}, fault if fault in {"length", "content_filter"} else "stop")
             if fault == "azure_chunks":

@@ -1,0 +1,42 @@
+"""Fitting a history into a model's context. Servers differ on overflow, and some cut the prompt silently."""
+
+import math
+import string
+from collections.abc import Sequence
+
+from engine.messages import Message, Role
+from sessions_app.providers.errors import ProviderError
+
+_PROSE = (string.ascii_letters + " ").encode()
+_ASCII = bytes(range(128))
+_TOKENS_AROUND_A_MESSAGE = 5
+_MAX_REPLY_ROOM = 4096
+
+
+def estimate_tokens(text: str) -> int:
+    """Errs high, since an endpoint's tokenizer is unknown: many spend a whole token on each digit or mark."""
+    data = text.encode(errors="replace")
+    not_prose = data.translate(None, _PROSE)
+    not_ascii = len(not_prose.translate(None, _ASCII))
+    return math.ceil((len(data) - len(not_prose)) / 3.5 + (len(not_prose) - not_ascii) + not_ascii / 2)
+
+
+def messages_to_drop(messages: Sequence[Message], context_tokens: int) -> int:
+    system, *history = messages
+    room = context_tokens - min(context_tokens // 4, _MAX_REPLY_ROOM) - _cost(system)
+    first_kept = None
+    for position in reversed(range(len(history))):
+        room -= _cost(history[position])
+        if room < 0:
+            break
+        if history[position].role is Role.USER:
+            first_kept = position
+    if room >= 0:
+        return 0
+    if first_kept is None:
+        raise ProviderError("context_full")
+    return first_kept
+
+
+def _cost(message: Message) -> int:
+    return estimate_tokens(message.text) + _TOKENS_AROUND_A_MESSAGE

@@ -1,0 +1,51 @@
+"""A model behind an OpenAI-compatible endpoint."""
+
+import asyncio
+import os
+import threading
+from concurrent.futures import Future
+from functools import cache
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from sessions_app.providers.base import Chat, Emit, Provider
+from sessions_app.providers.config import OPENAI_URL, ProviderConfig
+
+if TYPE_CHECKING:
+    from sessions_app.providers.openai_client import ChatClient
+
+_CONTEXT_TOKENS = 128_000
+# Other servers refuse a prompt that is too long. Ollama cuts it, so assume its smallest default.
+_OLLAMA_PORT = 11434
+_OLLAMA_CONTEXT_TOKENS = 4096
+
+_lock = threading.Lock()
+
+
+class OpenAICompatibleProvider(Provider):
+    def __init__(self, config: ProviderConfig) -> None:
+        url = urlsplit(config.base_url or OPENAI_URL)
+        assumed_context = _OLLAMA_CONTEXT_TOKENS if url.port == _OLLAMA_PORT else _CONTEXT_TOKENS
+        super().__init__(url.hostname or "", config.model, config.context_tokens or assumed_context)
+        self._config = config
+        self._client: ChatClient | None = None
+
+    def _begin(self, chat: Chat, emit: Emit) -> Future[None]:
+        with _lock:
+            loop = _event_loop(os.getpid())
+        return asyncio.run_coroutine_threadsafe(self._reply(chat, emit), loop)
+
+    async def _reply(self, chat: Chat, emit: Emit) -> None:
+        # The SDK is slow to import, and most commands never need it.
+        from sessions_app.providers.openai_client import ChatClient
+
+        self._client = self._client or ChatClient(self._config)
+        await self._client.reply(chat, emit)
+
+
+@cache
+def _event_loop(process: int) -> asyncio.AbstractEventLoop:
+    """Requests are tasks on one loop per process: unlike a blocked read, a task can be cancelled at any stage."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="provider-requests", daemon=True).start()
+    return loop
