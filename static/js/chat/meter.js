@@ -11,12 +11,13 @@ const track = element("div", { class: "meter-track", role: "meter", "aria-label"
 export function showMeter({ score, band, threshold, triggered }) {
   const scale = Math.max(FULL_SCALE, threshold * 1.25);
   const shown = Math.min(score, scale);
+  const figure = score.toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: 2 });
   const limit = threshold.toLocaleString("en", { minimumFractionDigits: 1 });
   const isProtected = triggered || threshold === 0;
   fill(
     summary,
     "Risk ",
-    element("strong", { id: "score" }, score.toFixed(2)),
+    element("strong", { id: "score" }, figure),
     element("span", { id: "band", class: "badge" }, capitalise(band)),
     element("span", {}, `Threshold ${limit}`),
     element("span", { class: "meter-state" }, isProtected ? [icon("shield"), "Protected"] : "Watching"),
@@ -26,6 +27,6 @@ export function showMeter({ score, band, threshold, triggered }) {
   track.style.setProperty("--threshold", `${(100 * threshold) / scale}%`);
   track.setAttribute("aria-valuemax", scale);
   track.setAttribute("aria-valuenow", shown);
-  track.setAttribute("aria-valuetext", `${score.toFixed(2)}, ${capitalise(band)}, threshold ${limit}`);
+  track.setAttribute("aria-valuetext", `${figure}, ${capitalise(band)}, threshold ${limit}`);
   if (!track.isConnected) meter.append(summary, track);
 }

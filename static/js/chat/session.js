@@ -6,7 +6,7 @@ import { showMeter } from "./meter.js";
 import { showConnected, showProblem } from "./notices.js";
 import { Outbox } from "./outbox.js";
 import { refreshSidebar } from "./sidebar.js";
-import { applyReply, applyTurn, showPending, unfinishedTurns } from "./transcript.js";
+import { applyReply, applyTurn, showPending, turnCount, unfinishedTurns } from "./transcript.js";
 
 const urls = byId("main").dataset;
 
@@ -16,7 +16,7 @@ export class Session {
   #socket = null;
   #isCreating = false;
   #revision = 0;
-  // The title and band that the sidebar shows, or null while it is as the page came.
+  // How the session stood when the sidebar was last loaded, or null while that is as the page came.
   #listedAs = null;
   #onUnsent;
 
@@ -94,7 +94,7 @@ export class Session {
   #showSummary(session) {
     showMeter(session);
     byId("title").textContent = session.title || "New session";
-    const listedAs = `${session.band} ${session.title}`;
+    const listedAs = `${turnCount()} ${session.title}`;
     if (this.#listedAs !== null && this.#listedAs !== listedAs) refreshSidebar();
     this.#listedAs = listedAs;
   }

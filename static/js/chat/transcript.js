@@ -9,6 +9,8 @@ let editedIndex;
 
 export const turnOf = (control) => shown.get(Number(control.closest(".turn").dataset.index)).turn;
 
+export const turnCount = () => shown.size;
+
 export const unfinishedTurns = () => [...shown.values()].map(({ turn }) => turn).filter(isUnfinished);
 
 export function applyTurn(turn) {

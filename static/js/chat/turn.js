@@ -25,9 +25,6 @@ export function showReply(node, html) {
   const reply = node.querySelector(".reply");
   // Markdown that the server rendered, with raw HTML and images off.
   reply.innerHTML = html;
-  for (const link of reply.querySelectorAll("a")) {
-    Object.assign(link, { target: "_blank", rel: "noopener noreferrer", title: link.href });
-  }
   for (const table of reply.querySelectorAll("table")) table.tabIndex = 0;
   if (html) node.querySelector(".working")?.replaceChildren("Writing…");
 }
