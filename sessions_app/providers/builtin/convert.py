@@ -7,7 +7,7 @@ from typing import Any
 
 import ml_dtypes  # noqa: F401 (teaches NumPy the bfloat16 in which the weights are stored)
 import numpy as np
-from ctranslate2.specs import Activation, TransformerDecoderModelSpec
+from ctranslate2.specs import Activation, TransformerDecoderModelSpec  # type: ignore[import-untyped]
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
