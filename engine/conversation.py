@@ -1,0 +1,108 @@
+"""The method: every message is extracted, graphed, scored and decided."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from engine.decision import Decision, decide
+from engine.entities import Entity
+from engine.extraction import extract
+from engine.masking.reply import ReplyReader
+from engine.masking.rewriter import Rewriter
+from engine.messages import Message, Span
+from engine.policy import Policy
+from engine.prompt import Fits, ProtectedPrompt, protect
+from engine.risk.registry import Value
+from engine.risk.score import Band, cpe
+from engine.risk.triggers import trigger_reason
+from engine.state import SessionState
+
+
+@dataclass(frozen=True, slots=True)
+class Screening:
+    message: Message
+    entities: tuple[Entity, ...]
+    decision: Decision
+    score: float
+    band: Band
+    triggered: bool
+    # A distinctive blocked value was first recognised, so the caller must scrub() what it has stored.
+    learnt_blocked_value: bool
+
+
+class Conversation:
+    """One session under one policy. Only screen() and screen_aside() change the state."""
+
+    def __init__(self, policy: Policy, state: SessionState | None = None) -> None:
+        self.policy = policy
+        self.state = state if state is not None else SessionState()
+
+    def screen(self, text: str, turn_index: int, previous: Sequence[str] = ()) -> Screening:
+        """Take in a user's message. `previous` is the last few messages, to read an answer with its question."""
+        policy = self.policy
+        with self.state.transaction() as state:
+            # 1. Extract
+            found = extract(policy, state, text, turn_index, previous)
+            types = {entity.entity_type for entity in found.entities}
+
+            # 2. Graph
+            state.graph.add_message(types, turn_index)
+
+            # 3. Score
+            state.score = cpe(state.graph, policy)
+            if not state.triggered:
+                state.trigger_reason = trigger_reason(policy, state.score, state.graph.nodes, state.distinct_values())
+                state.trigger_turn = turn_index if state.triggered else None
+
+            # 4. Decide
+            decision = decide(holds_blocked_value=bool(types & policy.blocked_types), triggered=state.triggered)
+        return Screening(
+            found.message,
+            found.entities,
+            decision,
+            state.score,
+            state.band,
+            state.triggered,
+            found.learnt_blocked_value,
+        )
+
+    def screen_aside(self, text: str) -> Message:
+        """Take in a title or note: redacted and given stand-ins, but neither scored nor a turn."""
+        with self.state.transaction() as state:
+            return extract(self.policy, state, text, None, ()).message
+
+    def scrub(self, message: Message) -> Message:
+        """Redact the distinctive blocked values that were recognised after the message was stored."""
+        return self._rewriter().scrub(message)
+
+    def annotate(self, message: Message) -> Message:
+        """Mark the known values that were recognised after the message was stored."""
+        return self._rewriter().annotate(message)
+
+    def render(self, message: Message) -> Message:
+        """The message as the model gets it now."""
+        return self._rewriter().render(message)
+
+    def disguise(self, message: Message) -> Message:
+        """The message as audit views show it: every value as its stand-in, triggered or not."""
+        return self._rewriter().disguise(message)
+
+    def disguise_span(self, text: str, span: Span) -> str:
+        """The stand-in for one span. `text` is the piece under it, as Message.pieces() gives it."""
+        return self._rewriter().disguise_span(text, span)
+
+    def protect(self, history: Sequence[Message], fits: Fits | None = None) -> ProtectedPrompt:
+        """Render and check a request. `fits` gets it, system prompt first, and says how many old messages to drop."""
+        return protect(self._rewriter(), history, fits)
+
+    def reply_reader(self) -> ReplyReader:
+        return ReplyReader(self._rewriter())
+
+    def value(self, value_id: int) -> Value:
+        return self.state.registry.values[value_id]
+
+    def stand_in(self, value_id: int) -> str:
+        value = self.value(value_id)
+        return self.disguise_span(value.value, Span(0, len(value.value), value.entity_type, value_id=value_id))
+
+    def _rewriter(self) -> Rewriter:
+        return Rewriter(self.policy, self.state)

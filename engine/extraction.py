@@ -1,0 +1,155 @@
+"""The first step: find a message's values, new and known, and enter them in the session's state."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from engine.detection import detect
+from engine.entities import Entity
+from engine.masking.fingerprints import Fingerprints
+from engine.masking.pairs import Kind
+from engine.masking.rewriter import HIDDEN_TERM, Rewriter
+from engine.masking.spans import Cover, merged, rewrite
+from engine.masking.stand_ins import Mint, stand_ins_for
+from engine.masking.tokens import TITLE, key_of, tokenise
+from engine.messages import Form, Message, Role, Span
+from engine.policy import Policy
+from engine.state import SessionState
+
+_LEADING_TITLE = re.compile(rf"(?:{TITLE})\b\.?\s+(?=\w)", re.IGNORECASE)
+_POSSESSIVE = re.compile(r"(?<=\w)['’][sS]\Z")
+_NAMED_TYPES = {"PERSON", "LOCATION", "ORGANIZATION"}
+
+
+@dataclass(frozen=True, slots=True)
+class Extraction:
+    message: Message
+    entities: tuple[Entity, ...]
+    learnt_blocked_value: bool
+
+
+def extract(policy: Policy, state: SessionState, text: str, turn: int | None, previous: Sequence[str]) -> Extraction:
+    if not isinstance(text, str):
+        raise TypeError(f"A message must be a str, not {type(text).__name__}.")
+    rewriter = Rewriter(policy, state)
+    detected = list(_detect(rewriter, text, previous))
+    blocked = [entity for entity in detected if entity.entity_type in policy.blocked_types]
+    learnt = [state.fingerprints.add(state.secret, item.entity_type, text[item.start : item.end]) for item in blocked]
+    if any(learnt):
+        _forget_blocked_values(rewriter)
+
+    recalled = [*_repeated_codes(state, text, blocked), *_recall(rewriter, text)]
+    entities = merged([*detected, *recalled], lambda entity: entity.entity_type in policy.blocked_types)
+    spans = _register(rewriter, text, entities, previous)
+    # A value that is new in this message may recur in it where the detector saw nothing.
+    typed = rewriter.annotate(Message(Role.USER, text, spans))
+    for span in typed.spans:
+        if turn is not None and span.value_id is not None:
+            state.registry.mention(span.value_id, turn, span.start, span.end)
+
+    scores = {entity.start: entity.score for entity in entities}
+    found = tuple(Entity(span.entity_type, span.start, span.end, scores.get(span.start, 1.0)) for span in typed.spans)
+    return Extraction(rewrite(typed, lambda piece, span: _redacted(policy, piece, span)), found, any(learnt))
+
+
+def _detect(rewriter: Rewriter, text: str, previous: Sequence[str]) -> Iterator[Entity]:
+    policy = rewriter.policy
+    allowed = Cover(rewriter.never_hidden.find(text))
+    for entity in detect(
+        text,
+        previous=previous,
+        patterns=policy.patterns,
+        min_confidence=policy.min_confidence,
+        blocked=policy.blocked_types,
+    ):
+        if rewriter.is_redaction(text[entity.start : entity.end]):
+            continue
+        entity = _bare_name(text, entity)
+        if entity.entity_type in policy.blocked_types or not allowed.holds(entity.start, entity.end):
+            yield entity
+
+
+def _bare_name(text: str, entity: Entity) -> Entity:
+    """Leave out a title or possessive, so that "Ms. Torres" and "Torres's" are the one value."""
+    start, end = entity.start, entity.end
+    if entity.entity_type == "PERSON":
+        if title := _LEADING_TITLE.match(text, start, end):
+            start = title.end()
+        if possessive := _POSSESSIVE.search(text, start, end):
+            end = possessive.start()
+    return replace(entity, start=start, end=end)
+
+
+def _repeated_codes(state: SessionState, text: str, blocked: Iterable[Entity]) -> list[Entity]:
+    """A security code leaves no hash behind, so only its own message can be searched for a repeat."""
+    codes = Fingerprints()
+    for entity in blocked:
+        if entity.entity_type == "CARD_SECURITY_CODE":
+            codes.record(state.secret, entity.entity_type, text[entity.start : entity.end])
+    return codes.find(state.secret, text, {"CARD_SECURITY_CODE"})
+
+
+def _recall(rewriter: Rewriter, text: str) -> Iterator[Entity]:
+    """What the session or its policy already knows to look for."""
+    yield from rewriter.blocked_repeats(text)
+    yield from (Entity(span.entity_type, span.start, span.end, 1.0) for span in rewriter.known_values(text))
+    yield from (Entity(HIDDEN_TERM, start, end, 1.0) for start, end in rewriter.always_hidden.find(text))
+    # A real name that equals a stand-in needs a stand-in of its own, or the reply would mix the two up.
+    for start, end, alias in rewriter.state.vault.find_stand_ins(text, lambda alias: alias.kind != Kind.PLACEHOLDER):
+        if alias.entity_type in _NAMED_TYPES and not rewriter.never_hidden.equals(text[start:end]):
+            yield Entity(alias.entity_type, start, end, 1.0)
+
+
+def _register(rewriter: Rewriter, text: str, entities: Sequence[Entity], previous: Sequence[str]) -> tuple[Span, ...]:
+    state = rewriter.state
+    mint = Mint(state.secret, state.vault, nearby=(text, *previous))
+    spans = []
+    # Full names go first, since short names, e-mail addresses and usernames follow their owner's stand-in.
+    for entity in sorted(entities, key=lambda entity: (entity.entity_type != "PERSON", entity.start - entity.end)):
+        if entity.entity_type in rewriter.policy.blocked_types:
+            spans.append(Span(entity.start, entity.end, entity.entity_type, Form.REDACTED))
+        else:
+            spans.append(
+                Span(entity.start, entity.end, entity.entity_type, Form.REAL, _enter(state, mint, text, entity))
+            )
+    return tuple(sorted(spans, key=lambda span: span.start))
+
+
+def _enter(state: SessionState, mint: Mint, text: str, entity: Entity) -> int:
+    kind, value = entity.entity_type, text[entity.start : entity.end]
+    if alias := state.vault.alias_of(value, kind):
+        state.vault.add_spelling(alias, value)
+        return alias.value_id
+    if kind == "PERSON":
+        _supersede_short_names(state, value)
+    value_id = state.registry.add(kind, value, entity.start, entity.end)
+    before = text[max(entity.start - 12, 0) : entity.start]
+    state.vault.add(value_id, kind, stand_ins_for(mint, kind, value, before))
+    return value_id
+
+
+def _supersede_short_names(state: SessionState, name: str) -> None:
+    for token in tokenise(name):
+        alias = state.vault.alias_of(token.key, "PERSON")
+        if alias and key_of(state.registry.values[alias.value_id].value) == token.key:
+            state.registry.supersede(alias.value_id)
+
+
+def _forget_blocked_values(rewriter: Rewriter) -> None:
+    """Drop whatever was taken for another type before it was recognised as a blocked value."""
+    state = rewriter.state
+    mistaken = {
+        alias.value_id: found[0].entity_type
+        for alias in state.vault.aliases
+        if (found := rewriter.blocked_repeats(alias.real, distinctive_only=True))
+    }
+    for value_id, blocked_type in mistaken.items():
+        state.registry.retire(value_id, blocked_type)
+    if mistaken:
+        state.vault.forget(mistaken.keys())
+
+
+def _redacted(policy: Policy, piece: str, span: Span) -> tuple[str, Span]:
+    if span.entity_type not in policy.blocked_types:
+        return piece, span
+    return policy.redaction(span.entity_type), replace(span, form=Form.REDACTED, value_id=None)

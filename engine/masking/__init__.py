@@ -1,0 +1,1 @@
+"""Stand-ins, rewriting, streaming restore and the last check."""

@@ -1,0 +1,128 @@
+"""Finding many phrases in a text at once, by look-up over its tokens."""
+
+from bisect import bisect_left, insort
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import Generic, Self, TypeVar
+
+from engine.masking.tokens import MAX_GAP, Token, extend_key, is_glued, key_of, tokenise
+
+Item = TypeVar("Item")
+# Given the items under a matching key and the match's offsets: the one meant and its full extent, if any.
+Choose = Callable[[Sequence[Item], int, int], tuple[int, int, Item] | None]
+
+# A number this long is no accident, even with letters stuck to it.
+_UNMISTAKABLE_DIGITS = 7
+
+
+class PhraseIndex(Generic[Item]):
+    def __init__(self, entries: Iterable[tuple[str, Item]] = ()) -> None:
+        self._items: dict[str, tuple[Item, ...]] = {}
+        for key, item in entries:
+            self._items[key] = (*self._items.get(key, ()), item)
+        self._sorted_keys = sorted(self._items)
+
+    def add(self, key: str, item: Item) -> None:
+        if key not in self._items:
+            insort(self._sorted_keys, key)
+        self._items[key] = (*self.get(key), item)
+
+    def get(self, key: str) -> tuple[Item, ...]:
+        return self._items.get(key, ())
+
+    def copy(self) -> Self:
+        twin = type(self)()
+        twin._items, twin._sorted_keys = dict(self._items), list(self._sorted_keys)
+        return twin
+
+    def find(self, text: str, choose: Choose[Item], *, whole_words: bool = True) -> list[tuple[int, int, Item]]:
+        """The leftmost, longest phrases that `choose` accepts, without overlaps."""
+        found: list[tuple[int, int, Item]] = []
+        tokens = tokenise(text) if self._items else []
+        taken = 0
+        for first, token in enumerate(tokens):
+            if token.start < taken:
+                continue
+            for start, end, key in self._phrases_at(text, tokens, first, whole_words):
+                if chosen := choose(self._items[key], start, end):
+                    found.append((max(chosen[0], taken), chosen[1], chosen[2]))
+                    taken = chosen[1]
+                    break
+        return found
+
+    def unfinished_from(self, text: str, wanted: Callable[[Item], bool]) -> int:
+        """Where the tail begins that more text could still make into a wanted phrase, or into a longer word."""
+        tokens = tokenise(text) if self._items else []
+        if not tokens or len(text) - tokens[-1].end > MAX_GAP:
+            return len(text)
+        word_is_open = tokens[-1].end == len(text)
+        for first in range(len(tokens)):
+            for opening in _readings(text, tokens[first]):
+                for last, key in self._prefixes(tokens, first, opening.key):
+                    if last == len(tokens) - 1 and self._can_grow(key, word_is_open, wanted):
+                        return opening.start
+        return len(text)
+
+    def _can_grow(self, prefix: str, word_is_open: bool, wanted: Callable[[Item], bool]) -> bool:
+        for position in range(bisect_left(self._sorted_keys, prefix), len(self._sorted_keys)):
+            key = self._sorted_keys[position]
+            if not key.startswith(prefix):
+                break
+            rest = key[len(prefix) :]
+            next_word_follows = rest and not (rest[0].isalpha() and prefix[-1].isalpha())
+            if (word_is_open or next_word_follows) and any(map(wanted, self._items[key])):
+                return True
+        return False
+
+    def _phrases_at(self, text: str, tokens: list[Token], first: int, whole_words: bool) -> list[tuple[int, int, str]]:
+        phrases = [
+            (opening.start, tokens[last].end, key)
+            for opening in _readings(text, tokens[first])
+            for last, key in self._prefixes(tokens, first, opening.key)
+            if key in self._items and (not whole_words or _stands_alone(tokens, first, last, key))
+        ]
+        return phrases[::-1]
+
+    def _prefixes(self, tokens: list[Token], last: int, key: str) -> Iterator[tuple[int, str]]:
+        """Each run of tokens from here that some phrase begins with."""
+        keys = self._sorted_keys
+        while (position := bisect_left(keys, key)) < len(keys) and keys[position].startswith(key):
+            yield last, key
+            last += 1
+            if last == len(tokens) or tokens[last].start - tokens[last - 1].end > MAX_GAP:
+                return
+            key = extend_key(key, tokens[last].key)
+
+
+def _readings(text: str, token: Token) -> tuple[Token, ...]:
+    """After a backslash, "nancy" may also be a line break and "ancy"."""
+    if token.start and text[token.start - 1] == "\\" and token.key[0] in "nrt" and len(token.key) > 1:
+        return token, Token(token.start + 1, token.end, token.key[1:])
+    return (token,)
+
+
+def _stands_alone(tokens: list[Token], first: int, last: int, key: str) -> bool:
+    if key.isdigit() and len(key) >= _UNMISTAKABLE_DIGITS:
+        return True
+    glued_before = first > 0 and is_glued(tokens[first - 1], tokens[first])
+    return not glued_before and not (last + 1 < len(tokens) and is_glued(tokens[last], tokens[last + 1]))
+
+
+class Terms:
+    """A policy's list of terms, found in any letter case and with any separators."""
+
+    def __init__(self, terms: Iterable[str]) -> None:
+        self._index = PhraseIndex((key, key) for key in map(key_of, terms) if key)
+        self._empty = not terms
+
+    def find(self, text: str) -> list[tuple[int, int]]:
+        found = self._index.find(text, lambda keys, start, end: (start, end, keys[0]), whole_words=False)
+        return [(start, end) for start, end, _ in found]
+
+    def equals(self, text: str) -> bool:
+        return not self._empty and bool(self._index.get(key_of(text)))
+
+
+@lru_cache(maxsize=32)
+def terms_of(terms: tuple[str, ...]) -> Terms:
+    return Terms(terms)

@@ -1,0 +1,165 @@
+"""Reading a reply as it streams: blocked values are redacted and stand-ins turned back into real values."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from engine.detection import detect, find_blocked, unsettled_from
+from engine.entities import Entity
+from engine.masking.pairs import Kind
+from engine.masking.rewriter import Rewriter
+from engine.masking.shapes import dress
+from engine.masking.spans import Cover, merged, rewrite, splice
+from engine.masking.tokens import tokenise
+from engine.masking.vault import Alias, Found
+from engine.messages import Form, Message, Role, Span
+
+# How much released text is read again with each chunk, for the label before a value.
+_LOOK_BACK = 160
+_WORD_START = re.compile(r"(?<=\s)\S")
+
+
+class _Edit(NamedTuple):
+    # Its offsets are in the reply as the model wrote it.
+    span: Span
+    text: str
+
+
+class ReplyReader:
+    def __init__(self, rewriter: Rewriter) -> None:
+        self._rewriter = rewriter
+        self._raw = ""
+        self._released = 0
+        self._edits: list[_Edit] = []
+        self._closed = False
+        self._hides_values = rewriter.state.triggered or bool(rewriter.policy.always_hidden)
+
+    def feed(self, chunk: str) -> str:
+        """Take the next chunk, and return the text that is now safe to show."""
+        if self._closed:
+            raise ValueError("This reply is already closed.")
+        self._raw += chunk
+        return self._release()
+
+    def close(self) -> str:
+        """End the reply, and return what was held back."""
+        self._closed = True
+        return self._release()
+
+    @property
+    def message(self) -> Message:
+        """The reply so far, restored. Once closed, it has been read again as a whole, by the full detector."""
+        edits = self._whole_edits if self._closed else self._edits
+        texts = {edit.span: edit.text for edit in edits}
+        raw = Message(Role.ASSISTANT, self._raw[: self._released], tuple(texts))
+        restored = rewrite(raw, lambda _, span: (texts[span], span))
+        return self._rewriter.annotate(restored) if self._closed else restored
+
+    def findings(self) -> dict[str, int]:
+        """By type: the blocked values redacted, and other personal data that the session never held."""
+        if not self._closed:
+            raise ValueError("Close the reply before asking for its findings.")
+        spans = [edit.span for edit in self._whole_edits]
+        counts = Counter(span.entity_type for span in spans if span.form is Form.REDACTED)
+        held = [*spans, *self._rewriter.known_values(self._raw)]
+        stretches = [Entity("", span.start, span.end, 1.0) for span in held]
+        stretches += [Entity("", start, end, 1.0) for start, end in self._rewriter.never_hidden.find(self._raw)]
+        known = Cover((entity.start, entity.end) for entity in merged(stretches, bool))
+        counts.update(entity.entity_type for entity in self._detected if self._is_news(entity, known))
+        return dict(counts)
+
+    def __repr__(self) -> str:
+        return f"ReplyReader(characters={len(self._raw)}, closed={self._closed})"
+
+    def _is_news(self, entity: Entity, known: Cover) -> bool:
+        """A known first name with an unknown surname is news; a known name with its title is not."""
+        if not known.touches(entity.start, entity.end):
+            return not self._rewriter.is_redaction(self._raw[entity.start : entity.end])
+        words = tokenise(self._raw[entity.start : entity.end])
+        unknown = (word for word in words if not known.touches(entity.start + word.start, entity.start + word.end))
+        return entity.entity_type in {"PERSON", "EMAIL_ADDRESS"} and any(len(word.key) > 4 for word in unknown)
+
+    @cached_property
+    def _detected(self) -> list[Entity]:
+        policy = self._rewriter.policy
+        return detect(
+            self._raw, patterns=policy.patterns, min_confidence=policy.min_confidence, blocked=policy.blocked_types
+        )
+
+    @cached_property
+    def _whole_edits(self) -> list[_Edit]:
+        # A label may follow its value, and a policy's own blocked types need the full detector.
+        blocked = [entity for entity in self._detected if entity.entity_type in self._rewriter.policy.blocked_types]
+        return self._find_edits(self._raw, 0, blocked)
+
+    def _release(self) -> str:
+        start, offset = self._released, self._window_start()
+        window = self._raw[offset:]
+        end = len(self._raw) if self._closed else max(offset + self._unsettled_from(window), start)
+        if end == start:
+            return ""
+        edits = []
+        for span, text in self._find_edits(window, offset):
+            if span.end > end:
+                end = max(min(end, span.start), start)
+                break
+            if span.start >= start:
+                edits.append(_Edit(span, text))
+            elif span.end > start and span.form is Form.REDACTED:
+                edits.append(_Edit(Span(start, span.end, span.entity_type, span.form), text))
+        self._edits += edits
+        self._released = end
+        return splice(self._raw[start:end], ((span.start - start, span.end - start, text) for span, text in edits))
+
+    def _window_start(self) -> int:
+        if self._released <= _LOOK_BACK:
+            return 0
+        word = _WORD_START.search(self._raw, self._released - _LOOK_BACK, self._released - _LOOK_BACK // 2)
+        return word.start() if word else self._released - _LOOK_BACK
+
+    def _unsettled_from(self, window: str) -> int:
+        state = self._rewriter.state
+        stand_in = state.vault.unfinished_from(window, self._could_have_seen) if self._hides_values else len(window)
+        return min(stand_in, unsettled_from(window), state.fingerprints.unfinished_from(window))
+
+    def _could_have_seen(self, alias: Alias) -> bool:
+        rewriter = self._rewriter
+        in_use = rewriter.uses_pseudonym(alias.entity_type) != (alias.kind == Kind.PLACEHOLDER)
+        return in_use and alias.entity_type not in rewriter.policy.blocked_types and rewriter.hides_alias(alias)
+
+    def _find_edits(self, text: str, offset: int, also_blocked: Iterable[Entity] = ()) -> list[_Edit]:
+        rewriter = self._rewriter
+        stand_ins = rewriter.state.vault.find_stand_ins(text, self._could_have_seen) if self._hides_values else []
+        blocked = merged(self._blocked(text, stand_ins, also_blocked), bool)
+        redacted = Cover((entity.start, entity.end) for entity in blocked)
+        edits = [
+            _Edit(
+                Span(offset + start, offset + end, alias.entity_type, Form.REAL, alias.value_id),
+                _real(alias, text[start:end]),
+            )
+            for start, end, alias in stand_ins
+            if not redacted.touches(start, end)
+        ]
+        for entity in blocked:
+            span = Span(offset + entity.start, offset + entity.end, entity.entity_type, Form.REDACTED)
+            edits.append(_Edit(span, rewriter.policy.redaction(entity.entity_type)))
+        return sorted(edits, key=lambda edit: edit.span.start)
+
+    def _blocked(self, text: str, stand_ins: list[Found], also_blocked: Iterable[Entity]) -> Iterable[Entity]:
+        """Blocked values, leaving out a stand-in or redaction that only looks like one."""
+        ours = Cover((start, end) for start, end, _ in stand_ins)
+        for entity in (
+            *find_blocked(text),
+            *also_blocked,
+            *self._rewriter.blocked_repeats(text, distinctive_only=True),
+        ):
+            value = text[entity.start : entity.end]
+            is_ours = all(ours.holds(entity.start + word.start, entity.start + word.end) for word in tokenise(value))
+            if not is_ours and not self._rewriter.is_redaction(value):
+                yield entity
+
+
+def _real(alias: Alias, written: str) -> str:
+    return alias.real if alias.kind == Kind.PLACEHOLDER else dress(written, alias.stand_in, alias.real)

@@ -1,0 +1,140 @@
+"""Rewriting a stored message for the model or for an audit view. Nothing here changes the state."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from engine.entities import ALWAYS_BLOCKED, Entity, Treatment, entity_type
+from engine.masking.phrases import terms_of
+from engine.masking.spans import Cover, gaps, merged, rewrite
+from engine.masking.vault import Alias
+from engine.messages import Form, Message, Span
+from engine.policy import DEFAULT_REDACTION, Policy
+from engine.state import SessionState
+
+# The type of a policy's always-hidden term that the detector has no type for.
+HIDDEN_TERM = "HIDDEN_TERM"
+
+
+class Rewriter:
+    def __init__(self, policy: Policy, state: SessionState) -> None:
+        self.policy = policy
+        self.state = state
+        self.always_hidden = terms_of(policy.always_hidden)
+        self.never_hidden = terms_of(policy.never_hidden)
+
+    def hides(self, kind: str, value_id: int | None, text: str) -> bool:
+        """Whether a value, written as `text`, is kept from the model now."""
+        if kind in self.policy.blocked_types or self._is_always_hidden(value_id, text):
+            return True
+        if self.never_hidden.equals(text):
+            return False
+        return self.state.triggered and self.policy.treatment(kind) is not Treatment.KEEP
+
+    def hides_alias(self, alias: Alias) -> bool:
+        return self.hides(alias.entity_type, alias.value_id, alias.real)
+
+    def uses_pseudonym(self, kind: str) -> bool:
+        treatment = self.policy.treatment(kind)
+        # A kept type still needs a stand-in for audit views, and gets its usual one.
+        return (entity_type(kind).treatment if treatment is Treatment.KEEP else treatment) is Treatment.PSEUDONYM
+
+    def is_redaction(self, text: str) -> bool:
+        wordings = (DEFAULT_REDACTION, *self.policy.redactions.values())
+        return any(text.strip("[]\\*.,") == wording.strip("[]") for wording in wordings)
+
+    def blocked_repeats(self, text: str, *, distinctive_only: bool = False) -> list[Entity]:
+        """Known blocked values. The distinctive ones are of the five types that no policy can change."""
+        types = ALWAYS_BLOCKED if distinctive_only else self.policy.blocked_types
+        return self.state.fingerprints.find(self.state.secret, text, types, distinctive_only=distinctive_only)
+
+    def known_values(self, text: str, start: int = 0, end: int | None = None) -> list[Span]:
+        """The known values in one stretch of a text, judged by that stretch alone."""
+        stretch = text[start:end]
+        found = self.state.vault.find_values(stretch, opens_message=start == 0, prefer=self.hides_alias)
+        allowed = Cover(self.never_hidden.find(stretch) if found else ())
+        return [
+            Span(start + left, start + right, alias.entity_type, Form.REAL, alias.value_id)
+            for left, right, alias in found
+            if alias.entity_type in self.policy.blocked_types or not allowed.holds(left, right)
+        ]
+
+    def annotate(self, message: Message) -> Message:
+        # Each find splits its stretch, which is then searched again. So the stretches left at the end are
+        # the very ones that the last check sees, whatever is put under the spans.
+        spans = list(message.spans)
+        stretches = list(gaps(0, len(message.text), spans))
+        while stretches:
+            start, end = stretches.pop()
+            if found := self.known_values(message.text, start, end):
+                spans += found
+                stretches += gaps(start, end, found)
+        return replace(message, spans=tuple(sorted(spans, key=lambda span: span.start)))
+
+    def scrub(self, message: Message) -> Message:
+        repeats = self.blocked_repeats(message.text, distinctive_only=True)
+        message = self._redact(message, [*self._retired(message), *repeats], Form.REDACTED_LATER)
+        retired = self.state.registry.retired
+        spans = (replace(span, value_id=None) if span.value_id in retired else span for span in message.spans)
+        return replace(message, spans=tuple(spans))
+
+    def render(self, message: Message) -> Message:
+        def change(piece: str, span: Span) -> tuple[str, Span]:
+            hidden = span.form is Form.REAL and self.hides(span.entity_type, span.value_id, piece)
+            return self._replaced(piece, span) if hidden else (piece, span)
+
+        return rewrite(self._marked(message), change)
+
+    def disguise(self, message: Message) -> Message:
+        def change(piece: str, span: Span) -> tuple[str, Span]:
+            return self._replaced(piece, span) if span.form is Form.REAL else (piece, span)
+
+        return rewrite(self._marked(message), change)
+
+    def disguise_span(self, text: str, span: Span) -> str:
+        piece = text if len(text) == span.end - span.start else text[span.start : span.end]
+        return self._replaced(piece, span)[0] if span.form is Form.REAL else piece
+
+    def _is_always_hidden(self, value_id: int | None, text: str) -> bool:
+        if not self.policy.always_hidden:
+            return False
+        value = self.state.registry.values.get(value_id or 0)
+        return bool(self.always_hidden.find(text) or (value and self.always_hidden.find(value.value)))
+
+    def _marked(self, message: Message) -> Message:
+        """The message with a span on every value, and without what may never be shown."""
+        repeats = self.blocked_repeats(message.text)
+        message = self.annotate(self._redact(message, [*self._retired(message), *repeats], Form.REDACTED_LATER))
+        # A term added to the policy since this message was screened has no stand-in to be restored from.
+        covered = Cover((span.start, span.end) for span in message.spans)
+        terms = [
+            Entity(HIDDEN_TERM, *at, 1.0) for at in self.always_hidden.find(message.text) if not covered.holds(*at)
+        ]
+        return self.annotate(self._redact(message, terms, Form.REDACTED)) if terms else message
+
+    def _retired(self, message: Message) -> Iterator[Entity]:
+        for span in message.spans:
+            if span.form is Form.REAL and (blocked_type := self.state.registry.retired.get(span.value_id or 0)):
+                yield Entity(blocked_type, span.start, span.end, 1.0)
+
+    def _redact(self, message: Message, entities: Iterable[Entity], form: Form) -> Message:
+        """Redact the entities, each together with any value that it overlaps."""
+        replaced = Cover((span.start, span.end) for span in message.spans if span.form is not Form.REAL)
+        targets = [entity for entity in entities if not replaced.holds(entity.start, entity.end)]
+        if not targets:
+            return message
+        targeted = Cover((entity.start, entity.end) for entity in merged(targets, bool))
+        kept = [span for span in message.spans if not targeted.touches(span.start, span.end)]
+        swallowed = [Entity("", span.start, span.end, 0.0) for span in set(message.spans).difference(kept)]
+        whole = merged([*targets, *swallowed], lambda entity: bool(entity.entity_type))
+        redactions = {Span(entity.start, entity.end, entity.entity_type, form) for entity in whole}
+        marked = replace(message, spans=tuple(sorted([*kept, *redactions], key=lambda span: span.start)))
+        return rewrite(
+            marked, lambda piece, span: (self.policy.redaction(span.entity_type) if span in redactions else piece, span)
+        )
+
+    def _replaced(self, piece: str, span: Span) -> tuple[str, Span]:
+        kind, value_id, vault = span.entity_type, span.value_id, self.state.vault
+        if kind in self.policy.blocked_types or value_id is None or value_id not in self.state.registry.values:
+            return self.policy.redaction(kind), replace(span, form=Form.REDACTED, value_id=None)
+        stand_in = vault.pseudonym(value_id, piece) if self.uses_pseudonym(kind) else vault.placeholder(value_id)
+        return stand_in, replace(span, form=Form.STAND_IN)

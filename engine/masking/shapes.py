@@ -1,0 +1,95 @@
+"""Writing one value the way another was written: the same letter case, separators and grouping."""
+
+import re
+from itertools import pairwise
+from urllib.parse import unquote
+
+from engine.masking.spans import splice
+from engine.masking.tokens import Token, key_of, tokenise
+from engine.normalise import normalise
+
+_PUNCTUATION_COUNTS = {"EMAIL_ADDRESS", "USERNAME", "IP_ADDRESS"}
+_AMOUNTS = {"SALARY", "FINANCIAL_AMOUNT", "FINANCIAL_METRIC", "INTERNAL_PROJECTION", "AGE"}
+_DECIMAL_POINT = re.compile(r"(?<=\d)[.,](?=\d{1,2}(?!\d))")
+_JSON_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
+
+
+def is_same_value(entity_type: str, text: str, other: str) -> bool:
+    """For two texts with one key: whether the separators leave them the same, as 1/11 and 11/1 are not."""
+    if text == other:
+        return True
+    if entity_type in _PUNCTUATION_COUNTS and ("@" in other or len(tokenise(other)) > 1):
+        return _unescaped(text) == _unescaped(other)
+    if entity_type == "DATE_OF_BIRTH" and len(key_of(text)) < 8:
+        return words_of(text) == words_of(other)
+    if entity_type in _AMOUNTS:
+        return key_of(_DECIMAL_POINT.sub("p", text)) == key_of(_DECIMAL_POINT.sub("p", other))
+    return True
+
+
+def words_of(text: str) -> list[str]:
+    return [token.key for token in tokenise(text)]
+
+
+def cased(word: str, like: str) -> str:
+    if like.isupper() and len(like) > 1:
+        return word.upper()
+    if like.islower():
+        return word.lower()
+    return word.title() if like[:1].isupper() and (word.islower() or word.isupper()) else word
+
+
+def dress(text: str, source: str, target: str) -> str:
+    """`text` is `source` written in some way. Write `target` in that way."""
+    if text == source:
+        return target
+    written, old, new = tokenise(text), tokenise(source), tokenise(target)
+    if not (written and old and new):
+        return target
+    if len(written) == len(old) == len(new) and _separators(source, old) == _separators(target, new):
+        words = zip(_words(text, written), _words(source, old), _words(target, new), strict=True)
+        replacements = (word if seen == was else cased(word, seen) for seen, was, word in words)
+        return splice(text, ((at.start, at.end, word) for at, word in zip(written, replacements, strict=True)))
+    seen, was, word = _core(text, written), _core(source, old), _core(target, new)
+    if _is_code(old, new):
+        word = fill(seen, "".join(_words(target, new)))
+    if _case(seen) != _case(was):
+        word = word.capitalize() if "@" in word and _case(seen) == (False, False) else cased(word, seen)
+    return text[: written[0].start] + word + text[written[-1].end :]
+
+
+def fill(template: str, characters: str) -> str:
+    """Put the characters in the places of the template's letters and digits."""
+    edits, used = [], 0
+    for token in tokenise(template):
+        edits.append((token.start, token.end, characters[used : used + len(token.key)]))
+        used += len(token.key)
+    return splice(template, edits)
+
+
+def _is_code(old: list[Token], new: list[Token]) -> bool:
+    """Whether the two have letters and digits in the same places, as a number and its stand-in do."""
+    old_shape, new_shape = ([character.isdigit() for token in run for character in token.key] for run in (old, new))
+    return old_shape == new_shape and any(old_shape)
+
+
+def _case(text: str) -> tuple[bool, bool]:
+    return text.islower(), text.isupper()
+
+
+def _core(text: str, tokens: list[Token]) -> str:
+    return text[tokens[0].start : tokens[-1].end]
+
+
+def _words(text: str, tokens: list[Token]) -> list[str]:
+    return [text[token.start : token.end] for token in tokens]
+
+
+def _separators(text: str, tokens: list[Token]) -> list[str]:
+    return [text[left.end : right.start] for left, right in pairwise(tokens)]
+
+
+def _unescaped(text: str) -> str:
+    text = _JSON_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), unquote(text)).replace("\\", "")
+    tokens = tokenise(text)
+    return normalise(_core(text, tokens) if tokens else text).text.casefold()

@@ -1,0 +1,84 @@
+"""Identifiers and quantities: other letters and digits in the same places."""
+
+import re
+from random import Random
+from string import ascii_lowercase, digits
+
+from engine.detection.lexicon import is_ordinary_word
+from engine.masking.pairs import Pair
+from engine.masking.shapes import cased, fill
+from engine.masking.spans import splice
+from engine.masking.stand_ins.mint import Mint
+from engine.masking.stand_ins.people import surname
+from engine.masking.tokens import DIGIT_WORDS, key_of, tokenise
+
+# A scheme's prefix, which says what kind of identifier it is and not whose.
+_PREFIX = re.compile(r"0x|bc1|[A-Za-z]{2,4}[_-](?=.*\d)|")
+_HEXADECIMAL = re.compile(r"[0-9a-fA-F-]{16,}")
+_NUMBER = re.compile(r"\d(?:[\d,.]*\d)?")
+
+
+def scramble(random: Random, text: str, *, letters: bool = True) -> str:
+    alphabet = "abcdef" if _HEXADECIMAL.fullmatch(text) else ascii_lowercase
+
+    def other(position: int, character: str) -> str:
+        if character.isdigit():
+            leads = not text[position - 1 : position].isdigit() and character != "0"
+            return random.choice(digits[1:] if leads else digits)
+        if letters and character.isalpha():
+            return random.choice(alphabet.upper() if character.isupper() else alphabet)
+        return character
+
+    return "".join(other(position, character) for position, character in enumerate(text))
+
+
+def code(mint: Mint, value: str) -> list[Pair]:
+    tokens = tokenise(value)
+    if all(token.key in DIGIT_WORDS for token in tokens):
+        words = ((at.start, at.end, cased(mint.random.choice(DIGIT_WORDS), value[at.start : at.end])) for at in tokens)
+        return [Pair(value, splice(value, words))]
+    if len(key_of(value)) < 5 and key_of(value).isalpha():
+        return [Pair(value, cased(mint.fresh(key_of(value), surname), value))]
+    prefix = match[0] if (match := _PREFIX.match(value)) else ""
+    rest = value.removeprefix(prefix)
+    other = scramble(mint.random, rest)
+    return [Pair(value, prefix + other), *([Pair(rest, other)] if prefix and len(key_of(rest)) >= 6 else [])]
+
+
+def quantity(mint: Mint, value: str) -> list[Pair]:
+    """The number is the value, whatever words were detected with it ("aged 34", "34 years old")."""
+    other = scramble(mint.random, value, letters=False)
+    numbers = list(_NUMBER.finditer(value))
+    if not numbers:
+        return code(mint, value)
+    start, end = numbers[0].span()
+    scaled = re.match(r"\s?(?:k|m|b|bn|mm|thousand|million|billion)\b", value[end:], re.IGNORECASE)
+    end += scaled.end() if scaled else 0
+    alone = len(numbers) == 1 and key_of(value[start:end]) != key_of(value)
+    return [Pair(value, other), *([Pair(value[start:end], other[start:end])] if alone else [])]
+
+
+def medical(mint: Mint, value: str) -> list[Pair]:
+    words = [value[token.start : token.end] for token in tokenise(value)]
+    rare = [
+        word
+        for word in words
+        if len(words) > 1 and len(word) > 4 and word.isalpha() and not is_ordinary_word(word.lower())
+    ]
+    return [code(mint, text)[0] for text in (value, *rare)]
+
+
+def iban(mint: Mint, value: str) -> list[Pair]:
+    plain = "".join(token.key for token in tokenise(value)).upper()
+    if not re.fullmatch(r"[A-Z]{2}\d\d[A-Z0-9]{8,30}", plain):
+        return code(mint, value)
+    country, account = plain[:2], scramble(mint.random, plain[4:])
+    check = 98 - int("".join(str(int(character, 36)) for character in f"{account}{country}00")) % 97
+    other = fill(value, f"{country}{check:02}{account}")
+    return [Pair(value, other.lower() if value.islower() else other)]
+
+
+def itin(mint: Mint, value: str) -> list[Pair]:
+    if not re.fullmatch(r"\d{9}", key_of(value)):
+        return code(mint, value)
+    return [Pair(value, fill(value, f"9{mint.digits(2)}7{mint.digits(5)}"))]

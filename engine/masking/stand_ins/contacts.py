@@ -1,0 +1,73 @@
+"""Phone numbers and IP addresses, from the ranges that are reserved for fiction and documentation."""
+
+import re
+
+from engine.masking.pairs import Pair
+from engine.masking.shapes import fill
+from engine.masking.spans import splice
+from engine.masking.stand_ins.codes import code
+from engine.masking.stand_ins.mint import Mint
+from engine.masking.tokens import tokenise
+
+_DOCUMENTATION_NETWORKS = ("192.0.2", "198.51.100", "203.0.113")
+# After this many tries the reserved range is taken to be full.
+_TRIES = 24
+
+
+def phone_number(mint: Mint, value: str) -> list[Pair]:
+    groups = [token for token in tokenise(value) if token.key.isdigit()]
+    digits = "".join(group.key for group in groups)
+    if len(digits) < 7:
+        return code(mint, value)
+    country, prefix = _country_and_prefix(value, digits)
+    national = digits[len(prefix) :]
+    other = _national(mint, country, national)
+    remaining = iter(prefix + other)
+    edits = ((group.start, group.end, "".join(next(remaining) for _ in group.key)) for group in groups)
+    pairs = [Pair(value, splice(value, edits))]
+    if country == "1" and len(national) >= 10:
+        formats = (("000-000-0000", "", 0), ("+0 000-000-0000", "1", 0), ("000-0000", "", 3))
+        pairs += [
+            Pair(*(fill(shape, lead + number[cut:]) for number in (national, other))) for shape, lead, cut in formats
+        ]
+    elif len(national) >= 8:
+        pairs += [Pair(lead + national, lead + other) for lead in ("", "0", *([f"+{country} "] if country else []))]
+    return pairs
+
+
+def _country_and_prefix(value: str, digits: str) -> tuple[str, str]:
+    """The calling code, and all the digits ahead of the national number."""
+    from phonenumbers import COUNTRY_CODE_TO_REGION_CODE
+
+    exit_code = "00" if digits.startswith("00") else ""
+    if exit_code or "+" in value[:2]:
+        starts = (digits[len(exit_code) :][:length] for length in (1, 2, 3))
+        country = next((start for start in starts if int(start) in COUNTRY_CODE_TO_REGION_CODE), "")
+        prefix = exit_code + country
+        return country, prefix + ("0" if digits[len(prefix)] == "0" else "")
+    if digits.startswith("0"):
+        return ("44" if len(digits) == 11 else ""), "0"
+    return "1", "1" if digits.startswith("1") and len(digits) > 10 else ""
+
+
+def _national(mint: Mint, country: str, national: str) -> str:
+    start = national[0]
+    if country == "1" and len(national) >= 10:
+        start = f"{mint.random.randint(2, 9)}{mint.random.randint(0, 8)}{mint.random.choice('02345678')}55501"
+    elif country == "1" and len(national) == 7 and mint.attempt < _TRIES:
+        start = "55501"
+    elif country == "44" and len(national) == 10 and mint.attempt < _TRIES:
+        start = "7700900" if national.startswith("7") else "2079460"
+    return start + mint.digits(len(national) - len(start))
+
+
+def ip_address(mint: Mint, value: str) -> list[Pair]:
+    random = mint.random
+    if value.count(":") > 1:
+        return [Pair(value, f"2001:db8:{random.getrandbits(16):x}::{random.getrandbits(16):x}")]
+    # 198.18.0.0/15 is reserved too, for benchmarks, and is far larger.
+    network = random.choice(_DOCUMENTATION_NETWORKS) if mint.attempt < _TRIES else f"198.18.{random.randint(0, 255)}"
+    other = f"{network}.{random.randint(1, 254)}"
+    if address := re.search(r"\d+(?:\.\d+){3}", value):
+        return [Pair(value, splice(value, [(*address.span(), other)])), Pair(address[0], other)]
+    return [Pair(value, other)]

@@ -1,0 +1,110 @@
+"""Dates of birth: another day within a few years, in the same format and in the others that a model may choose."""
+
+from typing import NamedTuple
+
+from engine.masking.pairs import Kind, Pair
+from engine.masking.shapes import cased
+from engine.masking.spans import splice
+from engine.masking.stand_ins.codes import code, quantity
+from engine.masking.stand_ins.mint import Mint
+from engine.masking.tokens import Token, tokenise
+
+# Spelt out here because the standard library's names follow the process's locale.
+_MONTHS = [
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
+]
+_MONTH_NUMBERS = {name[:cut].lower(): number for number, name in enumerate(_MONTHS, 1) for cut in (3, 4, None)}
+_ORDINAL_ENDINGS = {"st", "nd", "rd", "th"}
+_FORMATS = (
+    *(
+        f"{month} {day}{year}"
+        for month in ("{B}", "{b}")
+        for day in ("{d}", "{d}{th}", "{d:02}")
+        for year in (", {y}", "")
+    ),
+    *(f"{day} {month} {{y}}" for month in ("{B}", "{b}") for day in ("{d}", "{d}{th}", "{d}{th} of", "{d:02}")),
+    "{y}-{m:02}-{d:02}",
+)
+_MONTH_FIRST = ("{m:02}/{d:02}/{y}", "{m}/{d}/{y}")
+_DAY_FIRST = ("{d:02}/{m:02}/{y}", "{d}/{m}/{y}")
+
+
+class _Date(NamedTuple):
+    year: int
+    month: int
+    day: int
+
+    def written(self, shape: str) -> str:
+        name = _MONTHS[self.month - 1]
+        return shape.format(y=self.year, m=self.month, d=self.day, B=name, b=name[:3], th=_ordinal_ending(self.day))
+
+
+def date_of_birth(mint: Mint, value: str) -> list[Pair]:
+    tokens = tokenise(value)
+    fields = _fields(tokens)
+    if not fields:
+        return quantity(mint, value) if any(token.key.isdigit() for token in tokens) else code(mint, value)
+    year, month, day = fields
+    century = 0 if len(year.key) == 4 else 1900 if int(year.key) > 25 else 2000
+    real = _Date(century + int(year.key), _MONTH_NUMBERS.get(month.key) or int(month.key), int(day.key))
+    # A day past the 12th cannot be read as a month, and an earlier year cannot be in the future.
+    other = _Date(
+        real.year - mint.random.randint(1, 3 + mint.attempt),
+        mint.random.choice([number for number in range(1, 13) if number != real.month]),
+        mint.random.choice([number for number in range(13, 29) if number != real.day]),
+    )
+    padded = month.key.startswith("0") or day.key.startswith("0") or len(month.key) == len(day.key) == 2
+    made = {year: f"{other.year:04}"[-len(year.key) :], day: str(other.day), month: _month(value, month, other, padded)}
+    for token in tokens:
+        if token.key in _ORDINAL_ENDINGS:
+            made[token] = cased(_ordinal_ending(other.day), value[token.start : token.end])
+
+    def pairs(shapes: tuple[str, ...], kind: Kind) -> list[Pair]:
+        return [Pair(real.written(shape), other.written(shape), kind) for shape in shapes]
+
+    own, swapped = (_DAY_FIRST, _MONTH_FIRST) if day.start < month.start else (_MONTH_FIRST, _DAY_FIRST)
+    return [
+        Pair(value, splice(value, sorted((token.start, token.end, text) for token, text in made.items()))),
+        *pairs((*_FORMATS, *own), Kind.PSEUDONYM),
+        # With day and month swapped, 03/04 is somebody else's birthday.
+        *pairs(swapped, Kind.PSEUDONYM if real.day > 12 else Kind.ECHO),
+    ]
+
+
+def _fields(tokens: list[Token]) -> tuple[Token, Token, Token] | None:
+    """The year, month and day, if the text is a whole date."""
+    numbers = [token for token in tokens if token.key.isdigit()]
+    names = [token for token in tokens if token.key in _MONTH_NUMBERS]
+    if len(numbers) == 1 and len(numbers[0].key) == 8 and not names:
+        start, _, key = numbers[0]
+        cuts = ((0, 4), (4, 6), (6, 8)) if key[:2] in {"19", "20"} and int(key[4:6]) <= 12 else ((0, 2), (2, 4), (4, 8))
+        numbers = [Token(start + left, start + right, key[left:right]) for left, right in cuts]
+    if len(numbers) + len(names) != 3 or len(names) > 1 or any(len(number.key) > 4 for number in numbers):
+        return None
+    year = numbers.pop(0 if len(numbers[0].key) == 4 else -1)
+    month, day = (*names, *numbers)
+    if not names and int(month.key) > 12:
+        month, day = day, month
+    valid = len(year.key) in {2, 4} and 1 <= int(day.key) <= 31 and (names or 1 <= int(month.key) <= 12)
+    return (year, month, day) if valid else None
+
+
+def _month(value: str, month: Token, other: _Date, padded: bool) -> str:
+    if month.key.isdigit():
+        return f"{other.month:02}" if padded else str(other.month)
+    return cased(other.written("{B}" if month.key.title() in _MONTHS else "{b}"), value[month.start : month.end])
+
+
+def _ordinal_ending(day: int) -> str:
+    return "th" if 11 <= day <= 13 else {1: "st", 2: "nd", 3: "rd"}.get(day % 10, "th")

@@ -1,0 +1,138 @@
+"""Names, and the e-mail addresses and usernames that follow them."""
+
+import re
+from functools import cache
+from importlib import import_module
+from random import Random
+
+from engine.detection.lexicon import gender_of, is_first_name, is_ordinary_word
+from engine.masking.pairs import Pair
+from engine.masking.shapes import cased, words_of
+from engine.masking.spans import splice
+from engine.masking.stand_ins.mint import Draw, Mint
+from engine.masking.tokens import TITLE, Token, key_of, tokenise
+
+_KEPT = {*TITLE.split("|"), "jr", "sr", "ii", "iii", "phd", "md", "and"}
+_PARTICLES = {"de", "del", "della", "der", "den", "di", "da", "dos", "du", "la", "le", "van", "von", "bin", "al", "el"}
+_TITLE_BEFORE = re.compile(rf"\b({TITLE})\.?\s+\Z", re.IGNORECASE)
+_TITLE_GENDERS = {"mr": "male", "sir": "male", "mrs": "female", "ms": "female", "miss": "female", "madam": "female"}
+_RESERVED_DOMAINS = ("example.com", "example.org", "example.net")
+_AT = re.compile(r"[@＠]|%40|\W+at\W+", re.IGNORECASE)
+
+
+@cache
+def _names(attribute: str) -> tuple[str, ...]:
+    providers = (import_module(f"faker.providers.person.{locale}").Provider for locale in ("en_US", "en_GB"))
+    names = {name for provider in providers for name in getattr(provider, attribute)}
+    if attribute == "last_names":
+        names -= {*_names("first_names_female"), *_names("first_names_male")}
+    return tuple(sorted(name for name in names if re.fullmatch("[A-Z][a-z]{3,}", name)))
+
+
+def surname(random: Random) -> str:
+    return random.choice(_names("last_names"))
+
+
+def _first_name(gender: str | None) -> Draw:
+    def draw(random: Random) -> str:
+        wanted = gender or random.choice(("female", "male"))
+        candidates = random.choices(_names(f"first_names_{wanted}"), k=4)
+        return next((name for name in candidates if gender_of(name.lower()) == wanted), candidates[0])
+
+    return draw
+
+
+def name_words(text: str) -> list[Token]:
+    """The words of a name. O'Brien is one, and so is a run of letters and digits."""
+    words: list[Token] = []
+    for token in tokenise(text):
+        between = text[words[-1].end : token.start] if words else " "
+        if not between or between in "'’":
+            start = words.pop().start
+            token = Token(start, token.end, key_of(text[start : token.end]))
+        words.append(token)
+    return words
+
+
+def person(mint: Mint, name: str) -> list[Pair]:
+    every = name_words(name)
+    particles = [word for word in every[1:-1] if word.key in _PARTICLES]
+    words = [word for word in every if word.key not in _KEPT and word not in particles] or every
+    spelt = [word for word in words if len(word.key) > 1] or words
+    title = _TITLE_BEFORE.search(mint.before)
+    family = _family_names(name, words, spelt, titled=bool(title))
+    titled_gender = _TITLE_GENDERS.get(title[1].lower()) if title else None
+
+    made = {}
+    for word in spelt:
+        draw = surname if word in family else _first_name(titled_gender or gender_of(word.key))
+        made[word] = mint.word(name[word.start : word.end], draw)
+    parts = [Pair(name[word.start : word.end], made[word]) for word in spelt if len(word.key) > 1]
+    if len(parts) > 1 and spelt[0] not in family:
+        first, last = parts[0], parts[-1]
+        parts.append(Pair(f"{first.real[0]}. {last.real}", f"{first.stand_in[0]}. {last.stand_in}"))
+    for word in words:
+        if word not in made:
+            made[word] = cased(_initial(mint, word.key, spelt[-1].key), name[word.start : word.end])
+    return [Pair(name, splice(name, ((word.start, word.end, made[word]) for word in words))), *parts]
+
+
+def _family_names(name: str, words: list[Token], spelt: list[Token], *, titled: bool) -> list[Token]:
+    if len(words) == 1:
+        return words if titled or not is_first_name(words[0].key) else []
+    if "," in name[words[0].end : words[-1].start]:
+        return [word for word in spelt if word.start < name.index(",")]
+    if len(words[-1].key) == 1:
+        return []
+    return [*(word for word in spelt[1:-1] if not is_first_name(word.key)), spelt[-1]]
+
+
+def _initial(mint: Mint, letter: str, family_name: str) -> str:
+    """The initial of the stand-in for the first name that this letter shortens, if that name is known."""
+    owner = mint.vault.alias_of(family_name, "PERSON") if mint.attempt < 2 else None
+    for word in words_of(mint.vault.whole(owner.value_id)) if owner else ():
+        if word != family_name and word.startswith(letter) and word in mint.vault.words:
+            return mint.vault.words[word][0].lower()
+    return mint.letter(unlike=letter)
+
+
+def email_address(mint: Mint, address: str) -> list[Pair]:
+    local = _AT.split(address, maxsplit=1)[0]
+    handle, *names = username(mint, local if key_of(local) else address)
+    domain = mint.random.choice(_RESERVED_DOMAINS)
+    mailbox = re.sub(r"[^A-Za-z0-9._+-]+", ".", handle.stand_in).strip(".")
+    return [Pair(address, f"{mailbox}@{domain.upper() if address.isupper() else domain}"), *names]
+
+
+def username(mint: Mint, handle: str) -> list[Pair]:
+    tokens = tokenise(handle)
+    names = [token for token in tokens if token.key.isalpha() and len(token.key) > 2]
+    made = {token: _handle_part(mint, token.key, names) for token in tokens}
+    edits = [(token.start, token.end, cased(made[token], handle[token.start : token.end])) for token in tokens]
+    if mint.attempt > 3:
+        edits.append((tokens[-1].end, tokens[-1].end, mint.digits(mint.attempt // 4 + 1)))
+    # From priya.nair@... a model works out a name and uses it, so that name is a part of the value.
+    spells_name = bool(names) and is_first_name(names[0].key) and not is_ordinary_word(names[0].key)
+    parts = [
+        Pair(token.key.title(), made[token].title())
+        for token in names[:2]
+        if spells_name and not is_ordinary_word(token.key)
+    ]
+    return [Pair(handle, splice(handle, edits)), *parts]
+
+
+def _handle_part(mint: Mint, part: str, names: list[Token]) -> str:
+    known = mint.vault.words
+    if part.isdigit():
+        return mint.digits(len(part))
+    if len(part) == 1:
+        return _initial(mint, part, names[0].key if names else "")
+    if part not in known:
+        for cut in range(1, min(len(part), 24)):
+            head, tail = part[:cut], part[cut:]
+            if len(tail) > 2 and tail in known and (head in known or cut == 1):
+                return (_initial(mint, head, tail) if cut == 1 else known[head]).lower() + known[tail].lower()
+            if cut > 2 and head in known and len(tail) == 1:
+                return known[head].lower() + _initial(mint, tail, head)
+    is_first = is_first_name(part) and bool(names) and part == names[0].key
+    return mint.word(part, _first_name(gender_of(part)) if is_first else surname)

@@ -1,0 +1,201 @@
+"""Each value's stand-ins: a table from every way of writing it to what the model gets, and back."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence, Set
+from copy import copy
+from typing import Any, NamedTuple, Self
+
+from engine.masking.context import means_number, means_value, surroundings
+from engine.masking.pairs import Kind, Pair
+from engine.masking.phrases import PhraseIndex
+from engine.masking.shapes import dress, is_same_value, words_of
+from engine.masking.tokens import affixes, key_of
+
+_OPENING_BRACKET = re.compile(r"\\?\[\Z")
+_CLOSING_BRACKET = re.compile(r"\\?\]")
+_UNFINISHED_ESCAPE = re.compile(r"(?:\\(?:[nrt]|u[0-9a-fA-F]{0,3})?|%[24]?)\Z")
+_OPENING_PUNCTUATION = re.compile(r"\\?[\[(+@]{0,2}\Z")
+_INITIAL = re.compile(r"[^\W\d]\. ")
+
+
+class Alias(NamedTuple):
+    value_id: int
+    entity_type: str
+    kind: str
+    real: str
+    stand_in: str
+    # The keys are stored, so that loading a state tokenises nothing.
+    real_key: str
+    stand_in_key: str
+
+    def __repr__(self) -> str:
+        return f"Alias({self.value_id}, {self.entity_type}, {self.kind})"
+
+
+Found = tuple[int, int, Alias]
+
+
+class Vault:
+    def __init__(self, aliases: Iterable[Alias] = (), words: dict[str, str] | None = None) -> None:
+        # One stand-in for each word of a name, whoever bears it: that keeps people apart and families together.
+        self.words = words or {}
+        self._load(aliases)
+
+    def _load(self, aliases: Iterable[Alias]) -> None:
+        self.aliases = list(aliases)
+        self._placeholders = {alias.value_id: alias for alias in self.aliases if alias.kind == Kind.PLACEHOLDER}
+        self._numbered = Counter(alias.entity_type for alias in self._placeholders.values())
+        self._by_real = PhraseIndex((alias.real_key, alias) for alias in self.aliases if alias.kind != Kind.PLACEHOLDER)
+        self._by_stand_in = PhraseIndex((alias.stand_in_key, alias) for alias in self.aliases)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Vault) and (self.aliases, self.words) == (other.aliases, other.words)
+
+    def add(self, value_id: int, entity_type: str, pairs: Sequence[Pair]) -> None:
+        """Enter a value, whole first. It gets a placeholder as well, since a policy edit may call for either."""
+        placeholder = Pair(pairs[0].real, self._next_placeholder(entity_type), Kind.PLACEHOLDER)
+        for real, stand_in, kind in (*pairs, placeholder):
+            self._append(Alias(value_id, entity_type, kind.value, real, stand_in, key_of(real), key_of(stand_in)))
+
+    def add_spelling(self, alias: Alias, text: str) -> None:
+        """Keep another way of writing a known value, so that McDonald does not come back as Mcdonald."""
+        if text != alias.real:
+            self._append(alias._replace(real=text, stand_in=dress(text, alias.real, alias.stand_in)))
+
+    def forget(self, value_ids: Set[int]) -> None:
+        gone = (alias.real for alias in self.aliases if alias.value_id in value_ids)
+        keys = {key for real in gone for key in (*words_of(real), *map(key_of, re.split(r"[\W_]", real)), key_of(real))}
+        self._load(alias for alias in self.aliases if alias.value_id not in value_ids)
+        self.words = {key: word for key, word in self.words.items() if key not in keys or self._by_real.get(key)}
+
+    def holds(self, key: str) -> bool:
+        """Whether a real value or a stand-in has this key."""
+        return bool(self._by_real.get(key) or self._by_stand_in.get(key))
+
+    def is_real(self, key: str) -> bool:
+        return bool(self._by_real.get(key))
+
+    def stands_for(self, stand_in_key: str) -> set[str]:
+        return {alias.real_key for alias in self._by_stand_in.get(stand_in_key)}
+
+    def alias_of(self, text: str, entity_type: str) -> Alias | None:
+        """The known value of this type that the text is, or is a part of."""
+        aliases = self._by_real.get(key_of(text))
+        return _closest(
+            text, (alias for alias in aliases if alias.entity_type == entity_type and alias.kind != Kind.ECHO)
+        )
+
+    def whole(self, value_id: int) -> str:
+        return self._placeholders[value_id].real
+
+    def placeholder(self, value_id: int) -> str:
+        return self._placeholders[value_id].stand_in
+
+    def pseudonym(self, value_id: int, text: str) -> str:
+        """The stand-in for a value as `text` writes it."""
+        aliases = self._by_real.get(key_of(text))
+        own = _closest(text, (alias for alias in aliases if alias.value_id == value_id))
+        alias = own or _closest(text, aliases)
+        return dress(text, alias.real, alias.stand_in) if alias else self.placeholder(value_id)
+
+    def find_values(self, text: str, *, opens_message: bool, prefer: Callable[[Alias], bool]) -> list[Found]:
+        def choose(aliases: Sequence[Alias], start: int, end: int) -> Found | None:
+            meant = [found for alias in aliases if (found := _as_value(alias, text, start, end, opens_message))]
+            return max(meant, key=lambda found: (prefer(found[2]), found[2].entity_type == "PERSON"), default=None)
+
+        return self._by_real.find(text, choose)
+
+    def find_stand_ins(self, text: str, wanted: Callable[[Alias], bool]) -> list[Found]:
+        def choose(aliases: Sequence[Alias], start: int, end: int) -> Found | None:
+            meant = [found for alias in aliases if wanted(alias) and (found := _as_stand_in(alias, text, start, end))]
+            return max(meant, key=lambda found: text[found[0] : found[1]] == found[2].stand_in, default=None)
+
+        return self._by_stand_in.find(text, choose)
+
+    def unfinished_from(self, text: str, wanted: Callable[[Alias], bool]) -> int:
+        """Where the tail of a growing text begins that could still turn out to be a stand-in."""
+        escape = _UNFINISHED_ESCAPE.search(text, max(len(text) - 6, 0))
+        start = self._by_stand_in.unfinished_from(text, wanted)
+        if escape:
+            start = min(start, self._by_stand_in.unfinished_from(text[: escape.start()], wanted))
+        opening = _OPENING_PUNCTUATION.search(text, max(start - 3, 0), start)
+        return opening.start() if opening else start
+
+    def copy(self) -> Self:
+        twin = copy(self)
+        twin.aliases, twin.words = list(self.aliases), dict(self.words)
+        twin._placeholders, twin._numbered = dict(self._placeholders), self._numbered.copy()
+        twin._by_real, twin._by_stand_in = self._by_real.copy(), self._by_stand_in.copy()
+        return twin
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"aliases": list(map(list, self.aliases)), "words": dict(self.words)}
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> Self:
+        return cls(map(Alias._make, data["aliases"]), dict(data["words"]))
+
+    def _next_placeholder(self, entity_type: str) -> str:
+        number = self._numbered[entity_type] + 1
+        while self.holds(key_of(placeholder := f"[{entity_type.upper()}_{number}]")):
+            number += 1
+        return placeholder
+
+    def _append(self, alias: Alias) -> None:
+        if alias.kind == Kind.PLACEHOLDER:
+            self._placeholders[alias.value_id] = alias
+            self._numbered[alias.entity_type] += 1
+        elif any(other[1:5] == alias[1:5] for other in self._by_real.get(alias.real_key)):
+            return
+        else:
+            self._by_real.add(alias.real_key, alias)
+        self._by_stand_in.add(alias.stand_in_key, alias)
+        self.aliases.append(alias)
+
+
+def _closest(text: str, aliases: Iterable[Alias]) -> Alias | None:
+    same = (alias for alias in aliases if is_same_value(alias.entity_type, text, alias.real))
+    return max(same, key=lambda alias: alias.real == text, default=None)
+
+
+def _extent(entity_type: str, known: str, text: str, start: int, end: int) -> tuple[int, int] | None:
+    """A match with the punctuation that belongs to it, such as "$" or "+". None if it is another value."""
+    if not is_same_value(entity_type, text[start:end], known) or (_INITIAL.match(known) and text[start + 1] != "."):
+        return None
+    lead, trail = affixes(known)
+    return start - len(lead) * text.endswith(lead, 0, start), end + len(trail) * text.startswith(trail, end)
+
+
+def _as_value(alias: Alias, text: str, start: int, end: int, opens_message: bool) -> Found | None:
+    if alias.kind == Kind.ECHO or not (extent := _extent(alias.entity_type, alias.real, text, start, end)):
+        return None
+    start, end = extent
+    before, after = surroundings(text, start, end, opens_message=opens_message)
+    return (start, end, alias) if means_value(alias.entity_type, alias.real, before, text[start:end], after) else None
+
+
+def _as_stand_in(alias: Alias, text: str, start: int, end: int) -> Found | None:
+    if alias.kind == Kind.PLACEHOLDER:
+        return _as_placeholder(alias, text, start, end)
+    if not (extent := _extent(alias.entity_type, alias.stand_in, text, start, end)):
+        return None
+    start, end = extent
+    # Only the text before it counts, since in a stream the rest has not come yet.
+    before, _ = surroundings(text, start, end)
+    if alias.stand_in_key.isdigit() and not means_number(
+        alias.entity_type, alias.stand_in, before, text[start:end], ""
+    ):
+        return None
+    return start, end, alias
+
+
+def _as_placeholder(alias: Alias, text: str, start: int, end: int) -> Found | None:
+    written = text[start:end]
+    if words_of(written) != words_of(alias.stand_in):
+        return None
+    opening, closing = _OPENING_BRACKET.search(text, max(start - 2, 0), start), _CLOSING_BRACKET.match(text, end)
+    if opening and closing:
+        return opening.start(), closing.end(), alias
+    # Without its brackets, "AGE_1" is still the placeholder, but "age 1" is plain English.
+    return (start, end, alias) if "_" in written or written.isupper() else None

@@ -1,0 +1,175 @@
+"""The settings under which a conversation is screened."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from types import MappingProxyType
+from typing import Any, Self
+
+from engine.detection import DEFAULT_MIN_CONFIDENCE, Pattern
+from engine.entities import ALWAYS_BLOCKED, Treatment, entity_type
+
+FORMAT_VERSION = 1
+DEFAULT_REDACTION = "[BLOCKED]"
+DEFAULT_SYSTEM_PROMPT = (
+    "You help a support agent with their work. Be accurate and concise. "
+    "Some details are replaced by a placeholder: a label and a number in square brackets. "
+    "Copy placeholders and names into your answer exactly as written, and never guess what a placeholder stands for. "
+    "[BLOCKED] marks something that was removed for safety; do not ask for it."
+)
+
+_TYPE_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
+
+
+@dataclass(frozen=True)
+class Policy:
+    threshold: float = 2.0
+    alpha: float = 0.3
+    distinct_values_trigger: int | None = None
+    trigger_alone: frozenset[str] = frozenset()
+    weights: Mapping[str, float] = field(default_factory=dict)
+    treatments: Mapping[str, Treatment] = field(default_factory=dict)
+    # The wording for a blocked type. It does not make a type blocked: `treatments` does.
+    redactions: Mapping[str, str] = field(default_factory=dict)
+    patterns: tuple[Pattern, ...] = ()
+    # These may be customers' values, so they are in neither repr() nor to_dict().
+    always_hidden: tuple[str, ...] = field(default=(), repr=False)
+    never_hidden: tuple[str, ...] = ()
+    min_confidence: float = DEFAULT_MIN_CONFIDENCE
+    system_prompt: str = DEFAULT_SYSTEM_PROMPT
+    refuse_blocked: bool = False
+
+    def __post_init__(self) -> None:
+        frozen = {
+            "trigger_alone": frozenset(_terms("trigger_alone", self.trigger_alone)),
+            "weights": MappingProxyType(dict(self.weights)),
+            "treatments": MappingProxyType({name: _treatment(name, how) for name, how in self.treatments.items()}),
+            "redactions": MappingProxyType(dict(self.redactions)),
+            "patterns": tuple(self.patterns),
+            "always_hidden": _terms("always_hidden", self.always_hidden),
+            "never_hidden": _terms("never_hidden", self.never_hidden),
+        }
+        for name, value in frozen.items():
+            object.__setattr__(self, name, value)
+        self._check_numbers()
+        self._check_words()
+
+    def weight(self, name: str) -> float:
+        return self.weights.get(name, entity_type(name).weight)
+
+    def treatment(self, name: str) -> Treatment:
+        return self.treatments.get(name) or entity_type(name).treatment
+
+    def redaction(self, name: str) -> str:
+        return self.redactions.get(name, DEFAULT_REDACTION)
+
+    @cached_property
+    def blocked_types(self) -> frozenset[str]:
+        return ALWAYS_BLOCKED | {name for name, how in self.treatments.items() if how is Treatment.BLOCK}
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "version": FORMAT_VERSION,
+            "threshold": self.threshold,
+            "alpha": self.alpha,
+            "distinct_values_trigger": self.distinct_values_trigger,
+            "trigger_alone": sorted(self.trigger_alone),
+            "weights": dict(self.weights),
+            "treatments": {name: how.value for name, how in self.treatments.items()},
+            "redactions": dict(self.redactions),
+            "patterns": [_pattern_to_dict(pattern) for pattern in self.patterns],
+            "never_hidden": list(self.never_hidden),
+            "min_confidence": self.min_confidence,
+            "system_prompt": self.system_prompt,
+            "refuse_blocked": self.refuse_blocked,
+        }
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> Self:
+        if not isinstance(data, Mapping) or data.get("version") != FORMAT_VERSION:
+            raise ValueError(f"This is not a policy of format version {FORMAT_VERSION}.")
+        settings = {name: value for name, value in data.items() if name != "version"}
+        if unknown := settings.keys() - {setting.name for setting in fields(cls)}:
+            raise ValueError(f"A policy has no setting called {', '.join(sorted(unknown))}.")
+        for name in ("weights", "treatments", "redactions"):
+            if not isinstance(settings.get(name, {}), Mapping):
+                raise ValueError(f"{name} must give a value for each type.")
+        return cls(**{**settings, "patterns": tuple(map(pattern_from_dict, settings.get("patterns") or ()))})
+
+    def _check_numbers(self) -> None:
+        _check_number("threshold", self.threshold)
+        _check_number("alpha", self.alpha)
+        _check_number("min_confidence", self.min_confidence)
+        if self.min_confidence > 1:
+            raise ValueError("min_confidence must be between 0 and 1.")
+        for name, weight in self.weights.items():
+            _check_number(f"The weight of {name}", weight)
+        limit = self.distinct_values_trigger
+        if limit is not None and (type(limit) is not int or limit < 1):
+            raise ValueError("distinct_values_trigger must be a whole number of 1 or more, or None.")
+
+    def _check_words(self) -> None:
+        if not all(isinstance(pattern, Pattern) for pattern in self.patterns):
+            raise ValueError("patterns must be Pattern objects.")
+        own_types = (pattern.entity for pattern in self.patterns)
+        for name in (*self.trigger_alone, *self.weights, *self.treatments, *self.redactions, *own_types):
+            if not isinstance(name, str) or not _TYPE_NAME.fullmatch(name):
+                raise ValueError(f"{name!r} is not a type name: use letters, digits and underscores.")
+        for name, wording in self.redactions.items():
+            if not isinstance(wording, str) or not wording.strip():
+                raise ValueError(f"The redaction for {name} must be some text.")
+        if not isinstance(self.system_prompt, str) or not self.system_prompt.strip():
+            raise ValueError("system_prompt must be some text.")
+        if not isinstance(self.refuse_blocked, bool):
+            raise ValueError("refuse_blocked must be true or false.")
+
+
+def pattern_from_dict(data: Mapping[str, Any]) -> Pattern:
+    allowed = [setting.name for setting in fields(Pattern) if setting.init]
+    if not isinstance(data, Mapping) or not {"entity", "pattern"} <= data.keys() <= set(allowed):
+        raise ValueError(f"A pattern needs an entity and a pattern, and may hold only: {', '.join(allowed)}.")
+    settings: dict[str, Any] = {name: tuple(item) if isinstance(item, list) else item for name, item in data.items()}
+    return Pattern(**settings)
+
+
+def _pattern_to_dict(pattern: Pattern) -> dict[str, Any]:
+    settings = {setting.name: getattr(pattern, setting.name) for setting in fields(pattern) if setting.init}
+    return {name: list(item) if isinstance(item, tuple) else item for name, item in settings.items()}
+
+
+def _check_number(name: str, value: object) -> None:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not math.isfinite(value) or value < 0:
+        raise ValueError(f"{name} must be a number of 0 or more.")
+
+
+def _treatment(name: str, how: str) -> Treatment:
+    if how not in tuple(Treatment):
+        raise ValueError(f"The treatment of {name} must be one of: {', '.join(Treatment)}.")
+    if name in ALWAYS_BLOCKED and how != Treatment.BLOCK:
+        raise ValueError(f"{name} is always blocked; no policy can change that.")
+    return Treatment(how)
+
+
+def _terms(setting: str, terms: object) -> tuple[str, ...]:
+    if not isinstance(terms, list | tuple | set | frozenset):
+        raise ValueError(f"{setting} must be a list.")
+    for position, term in enumerate(terms, 1):
+        if not isinstance(term, str) or not any(character.isalnum() for character in term):
+            raise ValueError(f"Entry {position} of {setting} must be text with a letter or digit in it.")
+    return tuple(terms)
+
+
+def _shipped(threshold: float) -> Policy:
+    alone = frozenset({"PASSPORT", "US_DRIVER_LICENSE", "US_ITIN", "IBAN_CODE", "HEALTH_ID"})
+    return Policy(threshold=threshold, distinct_values_trigger=8, trigger_alone=alone)
+
+
+SHIPPED_POLICIES = {
+    "General": _shipped(2.0),
+    "Hiring": _shipped(2.0),
+    "Healthcare": _shipped(1.5),
+    "Finance": _shipped(1.5),
+    "Strict": _shipped(0.0),
+}

@@ -1,0 +1,72 @@
+"""The only thing that may be sent to a provider."""
+
+from collections.abc import Callable, Sequence
+
+from engine.masking.last_check import find_leak
+from engine.masking.rewriter import Rewriter
+from engine.messages import Message, Role
+from engine.policy import DEFAULT_SYSTEM_PROMPT
+
+Fits = Callable[[Sequence[Message]], int]
+
+_CHECKED = object()
+
+
+class LastCheckFailed(Exception):
+    """A value that should be hidden was still in the request, so there is no request."""
+
+    def __init__(self, position: int | None, entity_type: str) -> None:
+        super().__init__(position, entity_type)
+        self.position = position
+        self.entity_type = entity_type
+
+    def __str__(self) -> str:
+        where = "The system prompt" if self.position is None else f"Message {self.position + 1}"
+        return f"{where} still holds a value of type {self.entity_type} that should be hidden."
+
+
+class ProtectedPrompt:
+    """Rendered messages that have passed the last check, the system prompt first."""
+
+    __slots__ = ("_dropped", "_messages")
+
+    def __init__(self, messages: tuple[Message, ...], dropped: int = 0, proof: object = None) -> None:
+        if proof is not _CHECKED:
+            raise TypeError("Only Conversation.protect() makes a ProtectedPrompt.")
+        self._messages = messages
+        self._dropped = dropped
+
+    @property
+    def messages(self) -> tuple[Message, ...]:
+        return self._messages
+
+    @property
+    def dropped(self) -> int:
+        """How many of the oldest history messages were left out to fit the model."""
+        return self._dropped
+
+    def as_chat(self) -> list[dict[str, str]]:
+        return [{"role": message.role.value, "content": message.text} for message in self._messages]
+
+    def __repr__(self) -> str:
+        return f"ProtectedPrompt(messages={len(self._messages)}, dropped={self._dropped})"
+
+
+def protect(rewriter: Rewriter, history: Sequence[Message], fits: Fits | None) -> ProtectedPrompt:
+    system = Message(Role.SYSTEM, rewriter.policy.system_prompt)
+    # The default is the same in every session, so a word that it shares with a value gives nothing away.
+    if system.text != DEFAULT_SYSTEM_PROMPT:
+        system = rewriter.render(system)
+        check(rewriter, system, None)
+    rendered = [rewriter.render(message) for message in history]
+    dropped = fits((system, *rendered)) if fits else 0
+    if not 0 <= dropped <= len(rendered):
+        raise ValueError(f"Cannot drop {dropped} of {len(rendered)} messages.")
+    for position in range(dropped, len(rendered)):
+        check(rewriter, rendered[position], position)
+    return ProtectedPrompt((system, *rendered[dropped:]), dropped, _CHECKED)
+
+
+def check(rewriter: Rewriter, rendered: Message, position: int | None) -> None:
+    if leaked_type := find_leak(rewriter, rendered):
+        raise LastCheckFailed(position, leaked_type)

@@ -1,0 +1,58 @@
+"""The values that a session has mentioned. Blocked values never come here."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self
+
+
+class Value(NamedTuple):
+    value_id: int
+    entity_type: str
+    value: str
+    # Where it first stood, in the text as typed. The turn is None while only a title or note has held it.
+    first_turn: int | None
+    start: int
+    end: int
+    count: int  # type: ignore[assignment]
+    # A first name whose full name came later is no longer a distinct value.
+    superseded: bool = False
+
+    def __repr__(self) -> str:
+        return f"Value({self.value_id}, {self.entity_type}, first_turn={self.first_turn}, count={self.count})"
+
+
+@dataclass(slots=True)
+class Registry:
+    values: dict[int, Value] = field(default_factory=dict)
+    # Values that turned out to be blocked ones. Stored messages may still point to their ids.
+    retired: dict[int, str] = field(default_factory=dict)
+
+    def add(self, entity_type: str, text: str, start: int, end: int) -> int:
+        value_id = len(self.values) + len(self.retired) + 1
+        self.values[value_id] = Value(value_id, entity_type, text, None, start, end, 0)
+        return value_id
+
+    def mention(self, value_id: int, turn: int, start: int, end: int) -> None:
+        value = self.values[value_id]
+        if value.first_turn is None:
+            value = value._replace(first_turn=turn, start=start, end=end)
+        self.values[value_id] = value._replace(count=value.count + 1)
+
+    def supersede(self, value_id: int) -> None:
+        self.values[value_id] = self.values[value_id]._replace(superseded=True)
+
+    def retire(self, value_id: int, blocked_type: str) -> None:
+        del self.values[value_id]
+        self.retired[value_id] = blocked_type
+
+    def distinct(self) -> int:
+        return sum(1 for value in self.values.values() if value.count and not value.superseded)
+
+    def copy(self) -> Self:
+        return type(self)(dict(self.values), dict(self.retired))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"values": list(map(list, self.values.values())), "retired": list(map(list, self.retired.items()))}
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> Self:
+        return cls({row[0]: Value._make(row) for row in data["values"]}, dict(data["retired"]))

@@ -1,0 +1,85 @@
+"""Everything that the engine remembers of a session. It holds no history and no blocked value."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Self
+
+from engine.masking.fingerprints import Fingerprints
+from engine.masking.vault import Vault
+from engine.risk.graph import Graph
+from engine.risk.registry import Registry
+from engine.risk.score import Band, band_of
+from engine.risk.triggers import TriggerReason
+
+FORMAT_VERSION = 1
+
+
+@dataclass(repr=False)
+class SessionState:
+    # Keys the hashes of blocked values, and seeds the stand-ins.
+    secret: str = field(default_factory=lambda: secrets.token_hex(32))
+    registry: Registry = field(default_factory=Registry)
+    graph: Graph = field(default_factory=Graph)
+    vault: Vault = field(default_factory=Vault)
+    fingerprints: Fingerprints = field(default_factory=Fingerprints)
+    score: float = 0.0
+    trigger_turn: int | None = None
+    trigger_reason: TriggerReason | None = None
+
+    @property
+    def band(self) -> Band:
+        return band_of(self.score)
+
+    @property
+    def triggered(self) -> bool:
+        return self.trigger_reason is not None
+
+    def distinct_values(self) -> int:
+        return self.registry.distinct() + len(self.fingerprints)
+
+    @contextmanager
+    def transaction(self) -> Iterator[Self]:
+        """A draft to change, kept only if the block succeeds. A shallow copy taken earlier is not affected."""
+        draft = replace(
+            self,
+            registry=self.registry.copy(),
+            graph=self.graph.copy(),
+            vault=self.vault.copy(),
+            fingerprints=self.fingerprints.copy(),
+        )
+        yield draft
+        for part in fields(self):
+            setattr(self, part.name, getattr(draft, part.name))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "version": FORMAT_VERSION,
+            "secret": self.secret,
+            "registry": self.registry.to_dict(),
+            "graph": self.graph.to_dict(),
+            "vault": self.vault.to_dict(),
+            "fingerprints": self.fingerprints.to_dict(),
+            "score": self.score,
+            "trigger_turn": self.trigger_turn,
+            "trigger_reason": self.trigger_reason.value if self.trigger_reason else None,
+        }
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> Self:
+        if data.get("version") != FORMAT_VERSION:
+            raise ValueError(f"This is not a session state of format version {FORMAT_VERSION}.")
+        return cls(
+            data["secret"],
+            Registry.from_dict(data["registry"]),
+            Graph.from_dict(data["graph"]),
+            Vault.from_dict(data["vault"]),
+            Fingerprints.from_dict(data["fingerprints"]),
+            data["score"],
+            data["trigger_turn"],
+            TriggerReason(data["trigger_reason"]) if data["trigger_reason"] else None,
+        )
+
+    def __repr__(self) -> str:
+        return f"SessionState(score={self.score}, triggered={self.triggered}, values={len(self.registry.values)})"
