@@ -1,6 +1,6 @@
 export const formatCount = (count) => count.toLocaleString("en");
 
-export const countOf = (count, noun) => `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const oldestTurns = (count) => (count === 1 ? "the oldest turn" : `the ${formatCount(count)} oldest turns`);
 
 export const capitalise = (word) => word.charAt(0).toUpperCase() + word.slice(1).toLowerCase();
 

@@ -4,13 +4,6 @@ import { getJson, post } from "../http.js";
 import { showProblem } from "./notices.js";
 
 const POLL_MS = 1000;
-const WORDS = {
-  waiting: () => "Getting ready to download it…",
-  downloading: ({ percent }) => `Downloading it, once only: ${percent}%`,
-  converting: () => "Downloaded. Preparing it for this server…",
-  failed: ({ detail }) => `It is not available. ${detail}`,
-  ready: () => "",
-};
 
 export function watchModel(url, initial) {
   if (!initial.trial) return;
@@ -19,7 +12,7 @@ export function watchModel(url, initial) {
 
   function show(status) {
     const isBusy = status.state !== "ready" && status.state !== "failed";
-    words.textContent = WORDS[status.state](status);
+    words.textContent = status.detail;
     words.hidden = status.state === "ready";
     progress.hidden = !isBusy;
     if (status.state === "downloading") progress.value = status.percent;
@@ -35,10 +28,7 @@ export function watchModel(url, initial) {
   }
 
   retry.addEventListener("click", () => {
-    post(url).then(
-      () => show({ state: "waiting" }),
-      (error) => showProblem(error.message),
-    );
+    post(url).then(show, (error) => showProblem(error.message));
   });
   show(initial);
 }

@@ -1,7 +1,7 @@
 /** "What the model saw": the ledger's requests for one turn. */
 import { openDialog } from "../dialogs.js";
 import { byId, element, fill } from "../dom.js";
-import { countOf, formatWhen } from "../format.js";
+import { formatWhen, oldestTurns } from "../format.js";
 import { getJson } from "../http.js";
 import { markParts } from "../marks.js";
 
@@ -32,7 +32,7 @@ function requestElement(request, position, requests) {
     requests.length > 1 && `Try ${position + 1} of ${requests.length}`,
     `Sent to ${request.model} (${request.provider})`,
     formatWhen(request.sent_at),
-    request.omitted_turns > 0 && `oldest ${countOf(request.omitted_turns, "turn")} left out`,
+    request.omitted_turns > 0 && `${oldestTurns(request.omitted_turns)} left out`,
   ];
   const heading = element("h3", {}, facts.filter(Boolean).join(" · "));
   return element("section", { class: "sent-request stack" }, heading, request.messages.map(entryElement));

@@ -1,6 +1,6 @@
 /** How one turn looks: what the agent wrote, what CAMP did with it, and the reply. */
 import { element, icon } from "../dom.js";
-import { countOf } from "../format.js";
+import { oldestTurns } from "../format.js";
 import { markParts } from "../marks.js";
 
 export const isUnfinished = (turn) => turn.status === "waiting" || turn.status === "answering";
@@ -99,7 +99,7 @@ function answer(turn) {
 }
 
 function answerBar(turn) {
-  const omitted = `The model did not see the oldest ${countOf(turn.omitted_turns, "turn")}, for lack of room.`;
+  const omitted = `The model did not see ${oldestTurns(turn.omitted_turns)}, for lack of room.`;
   return element(
     "div",
     { class: "turn-bar" },

@@ -1,0 +1,66 @@
+import os
+import shutil
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.browser.chat_page import ChatPage
+
+BROWSER_NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"]
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-domain-reliability", "--no-pings"]
+TIMEOUT_MS = 20_000
+REPORT_CSP_VIOLATIONS = """
+addEventListener("securitypolicyviolation", (event) =>
+  reportError(new Error(`CSP violation: ${event.violatedDirective} ${event.blockedURI}`)));
+"""
+
+expect.set_options(timeout=TIMEOUT_MS)
+
+
+# Not for the whole run: while Playwright's event loop is up, Django refuses database calls on this thread.
+@pytest.fixture(scope="module")
+def browser():
+    path = os.environ.get("CAMP_TEST_CHROMIUM") or next(filter(None, map(shutil.which, BROWSER_NAMES)), None)
+    if not path:
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up("Chromium is not on PATH. Install it, or set CAMP_TEST_CHROMIUM to its path.")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+@pytest.fixture
+def open_browser(browser):
+    """Opens a fresh profile on a server. A page error, a CSP violation or a request to elsewhere fails the test."""
+    contexts, faults = [], []
+
+    def open_on(server):
+        def check_origin(request):
+            if urlsplit(request.url).netloc != urlsplit(server.url).netloc:
+                faults.append(f"Request to another origin: {request.url}")
+
+        context = browser.new_context(base_url=server.url, viewport={"width": 1280, "height": 800})
+        contexts.append(context)
+        context.set_default_timeout(TIMEOUT_MS)
+        context.add_init_script(REPORT_CSP_VIOLATIONS)
+        context.on("weberror", lambda event: faults.append(f"Page error: {event.error}"))
+        context.on("request", check_origin)
+        context.on("page", lambda page: page.on("websocket", check_origin))
+        return ChatPage(context.new_page())
+
+    yield open_on
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+@pytest.fixture
+def visitor(open_browser, server, provider):
+    return open_browser(server)
+
+
+@pytest.fixture
+def chat(visitor, server):
+    """A new agent, signed in and looking at a new session."""
+    visitor.sign_in(server.add_user("Support"), server.password)
+    return visitor

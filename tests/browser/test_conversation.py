@@ -1,0 +1,226 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.chat_page import Wire, said
+
+LONG_REPLY = "The first part of the answer is here. " + "There is a good deal more to say about it. " * 12 + "The end."
+
+
+@pytest.fixture
+def slow_provider(provider):
+    provider.reply = lambda messages: LONG_REPLY
+    provider.pause_after(40)
+    return provider
+
+
+def start_reply(chat):
+    chat.ask("Tell me everything.", status="answering")
+    expect(chat.reply).to_contain_text("The first part")
+
+
+def expect_the_whole_reply_once(chat, provider):
+    chat.expect_status("done")
+    expect(chat.turns.locator(".reply")).to_have_text([LONG_REPLY])
+    assert len(provider.requests) == 1
+
+
+def test_the_box_is_ready_and_only_a_plain_enter_sends(chat, provider):
+    expect(chat.box).to_be_focused()
+    chat.page.keyboard.press("Enter")
+    chat.page.keyboard.type("one")
+    chat.page.keyboard.press("Shift+Enter")
+    chat.page.keyboard.type("two")
+    chat.box.dispatch_event("keydown", {"key": "Enter", "isComposing": True})
+    expect(chat.box).to_have_value("one\ntwo")
+
+    chat.page.keyboard.press("Enter")
+    chat.expect_status("done")
+    assert [said(request, "user") for request in provider.requests] == [["one\ntwo"]]
+    expect(chat.box).to_have_value("")
+    expect(chat.box).to_be_focused()
+
+
+def test_messages_sent_in_a_rush_keep_their_order(chat, provider):
+    for text in ["first", "second", "third"]:
+        chat.send(text)
+
+    expect(chat.turns.locator(".reply")).to_have_text(["You said: first", "You said: second", "You said: third"])
+    expect(chat.pending).to_have_count(0)
+
+
+def test_a_reload_and_a_second_tab_in_mid_reply_end_with_the_same_transcript(chat, slow_provider):
+    start_reply(chat)
+    other = chat.second_tab()
+    chat.page.reload()
+    for tab in (chat, other):
+        tab.expect_status("answering")
+    slow_provider.resume()
+
+    for tab in (chat, other):
+        expect_the_whole_reply_once(tab, slow_provider)
+    assert chat.transcript() == other.transcript()
+
+
+def test_a_socket_dropped_in_mid_reply_catches_up(chat, slow_provider):
+    wire = Wire(chat.page)
+    start_reply(chat)
+    other = chat.second_tab()
+    wire.cut()
+    expect(chat.page.get_by_text("Connection lost")).to_be_visible()
+    slow_provider.resume()
+    other.expect_status("done")
+    wire.mend()
+
+    expect_the_whole_reply_once(chat, slow_provider)
+    expect(chat.page.get_by_text("Connection lost")).to_be_hidden()
+    assert chat.transcript() == other.transcript()
+
+
+def test_a_silent_connection_is_replaced_and_an_unconfirmed_message_makes_one_turn(chat, provider):
+    chat.page.clock.install()
+    wire = Wire(chat.page)
+    chat.ask("first")
+    other = chat.second_tab()
+    wire.loses_incoming = True
+    chat.send("second")
+    expect(other.reply).to_have_text("You said: second")
+    expect(chat.pending).to_contain_text("second")
+
+    chat.page.clock.run_for(20_100)
+    expect(chat.page.get_by_text("Connection lost")).to_be_visible()
+    wire.mend()
+    chat.page.clock.run_for(20_100)
+
+    expect(chat.turns.locator(".bubble")).to_have_text(["first", "second"])
+    expect(chat.pending).to_have_count(0)
+    ids = [frame["id"] for frame in wire.sent if frame.get("text") == "second"]
+    assert len(ids) > len(set(ids)) == 1
+    assert len(provider.requests) == 2
+
+
+def test_a_message_written_offline_waits_and_warns_before_leaving(chat):
+    wire = Wire(chat.page)
+    chat.ask("first")
+    wire.cut()
+    chat.send("second")
+    with chat.page.expect_event("dialog") as warning:
+        chat.page.evaluate("setTimeout(() => location.reload())")
+    assert warning.value.type == "beforeunload"
+    warning.value.dismiss()
+
+    wire.mend()
+    expect(chat.reply).to_have_text("You said: second")
+
+
+def test_stop_keeps_the_reply_so_far_and_hangs_up_on_the_provider(chat, slow_provider):
+    start_reply(chat)
+    chat.button("Stop").click()
+
+    chat.expect_status("stopped")
+    expect(chat.reply).to_contain_text("The first part")
+    expect(chat.reply).not_to_contain_text("The end.")
+    expect(chat.button("Stop")).to_be_hidden()
+    assert slow_provider.disconnected.wait(10)
+
+
+def test_retry_after_a_failure_makes_no_second_turn(chat, provider):
+    provider.fail_next(429)
+    turn = chat.ask("Are you there?", status="failed")
+    expect(turn.locator(".failure")).to_be_visible()
+    chat.button("Retry").click()
+
+    chat.expect_status("done")
+    expect(chat.turns.locator(".reply")).to_have_text(["You said: Are you there?"])
+    expect(turn.locator(".failure")).to_have_count(0)
+    assert [said(request, "user", "assistant") for request in provider.requests] == [["Are you there?"]] * 2
+    chat.button("What the model saw").click()
+    expect(chat.dialog.locator("h3")).to_contain_text(["Try 1 of 2", "Try 2 of 2"])
+
+
+@pytest.mark.parametrize("secure", [True, False], ids=["https", "plain_http"])
+def test_copy_takes_the_reply_as_markdown(chat, provider, secure):
+    chat.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    provider.reply = lambda messages: f"It is **{secure}**."
+    chat.ask("Is it?")
+    if not secure:
+        chat.page.evaluate("delete Navigator.prototype.clipboard")
+    chat.button("Copy").click()
+
+    expect(chat.button("Copied")).to_be_visible()
+    chat.box.press("ControlOrMeta+v")
+    expect(chat.box).to_have_value(f"It is **{secure}**.")
+
+
+def test_a_removed_message_leaves_later_requests_but_not_the_score(chat, provider):
+    turn = chat.ask("My name is Michael Torres.")
+    chat.button("Remove", turn).click()
+    chat.button("Remove", chat.dialog).click()
+    expect(turn).to_contain_text("Removed from later requests")
+    chat.ask("Let us start again.")
+
+    assert said(provider.requests[-1], "user", "assistant") == ["Let us start again."]
+    expect(chat.page.locator("#score")).to_have_text("0.60")
+
+
+def test_editing_replaces_a_message_and_gives_back_the_draft(chat, provider):
+    turn = chat.ask("The parcel is late.")
+    chat.box.fill("half a thought")
+    chat.button("Edit", turn).click()
+    expect(chat.box).to_have_value("The parcel is late.")
+    chat.box.press("Escape")
+    expect(chat.box).to_have_value("half a thought")
+
+    chat.button("Edit", turn).click()
+    chat.ask("The parcel is lost.")
+    expect(turn).to_contain_text("Removed from later requests")
+    assert said(provider.requests[-1], "user", "assistant") == ["The parcel is lost."]
+    expect(chat.box).to_have_value("half a thought")
+
+
+def test_the_length_limit_counts_characters_and_keeps_the_draft(chat, provider):
+    at_the_limit = "🙂 " + "the same " * 5_555 + "end"
+    assert len(at_the_limit) == 50_000
+    chat.send(at_the_limit + ".")
+    expect(chat.problem).to_contain_text("50,001 characters, and the limit is 50,000")
+    assert chat.box.input_value() == at_the_limit + "."
+    assert provider.requests == []
+
+    chat.send(at_the_limit)
+    expect(chat.turns).to_have_count(1)
+    expect(chat.problem).to_be_hidden()
+    expect(chat.button("Stop")).to_be_hidden()
+
+
+def test_messages_past_the_rate_limit_come_back_to_the_box_in_order(chat):
+    chat.box.evaluate(
+        """box => {
+          for (let number = 1; number <= 62; number++) {
+            box.value = `note ${number}`;
+            box.form.requestSubmit();
+          }
+          box.value = "still typing";
+        }"""
+    )
+
+    expect(chat.problem).to_contain_text("minute")
+    expect(chat.box).to_have_value("note 61\n\nnote 62\n\nstill typing")
+    expect(chat.turns).to_have_count(60)
+    expect(chat.button("Stop")).to_be_hidden()
+
+
+def test_the_page_follows_a_reply_only_from_the_bottom(chat, provider):
+    provider.reply = lambda messages: "\n\n".join(f"Here is paragraph {number}." for number in range(80))
+    provider.chunk_size = 100
+    provider.pause_after(12)
+    chat.send("Go on at length.")
+    expect(chat.reply).to_contain_text("paragraph 30.")
+    expect(chat.turns.locator(".working")).to_be_in_viewport()
+
+    chat.page.get_by_role("region", name="Conversation").press("Home")
+    expect(chat.turns.locator(".bubble")).to_be_in_viewport()
+    provider.resume()
+    chat.expect_status("done")
+    expect(chat.turns.locator(".bubble")).to_be_in_viewport()
+
+    chat.button("Jump to latest").click()
+    expect(chat.button("Copy")).to_be_in_viewport()
