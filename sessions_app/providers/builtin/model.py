@@ -62,5 +62,9 @@ class Model:
         if last_token not in _ENDINGS:
             raise ProviderError("length")
 
+    def close(self) -> None:
+        """Ends the generator's thread, which still touches Python objects just after a reply has returned."""
+        del self._generator
+
     def _tokens(self, text: str) -> list[str]:
         return list(self._tokenizer.encode(text, add_special_tokens=False).tokens)

@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -28,6 +27,7 @@ _CONTEXT_TOKENS = 2048
 # Replies take turns: side by side they would share the same cores and all finish late.
 _turn = threading.Lock()
 _exiting = threading.Event()
+_models: dict[Path, "Model"] = {}
 
 
 class BuiltinProvider(Provider):
@@ -59,12 +59,15 @@ class BuiltinProvider(Provider):
             if status.state == "failed":
                 raise ProviderError("model_unavailable", status.detail)
             time.sleep(POLL_SECONDS)
+        folder = model_folder(self._config, self._models_dir)
         with _turn:
-            if not stopped():
-                _load(model_folder(self._config, self._models_dir)).generate(chat, emit, stopped, _WINDOW_TOKENS)
+            if stopped():
+                return
+            if folder not in _models:
+                _models[folder] = _load(folder)
+            _models[folder].generate(chat, emit, stopped, _WINDOW_TOKENS)
 
 
-@lru_cache(maxsize=2)
 def _load(folder: Path) -> "Model":
     from sessions_app.providers.builtin.model import Model
 
@@ -82,5 +85,6 @@ def _load(folder: Path) -> "Model":
 def _stop_generating() -> None:
     """CTranslate2's thread aborts the process if it calls back into an interpreter that is shutting down."""
     _exiting.set()
-    if _turn.acquire(timeout=30):
-        _turn.release()
+    with _turn:
+        while _models:
+            _models.popitem()[1].close()
