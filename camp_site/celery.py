@@ -1,0 +1,17 @@
+import os
+
+from celery import Celery
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "camp_site.settings")
+# `camp serve` has run Django's checks, and each worker would run them again.
+os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
+
+
+def make_app() -> Celery:
+    made = Celery("camp", set_as_current=False, include=["sessions_app.tasks"])
+    made.config_from_object("django.conf:settings", namespace="CELERY")
+    return made
+
+
+app = make_app()
+app.set_default()

@@ -1,0 +1,162 @@
+"""Django settings, read from the environment. docs/configuration.md lists the variables."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import dj_database_url
+from csp.constants import NONE, SELF
+from django.core.exceptions import ImproperlyConfigured
+from django.utils.functional import lazystr
+
+from sessions_app.crypto import SigningSecret
+
+
+def _listed(name: str) -> list[str]:
+    return os.environ.get(name, "").replace(",", " ").split()
+
+
+CAMP_DATA_DIR = Path(os.environ.get("CAMP_DATA_DIR") or "camp-data").expanduser().absolute()
+CAMP_MODELS_DIR = CAMP_DATA_DIR / "models"
+CAMP_MASTER_KEY = os.environ.get("CAMP_MASTER_KEY", "")
+CAMP_ADMIN_PASSWORD = os.environ.get("CAMP_ADMIN_PASSWORD", "")
+CAMP_ALLOWED_HOSTS = _listed("CAMP_ALLOWED_HOSTS")
+REDIS_URL = os.environ.get("REDIS_URL", "")
+
+# A wheel holds the pages inside this package; a checkout holds them beside it.
+_PACKAGE = Path(__file__).resolve().parent
+_PAGES = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
+
+DEBUG = False
+SECRET_KEY = lazystr(SigningSecret())
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *CAMP_ALLOWED_HOSTS]
+ROOT_URLCONF = "camp_site.urls"
+ASGI_APPLICATION = "camp_site.asgi.application"
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+INSTALLED_APPS = [
+    "sessions_app",
+    "django.contrib.admin.apps.SimpleAdminConfig",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "servestatic",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "servestatic.middleware.ServeStaticMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_PAGES / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "sessions_app.views.access.roles_context",
+            ]
+        },
+    }
+]
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_PAGES / "static"]
+SERVESTATIC_USE_FINDERS = True
+# Files keep their names across releases, so browsers must check them each time.
+SERVESTATIC_MAX_AGE = 0
+
+DATABASES: dict[str, Any] = {
+    "default": {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": CAMP_DATA_DIR / "camp.sqlite3",
+    }
+}
+if os.environ.get("DATABASE_URL"):
+    try:
+        DATABASES["default"] = dj_database_url.config()
+    except ValueError:
+        raise ImproperlyConfigured("DATABASE_URL is not a database URL such as postgres://user@host/camp.") from None
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    DATABASES["default"]["OPTIONS"] = {
+        # A deferred transaction that reads and then writes fails at once, whatever the timeout.
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 20,
+        # secure_delete: text that was redacted later must not linger in free pages.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
+    }
+
+CHANNEL_LAYERS: dict[str, Any] = {
+    "default": (
+        {"BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer", "CONFIG": {"hosts": [REDIS_URL]}}
+        if REDIS_URL
+        else {"BACKEND": "channels.layers.InMemoryChannelLayer", "CONFIG": {"capacity": 1000}}
+    )
+}
+
+CELERY_BROKER_URL = REDIS_URL or "memory://"
+# The memory broker is polled, by default once a second.
+CELERY_BROKER_TRANSPORT_OPTIONS = {} if REDIS_URL else {"polling_interval": 0.005}
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_TASK_ROUTES = {
+    "camp.screen": {"queue": "screen"},
+    "camp.sweep": {"queue": "screen"},
+    "camp.answer": {"queue": "answer"},
+}
+CELERY_BEAT_SCHEDULE = {"sweep": {"task": "camp.sweep", "schedule": 5.0, "options": {"expires": 5.0}}}
+
+LOGIN_URL = "login"
+LOGIN_REDIRECT_URL = "home"
+LOGOUT_REDIRECT_URL = "login"
+SESSION_COOKIE_AGE = 12 * 60 * 60
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+
+# Django spools a larger request body to disk, so camp_site.asgi refuses one before Django sees it.
+FILE_UPLOAD_MAX_MEMORY_SIZE = 2_500_000
+FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.MemoryFileUploadHandler"]
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [SELF],
+        "img-src": [SELF, "data:"],
+        "object-src": [NONE],
+        "base-uri": [NONE],
+        "form-action": [SELF],
+        "frame-ancestors": [NONE],
+    }
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {
+        "plain": {"class": "camp_site.logs.ValueFreeFormatter", "format": "%(asctime)s %(levelname)s %(message)s"}
+    },
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {
+        "sessions_app": {"level": "INFO"},
+        # Below ERROR it logs each path that was not found, and a path is text that somebody typed.
+        "django": {"handlers": [], "level": "ERROR"},
+    },
+}

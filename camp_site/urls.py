@@ -1,0 +1,29 @@
+from typing import Any
+
+from channels.security.websocket import WebsocketDenier
+from django.urls import path, re_path
+
+from sessions_app.admin import site
+from sessions_app.consumers.chat import ChatConsumer
+from sessions_app.views import accounts, chat, health
+
+urlpatterns = [
+    path("", accounts.home, name="home"),
+    path("login/", accounts.sign_in, name="login"),
+    path("logout/", accounts.sign_out, name="logout"),
+    path("healthz", health.liveness, name="healthz"),
+    path("chat/", chat.page, name="chat"),
+    path("chat/new/", chat.new, name="chat-new"),
+    path("chat/model/", chat.model, name="chat-model"),
+    path("chat/sessions/", chat.session_list, name="chat-sessions"),
+    path("chat/<uuid:session_id>/", chat.page, name="chat-session"),
+    path("chat/<uuid:session_id>/rename/", chat.rename, name="chat-rename"),
+    path("chat/<uuid:session_id>/archive/", chat.archive, name="chat-archive"),
+    path("chat/<uuid:session_id>/turns/<int:index>/sent/", chat.sent, name="chat-sent"),
+    path("admin/", site.urls),
+]
+
+socket_patterns: list[Any] = [
+    path("ws/chat/<uuid:session_id>/", ChatConsumer.as_asgi()),  # type: ignore[arg-type]
+    re_path("", WebsocketDenier.as_asgi()),  # type: ignore[arg-type]
+]

@@ -1,0 +1,1 @@
+"""Every write. An action commits its change and its audit row together, and publishes afterwards."""

@@ -1,0 +1,127 @@
+"""Asking the model, and relaying its reply as it streams."""
+
+import logging
+import queue
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from uuid import UUID
+
+from engine.masking.reply import ReplyReader
+from sessions_app import events
+from sessions_app.actions import claims, ledger
+from sessions_app.actions.claims import Claim
+from sessions_app.errors import Refused
+from sessions_app.markdown import render_markdown
+from sessions_app.models import Key, Turn
+from sessions_app.providers import ProviderError
+from sessions_app.selectors.providers import default_provider
+
+logger = logging.getLogger(__name__)
+
+# Seconds between updates of the page, looks for a Stop, and renewals of the lease.
+SHOW_EVERY = 0.06
+LISTEN_EVERY = 0.25
+RENEW_EVERY = 2.0
+
+shutting_down = threading.Event()
+
+
+def answer_waiting_turns(session_id: UUID) -> None:
+    while not shutting_down.is_set() and (claim := claims.claim_next(session_id)):
+        with suppress(claims.ClaimLost):
+            _answer(claim)
+
+
+def _answer(claim: Claim) -> None:
+    try:
+        _ask(claim)
+    except claims.ClaimLost:
+        raise
+    except ledger.StoppedBeforeSending:
+        claims.finish(claim, Turn.Status.STOPPED)
+    except ProviderError as error:
+        claims.finish(claim, Turn.Status.FAILED, error=error.message)
+    except Refused as refusal:
+        claims.finish(claim, Turn.Status.FAILED, error=str(refusal))
+    except Exception:
+        logger.exception("Answering failed in session %s", claim.session_id)
+        claims.finish(claim, Turn.Status.FAILED, error="Something went wrong inside CAMP. Retry, or tell an admin.")
+
+
+def _ask(claim: Claim) -> None:
+    provider = default_provider()
+    prompt, conversation = ledger.record_request(claim, provider)
+    reader = conversation.reply_reader()
+    cancelled = threading.Event()
+    problem = ""
+    try:
+        status = _relay(claim, _with_pauses(provider.stream(prompt, cancelled)), reader)
+    except ProviderError as error:
+        logger.warning("The provider failed in session %s: %s", claim.session_id, error.code)
+        status, problem = Turn.Status.FAILED, error.message
+    finally:
+        cancelled.set()
+
+    if status is Turn.Status.WAITING:
+        claims.release(claim)
+        return
+    shown = reader.message
+    reader.close()
+    # The held-back tail of a reply that was cut short may be half of a blocked value, which nothing would recognise.
+    reply = reader.message if status is Turn.Status.DONE else shown
+    claims.finish(claim, status, reply, reader.findings(), problem)
+
+
+def _relay(claim: Claim, chunks: Iterator[str], reader: ReplyReader) -> Turn.Status:
+    """Feed the reply to the reader and the page, and say how it ended."""
+    cipher = Key.cipher(Key.Purpose.TRANSIT)
+    next_show, unshown = 0.0, False
+    next_listen, next_renewal = time.monotonic() + LISTEN_EVERY, time.monotonic() + RENEW_EVERY
+    for chunk in chunks:
+        if chunk and reader.feed(chunk):
+            unshown = True
+        now = time.monotonic()
+        if now >= next_renewal:
+            claims.renew(claim, reader.message)
+            # Shown again for a page that has just opened.
+            next_renewal, unshown = now + RENEW_EVERY, bool(reader.message.text)
+        if unshown and now >= next_show:
+            sealed = cipher.seal(render_markdown(reader.message.text), str(claim.session_id))
+            event = {"type": "reply.grew", "turn": claim.index, "attempt": claim.attempt, "sealed_html": sealed}
+            events.publish(events.session_group(claim.session_id), event)
+            next_show, unshown = time.monotonic() + SHOW_EVERY, False
+        if now >= next_listen:
+            if not claim.held().filter(stop_requested=False).exists():
+                return Turn.Status.STOPPED
+            if shutting_down.is_set():
+                return Turn.Status.WAITING
+            next_listen = now + LISTEN_EVERY
+    return Turn.Status.DONE
+
+
+def _with_pauses(chunks: Iterator[str]) -> Iterator[str]:
+    """The same chunks, with empty ones in between while the provider is silent, so that the lease stays renewed."""
+    arrived: queue.SimpleQueue[str | Exception | None] = queue.SimpleQueue()
+
+    def read() -> None:
+        try:
+            for chunk in chunks:
+                arrived.put(chunk)
+        except Exception as error:
+            arrived.put(error)
+        else:
+            arrived.put(None)
+
+    threading.Thread(target=read, name="provider", daemon=True).start()
+    while True:
+        try:
+            item = arrived.get(timeout=SHOW_EVERY)
+        except queue.Empty:
+            item = ""
+        if item is None:
+            return
+        if isinstance(item, Exception):
+            raise item
+        yield item

@@ -1,0 +1,46 @@
+"""How writers share a session."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from uuid import UUID
+
+from django.db import transaction
+
+from sessions_app import events
+from sessions_app.models import ChatSession, Turn
+
+
+class Overtaken(Exception):
+    """The session changed while slow work was done on an earlier copy of it. Do the work again."""
+
+
+def load(session_id: UUID) -> ChatSession:
+    return ChatSession.objects.select_related("policy", "owner").get(pk=session_id)
+
+
+def lock(session_id: UUID) -> ChatSession:
+    return ChatSession.objects.select_for_update().get(pk=session_id)
+
+
+@contextmanager
+def changing(session_id: UUID, *, based_on: int | None = None) -> Iterator[ChatSession]:
+    """Lock a session for one change, give it the next revision, and tell its pages after the commit.
+
+    Detection and masking are too slow to do under the lock. A writer does them first, and names the revision it read.
+    """
+    with transaction.atomic():
+        session = lock(session_id)
+        if based_on is not None and based_on != session.revision:
+            raise Overtaken
+        session.revision += 1
+        events.publish_on_commit(
+            events.session_group(session_id), {"type": "session.changed", "revision": session.revision}
+        )
+        yield session
+        session.save()
+
+
+def save_turn(turn: Turn) -> None:
+    """Save a turn of a session that is `changing`, so that pages fetch it again."""
+    turn.revision = turn.session.revision
+    turn.save()

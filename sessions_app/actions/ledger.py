@@ -1,0 +1,94 @@
+"""The door to the provider: a prompt exists for sending only once its ledger row is committed."""
+
+from contextlib import suppress
+
+from engine.conversation import Conversation
+from engine.entities import entity_type
+from engine.messages import Message
+from engine.prompt import LastCheckFailed, ProtectedPrompt
+from sessions_app.actions import audit, changes
+from sessions_app.actions.claims import Claim
+from sessions_app.errors import Refused
+from sessions_app.models import ChatSession, ProviderRequest, Rendering, Turn
+from sessions_app.models.ledger import SYSTEM_POSITION, message_position, reply_position, turn_at
+from sessions_app.providers import Provider
+
+
+class StoppedBeforeSending(Exception):
+    """The agent stopped or removed the turn in time, so no request is made."""
+
+
+def record_request(claim: Claim, provider: Provider) -> tuple[ProtectedPrompt, Conversation]:
+    while True:
+        with suppress(changes.Overtaken):
+            return _protect_and_record(changes.load(claim.session_id), claim, provider)
+
+
+def _protect_and_record(read: ChatSession, claim: Claim, provider: Provider) -> tuple[ProtectedPrompt, Conversation]:
+    history = _history(read, claim.index)
+    if message_position(claim.index) not in history:
+        raise StoppedBeforeSending
+    positions = list(history)
+    conversation = read.load_conversation()
+    try:
+        prompt = conversation.protect(list(history.values()), provider.fit)
+    except LastCheckFailed as failure:
+        raise _report(failure, claim, positions) from None
+
+    sent = dict(zip([SYSTEM_POSITION, *positions[prompt.dropped :]], prompt.messages, strict=True))
+    request = ProviderRequest(
+        session=read,
+        number=read.request_count + 1,
+        turn_id=claim.turn_id,
+        policy_version=read.policy.current,
+        provider=provider.name,
+        model=provider.model,
+        first_position=positions[prompt.dropped],
+        last_position=positions[-1],
+        omitted_turns=len({turn_at(position) for position in positions[: prompt.dropped]}),
+    )
+    renderings = _new_renderings(request, sent)
+
+    with changes.changing(read.id, based_on=read.revision) as session:
+        turn = claim.turn_in(session)
+        if turn.stop_requested:
+            raise StoppedBeforeSending
+        request.save()
+        Rendering.objects.bulk_create(renderings)
+        session.request_count = request.number
+        turn.request_count += 1
+        turn.omitted_turns = request.omitted_turns
+        changes.save_turn(turn)
+        details = {"request": request.number, "turn": turn.index, "provider": provider.name, "model": provider.model}
+        audit.record(audit.Action.REQUEST_SENT, read.owner, read.id, **details)
+    return prompt, conversation
+
+
+def _history(session: ChatSession, last_index: int) -> dict[int, Message]:
+    history = {}
+    for turn in session.turns.filter(index__lte=last_index, removed=False).exclude(status=Turn.Status.REFUSED):
+        history[message_position(turn.index)] = turn.message
+        if turn.status in (Turn.Status.DONE, Turn.Status.STOPPED) and (reply := turn.reply):
+            history[reply_position(turn.index)] = reply
+    return history
+
+
+def _new_renderings(request: ProviderRequest, sent: dict[int, Message]) -> list[Rendering]:
+    """Rows for the positions where this request differs from what the ledger already holds."""
+    held = {position: row.message for position, row in request.renderings().items()}
+    rows = []
+    for position in held.keys() | sent.keys():
+        if held.get(position) != sent.get(position):
+            row = Rendering(session=request.session, position=position, since_request=request.number)
+            row.message = sent.get(position)
+            rows.append(row)
+    return rows
+
+
+def _report(failure: LastCheckFailed, claim: Claim, positions: list[int]) -> Refused:
+    index = None if failure.position is None else turn_at(positions[failure.position])
+    audit.record(audit.Action.REQUEST_STOPPED, None, claim.session_id, turn=index, type=failure.entity_type)
+    found = f"Nothing was sent: CAMP's last check found a value ({entity_type(failure.entity_type).label}) unhidden in"
+    if index is None:
+        return Refused(f"{found} the policy's system prompt. Tell an admin.")
+    return Refused(f"{found} message {index + 1} or its reply. Remove that message, then retry.")

@@ -1,0 +1,119 @@
+"""A message's way from the socket to a committed turn."""
+
+import logging
+from collections import Counter
+from contextlib import suppress
+from functools import cache
+from uuid import UUID
+
+from django.conf import settings
+from django.utils import timezone
+from limits import RateLimitItemPerMinute
+from limits.storage import storage_from_string
+from limits.strategies import MovingWindowRateLimiter
+
+from engine.decision import Decision
+from sessions_app import events, queues
+from sessions_app.actions import audit, changes, turns
+from sessions_app.actions.redaction import redact_stored_text
+from sessions_app.actions.text import storable, title_from
+from sessions_app.errors import Refused
+from sessions_app.models import ChatSession, Key, Turn
+
+logger = logging.getLogger(__name__)
+
+MAX_CHARACTERS = 50_000
+MESSAGES_A_MINUTE = 60
+CONTEXT_TURNS = 2
+
+
+def submit_message(session: ChatSession, client_id: UUID, text: str, replaces: int | None = None) -> bool:
+    """Queue a message for screening, sealed. False if it is a turn already. The text as typed is never stored."""
+    if session.turns.filter(client_id=client_id).exists():
+        return False
+    if len(text) > MAX_CHARACTERS:
+        raise Refused(f"This message has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. Shorten it.")
+    text = storable(text)
+    if not text.strip():
+        raise Refused("The message is empty.")
+    if replaces is not None:
+        turns.find_turn(session, replaces)
+    if not _rate_limiter().hit(RateLimitItemPerMinute(MESSAGES_A_MINUTE), "messages", str(session.owner_id)):
+        raise Refused(f"You have sent {MESSAGES_A_MINUTE} messages in a minute, which is the limit. Wait a moment.")
+    sealed = Key.cipher(Key.Purpose.TRANSIT).seal(text, f"{session.id} {client_id}")
+    queues.queue_screening(session.id, client_id, sealed, replaces)
+    return True
+
+
+def screen_submitted(session_id: UUID, client_id: UUID, sealed_text: bytes, replaces: int | None) -> None:
+    try:
+        text = Key.cipher(Key.Purpose.TRANSIT).open(sealed_text, f"{session_id} {client_id}")
+        add_turn(session_id, client_id, text, replaces)
+    except Exception:
+        logger.exception("Screening failed in session %s", session_id)
+        message = "CAMP could not screen this message, so nothing was sent. Try again, and tell an admin if it recurs."
+        events.publish(
+            events.session_group(session_id), {"type": "message.refused", "id": str(client_id), "message": message}
+        )
+
+
+def add_turn(session_id: UUID, client_id: UUID, text: str, replaces: int | None = None) -> Turn:
+    """Screen a message and commit it as the next turn. The same id twice makes one turn."""
+    while True:
+        read = changes.load(session_id)
+        if existing := read.turns.filter(client_id=client_id).first():
+            return existing
+        with suppress(changes.Overtaken):
+            return _screen_and_commit(read, client_id, text, replaces)
+
+
+def _screen_and_commit(read: ChatSession, client_id: UUID, text: str, replaces: int | None) -> Turn:
+    conversation = read.load_conversation()
+    screening = conversation.screen(text, read.turn_count, _recent_texts(read, replaces))
+
+    with changes.changing(read.id, based_on=read.revision) as session:
+        turn = Turn(
+            session=session,
+            index=session.turn_count,
+            client_id=client_id,
+            policy_version=read.policy.current,
+            decision=screening.decision,
+            score=screening.score,
+            band=screening.band,
+            triggered=screening.triggered,
+        )
+        turn.message = screening.message
+        if screening.decision is Decision.BLOCK and conversation.policy.refuse_blocked:
+            turn.status = Turn.Status.REFUSED
+            turn.error = "This policy refuses a message with a blocked value, so nothing was sent. Edit the value out."
+        else:
+            turns.await_answer(turn)
+        changes.save_turn(turn)
+
+        session.turn_count += 1
+        session.updated_at = timezone.now()
+        session.archived = False
+        session.keep_state(conversation.state)
+        if session.sealed_title is None:
+            session.title_message = title_from(screening.message)
+        if screening.learnt_blocked_value:
+            redact_stored_text(session, conversation)
+        if replaces is not None:
+            turns.leave_out(turns.find_turn(session, replaces))
+        types = Counter(entity.entity_type for entity in screening.entities)
+        audit.record(
+            audit.Action.MESSAGE_SCREENED, read.owner, read.id, turn=turn.index, decision=turn.decision, types=types
+        )
+    return turn
+
+
+def _recent_texts(session: ChatSession, replaces: int | None) -> list[str]:
+    """What came just before, so that a bare answer is read with its question."""
+    earlier = session.turns.all() if replaces is None else session.turns.filter(index__lt=replaces)
+    recent = reversed(earlier.filter(removed=False).order_by("-index")[:CONTEXT_TURNS])
+    return [message.text for turn in recent for message in (turn.message, turn.reply) if message]
+
+
+@cache
+def _rate_limiter() -> MovingWindowRateLimiter:
+    return MovingWindowRateLimiter(storage_from_string(settings.REDIS_URL or "memory://"))

@@ -1,0 +1,54 @@
+"""What a new installation needs. Safe to repeat at every start."""
+
+import secrets
+
+from cryptography.exceptions import InvalidTag
+from django.conf import settings
+from django.contrib.auth.models import Group, User
+from django.core.exceptions import ImproperlyConfigured
+from django.db import transaction
+
+from engine.policy import SHIPPED_POLICIES
+from sessions_app import crypto
+from sessions_app.actions import audit
+from sessions_app.actions.accounts import create_user
+from sessions_app.models import Key, Policy
+from sessions_app.roles import Role
+
+
+@transaction.atomic
+def set_up() -> None:
+    _set_up_keys()
+    for role in Role:
+        Group.objects.get_or_create(name=role)
+    if not Policy.objects.exists():
+        for name, rules in SHIPPED_POLICIES.items():
+            policy = Policy.objects.create(name=name, is_default=name == "General")
+            policy.versions.create(number=1, rules=rules.to_dict())
+            audit.record(audit.Action.POLICY_SAVED, policy=name, version=1)
+
+
+def create_first_user() -> str | None:
+    """Create `admin` if there is nobody yet. Returns the password if it was made up here."""
+    if User.objects.exists():
+        return None
+    password = settings.CAMP_ADMIN_PASSWORD or secrets.token_hex(10)
+    create_user("admin", password, list(Role))
+    return None if settings.CAMP_ADMIN_PASSWORD else password
+
+
+def _set_up_keys() -> None:
+    keys = Key.objects.in_bulk()
+    if not keys:
+        crypto.create_master_key_if_missing()
+    try:
+        for key in keys.values():
+            key.unwrap()
+    except InvalidTag:
+        source = "CAMP_MASTER_KEY" if settings.CAMP_MASTER_KEY else crypto.master_key_file()
+        raise ImproperlyConfigured(
+            f"Wrong master key: the one in {source} does not open this database. Use the key it was created with."
+        ) from None
+    for purpose in Key.Purpose.values:
+        if purpose not in keys:
+            Key.objects.create(purpose=purpose, wrapped=crypto.new_wrapped_key(purpose))

@@ -1,0 +1,43 @@
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+
+from sessions_app.roles import roles_of
+from sessions_app.views.accounts import sign_out
+
+
+class CampAdminSite(admin.AdminSite):
+    """Open to the Admin role, behind the product's own sign-in."""
+
+    site_header = site_title = "CAMP"
+    index_title = "Admin"
+
+    def has_permission(self, request: HttpRequest) -> bool:
+        return roles_of(request.user).admin
+
+    def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        if request.user.is_authenticated and not self.has_permission(request):
+            raise PermissionDenied
+        return redirect_to_login(request.GET.get("next") or reverse("admin:index"))
+
+    def logout(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        return sign_out(request)
+
+
+class ForAdmins:
+    """The role decides, not Django's per-model permissions. Nothing that the record refers to can be deleted."""
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return roles_of(request.user).admin
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return self.has_module_permission(request)
+
+    has_add_permission = has_change_permission = has_view_permission
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False

@@ -1,0 +1,2 @@
+class Refused(Exception):
+    """A request that CAMP will not carry out. The message is for the user, and never quotes their text."""

@@ -1,0 +1,81 @@
+import signal
+import socket
+from argparse import ArgumentParser
+from contextlib import suppress
+from typing import Any
+
+import uvicorn
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, call_command
+from django.db import DatabaseError
+
+from camp_site.embedded import running_workers
+from sessions_app.actions.setup import create_first_user, set_up
+from sessions_app.actions.trial_model import fetch_trial_model
+from sessions_app.selectors.providers import default_config
+
+# Several times the longest message, so that one which is merely too long is refused in words.
+LARGEST_FRAME_BYTES = 4_000_000
+
+
+class Command(BaseCommand):
+    help = "Run CAMP, setting it up first if the data folder is new."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1", help="address to listen on (default: %(default)s)")
+        parser.add_argument("--port", default=8000, type=int, help="port to listen on (default: %(default)s)")
+
+    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        default_config()
+        with _listen(host, port) as listener:
+            self.prepare_database()
+            config = uvicorn.Config(
+                "camp_site.asgi:application",
+                lifespan="off",
+                log_config=None,
+                access_log=False,
+                server_header=False,
+                ws_max_size=LARGEST_FRAME_BYTES,
+                timeout_graceful_shutdown=3,
+            )
+            config.load()
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
+            # uvicorn stops on a signal, and then raises it again.
+            with running_workers(), suppress(KeyboardInterrupt):
+                self.say(f"CAMP is running at http://{_allow(host)}:{listener.getsockname()[1]}/ (Ctrl-C stops it)")
+                fetch_trial_model()
+                uvicorn.Server(config).run([listener])
+        self.say("CAMP has stopped.")
+
+    def prepare_database(self) -> None:
+        try:
+            call_command("migrate", verbosity=0, interactive=False)
+            set_up()
+            password = create_first_user()
+        except DatabaseError as error:
+            raise CommandError(f"Cannot use the database: {' '.join(str(error).split())}") from None
+        self.say(f"Data folder: {settings.CAMP_DATA_DIR}")
+        if password:
+            self.say(f"Sign in as admin. This is shown only once.\n  Username: admin\n  Password: {password}")
+
+    def say(self, line: str) -> None:
+        self.stdout.write(line)
+        self.stdout.flush()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, OverflowError) as error:
+        cause = str(getattr(error, "strerror", error)).split(" (while")[0]
+        raise CommandError(f"Cannot listen on {host} port {port}: {cause}. Choose another with --port.") from None
+
+
+def _allow(host: str) -> str:
+    """Accept requests for the address being served, and return it as a browser would write it."""
+    if host in ("0.0.0.0", "::"):
+        settings.ALLOWED_HOSTS += [] if settings.CAMP_ALLOWED_HOSTS else ["*"]
+        return "localhost"
+    name = f"[{host}]" if ":" in host else host
+    settings.ALLOWED_HOSTS += [name]
+    return name

@@ -1,0 +1,81 @@
+"""The record of what left. A request names a range of positions, and each rendering is stored once."""
+
+from django.db import models
+from django.utils import timezone
+
+from engine.messages import Message
+from sessions_app.models.policies import PolicyVersion
+from sessions_app.models.sessions import ChatSession, Turn
+
+SYSTEM_POSITION = 0
+
+
+def message_position(turn_index: int) -> int:
+    return 2 * turn_index + 1
+
+
+def reply_position(turn_index: int) -> int:
+    return 2 * turn_index + 2
+
+
+def turn_at(position: int) -> int:
+    return (position - 1) // 2
+
+
+class Rendering(models.Model):
+    """What requests held at one position, from `since_request` until a newer rendering. No message means left out."""
+
+    session = models.ForeignKey(ChatSession, models.PROTECT, related_name="renderings", db_index=False)
+    position = models.PositiveIntegerField()
+    since_request = models.PositiveIntegerField()
+    sealed_message = models.BinaryField(null=True)
+
+    class Meta:
+        ordering = ["position", "since_request"]
+        constraints = [
+            models.UniqueConstraint(fields=["session", "position", "since_request"], name="one_rendering_per_request")
+        ]
+
+    def __str__(self) -> str:
+        return f"Position {self.position} since request {self.since_request}"
+
+    @property
+    def message(self) -> Message | None:
+        return self.session.open_message(self.sealed_message, f"rendering {self.position} {self.since_request}")
+
+    @message.setter
+    def message(self, message: Message | None) -> None:
+        self.sealed_message = self.session.seal_message(message, f"rendering {self.position} {self.since_request}")
+
+
+class ProviderRequest(models.Model):
+    """A ledger row. It is committed before the request is made."""
+
+    session = models.ForeignKey(ChatSession, models.PROTECT, related_name="requests", db_index=False)
+    number = models.PositiveIntegerField()
+    turn = models.ForeignKey(Turn, models.PROTECT, related_name="requests")
+    policy_version = models.ForeignKey(PolicyVersion, models.PROTECT, related_name="+")
+    provider = models.CharField(max_length=300)
+    model = models.CharField(max_length=300)
+    sent_at = models.DateTimeField(default=timezone.now)
+    # The system prompt, then these positions, both included.
+    first_position = models.PositiveIntegerField()
+    last_position = models.PositiveIntegerField()
+    omitted_turns = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["session", "number"], name="one_request_per_number")]
+
+    def __str__(self) -> str:
+        return f"Request {self.number} of {self.session_id}"
+
+    def renderings(self) -> dict[int, Rendering]:
+        """For each position in this request's range, the rendering that was in force."""
+        in_range = models.Q(position__range=(self.first_position, self.last_position))
+        rows = self.session.renderings.filter(in_range | models.Q(position=SYSTEM_POSITION))
+        return {row.position: row for row in rows.filter(since_request__lte=self.number)}
+
+    def messages(self) -> list[Message]:
+        """Exactly what the provider was sent."""
+        return [message for row in self.renderings().values() if (message := row.message)]

@@ -1,0 +1,155 @@
+import uuid
+from functools import cached_property
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from engine.conversation import Conversation
+from engine.messages import Message
+from engine.state import SessionState
+from sessions_app.crypto import Cipher, unwrap_key
+from sessions_app.models.policies import Policy, PolicyVersion
+
+
+class ChatSession(models.Model):
+    """One conversation. Every `sealed_` field here and in its rows is encrypted under its own key."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="chat_sessions")
+    policy = models.ForeignKey(Policy, models.PROTECT, related_name="sessions")
+    wrapped_key = models.BinaryField()
+    sealed_title = models.BinaryField(null=True)
+    sealed_state = models.BinaryField(null=True)
+    # Counts changes. A page asks for what changed after the revision it has, and a writer checks it for races.
+    revision = models.PositiveBigIntegerField(default=0)
+    turn_count = models.PositiveIntegerField(default=0)
+    request_count = models.PositiveIntegerField(default=0)
+    score = models.FloatField(default=0)
+    band = models.CharField(max_length=10, default="LOW")
+    trigger_turn = models.PositiveIntegerField(null=True)
+    archived = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [models.Index(fields=["owner", "archived", "-updated_at"])]
+
+    def __str__(self) -> str:
+        return f"Session {self.id}"
+
+    @cached_property
+    def cipher(self) -> Cipher:
+        return Cipher(unwrap_key(self.wrapped_key, str(self.id)))
+
+    def seal_message(self, message: Message | None, place: str) -> bytes | None:
+        return None if message is None else self.cipher.seal(message.to_dict(), place)
+
+    def open_message(self, sealed: bytes | memoryview | None, place: str) -> Message | None:
+        return None if sealed is None else Message.from_dict(self.cipher.open(sealed, place))
+
+    @property
+    def triggered(self) -> bool:
+        return self.trigger_turn is not None
+
+    @property
+    def policy_name(self) -> str:
+        return self.policy.name
+
+    @property
+    def title_message(self) -> Message | None:
+        return self.open_message(self.sealed_title, "title")
+
+    @title_message.setter
+    def title_message(self, message: Message | None) -> None:
+        self.sealed_title = self.seal_message(message, "title")
+
+    @property
+    def title(self) -> str:
+        message = self.title_message
+        return message.text if message else "New chat"
+
+    def load_conversation(self) -> Conversation:
+        """The engine where this session left it, under its policy as that stands now."""
+        if self.sealed_state is None:
+            return Conversation(self.policy.rules)
+        return Conversation(self.policy.rules, SessionState.from_dict(self.cipher.open(self.sealed_state, "state")))
+
+    def keep_state(self, state: SessionState) -> None:
+        self.sealed_state = self.cipher.seal(state.to_dict(), "state")
+        self.score, self.band, self.trigger_turn = state.score, state.band, state.trigger_turn
+
+
+class Turn(models.Model):
+    """A screened message and the reply to it."""
+
+    class Status(models.TextChoices):
+        WAITING = "waiting"
+        ANSWERING = "answering"
+        DONE = "done"
+        STOPPED = "stopped"
+        FAILED = "failed"
+        REFUSED = "refused"
+
+    UNFINISHED = (Status.WAITING, Status.ANSWERING)
+
+    session = models.ForeignKey(ChatSession, models.PROTECT, related_name="turns", db_index=False)
+    index = models.PositiveIntegerField()
+    client_id = models.UUIDField()
+    revision = models.PositiveBigIntegerField()
+    created_at = models.DateTimeField(default=timezone.now)
+    policy_version = models.ForeignKey(PolicyVersion, models.PROTECT, related_name="+")
+
+    sealed_message = models.BinaryField()
+    decision = models.CharField(max_length=12)
+    score = models.FloatField()
+    band = models.CharField(max_length=10)
+    triggered = models.BooleanField()
+    removed = models.BooleanField(default=False)
+
+    status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
+    # Each claim raises it, so a worker that lost its lease can no longer write.
+    attempt = models.PositiveIntegerField(default=0)
+    # When the sweeper should step in. Null once the turn is finished.
+    lease_until = models.DateTimeField(null=True)
+    lapses = models.PositiveSmallIntegerField(default=0)
+    stop_requested = models.BooleanField(default=False)
+
+    sealed_reply = models.BinaryField(null=True)
+    findings = models.JSONField(default=dict)
+    error = models.TextField(blank=True)
+    request_count = models.PositiveIntegerField(default=0)
+    omitted_turns = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        ordering = ["index"]
+        constraints = [
+            models.UniqueConstraint(fields=["session", "index"], name="one_turn_per_index"),
+            models.UniqueConstraint(fields=["session", "client_id"], name="one_turn_per_client_id"),
+        ]
+        indexes = [
+            models.Index(fields=["lease_until"], condition=models.Q(lease_until__isnull=False), name="unfinished_turns")
+        ]
+
+    def __str__(self) -> str:
+        return f"Turn {self.index} of {self.session_id}"
+
+    @property
+    def message(self) -> Message:
+        return Message.from_dict(self.session.cipher.open(self.sealed_message, f"message {self.index}"))
+
+    @message.setter
+    def message(self, message: Message) -> None:
+        self.sealed_message = self.session.cipher.seal(message.to_dict(), f"message {self.index}")
+
+    @property
+    def reply(self) -> Message | None:
+        return self.session.open_message(self.sealed_reply, f"reply {self.index}")
+
+    @reply.setter
+    def reply(self, message: Message | None) -> None:
+        self.sealed_reply = self.session.seal_message(message, f"reply {self.index}")
+
+    @property
+    def can_retry(self) -> bool:
+        return not self.removed and self.status in (self.Status.DONE, self.Status.STOPPED, self.Status.FAILED)

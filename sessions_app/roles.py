@@ -1,0 +1,30 @@
+"""The three roles. Each is a Django group, and they add up."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from django.contrib.auth.models import AnonymousUser, User
+
+
+class Role(StrEnum):
+    SUPPORT = "Support"
+    COMPLIANCE = "Compliance"
+    ADMIN = "Admin"
+
+
+@dataclass(frozen=True)
+class Roles:
+    support: bool = False
+    compliance: bool = False
+    admin: bool = False
+
+    @property
+    def oversees(self) -> bool:
+        return self.compliance or self.admin
+
+
+def roles_of(user: User | AnonymousUser) -> Roles:
+    if not user.is_active:
+        return Roles()
+    held = set(Role) if user.is_superuser else set(user.groups.values_list("name", flat=True))
+    return Roles(Role.SUPPORT in held, Role.COMPLIANCE in held, Role.ADMIN in held)

@@ -1,0 +1,1 @@
+"""Reads. What a user may see is decided here, in the query."""

@@ -1,0 +1,98 @@
+"""A session as its owner's page shows it."""
+
+from typing import Any
+
+from engine.entities import ALWAYS_BLOCKED, entity_type
+from engine.messages import Form, Message, Span
+from engine.risk.triggers import TriggerReason
+from sessions_app.markdown import render_markdown
+from sessions_app.models import ChatSession, Turn
+
+Part = dict[str, str]
+
+TRIGGER_REASONS: dict[TriggerReason | None, str] = {
+    TriggerReason.THRESHOLD: "The score reached this policy's threshold.",
+    TriggerReason.DISTINCT_VALUES: "This conversation holds many different personal details.",
+    TriggerReason.TYPE_ALONE: "This conversation holds a detail that identifies someone by itself.",
+}
+
+
+def state_after(session: ChatSession, revision: int) -> dict[str, Any]:
+    """The session, and the turns that changed after a revision."""
+    return {
+        "type": "state",
+        "revision": session.revision,
+        "session": {
+            "title": session.title,
+            "score": session.score,
+            "band": session.band,
+            "threshold": session.policy.threshold,
+            "triggered": session.triggered,
+        },
+        "turns": [_turn(turn) for turn in session.turns.filter(revision__gt=revision)],
+    }
+
+
+def requests_for_turn(turn: Turn) -> list[dict[str, Any]]:
+    return [
+        {
+            "number": request.number,
+            "provider": request.provider,
+            "model": request.model,
+            "sent_at": request.sent_at,
+            "omitted_turns": request.omitted_turns,
+            "messages": [{"role": message.role, "parts": parts_of(message)} for message in request.messages()],
+        }
+        for request in turn.session.requests.filter(turn=turn)
+    ]
+
+
+def parts_of(message: Message) -> list[Part]:
+    return [_part(text, span) for text, span in message.pieces()]
+
+
+def _part(text: str, span: Span | None) -> Part:
+    if span is None:
+        return {"text": text}
+    kind = entity_type(span.entity_type)
+    return {"text": text, "type": kind.name, "label": kind.label, "group": kind.group, "form": span.form}
+
+
+def _turn(turn: Turn) -> dict[str, Any]:
+    reply = turn.reply
+    return {
+        "index": turn.index,
+        "id": str(turn.client_id),
+        "revision": turn.revision,
+        "parts": parts_of(turn.message),
+        "decision": turn.decision,
+        "score": turn.score,
+        "band": turn.band,
+        "triggered": turn.triggered,
+        "removed": turn.removed,
+        "status": turn.status,
+        "attempt": turn.attempt,
+        "reply_text": reply.text if reply else "",
+        "reply_html": render_markdown(reply.text) if reply else "",
+        "error": turn.error,
+        "can_retry": turn.can_retry,
+        "requests": turn.request_count,
+        "omitted_turns": turn.omitted_turns,
+        "findings": [
+            {"label": entity_type(name).label, "count": count, "blocked": name in ALWAYS_BLOCKED}
+            for name, count in turn.findings.items()
+        ],
+        "protection_started": _protection_notice(turn) if turn.index == turn.session.trigger_turn else None,
+    }
+
+
+def _protection_notice(turn: Turn) -> dict[str, Any]:
+    """Why protection started, and the values that earlier requests had carried in clear."""
+    conversation = turn.session.load_conversation()
+    sent: dict[int | str, Part] = {}
+    earlier = turn.session.requests.filter(sent_at__lte=turn.created_at).last()
+    for rendering in turn.session.renderings.filter(since_request__lte=earlier.number if earlier else 0):
+        for text, span in conversation.annotate(message).pieces() if (message := rendering.message) else ():
+            if span and span.form in (Form.REAL, Form.REDACTED_LATER):
+                sent.setdefault(span.entity_type if span.value_id is None else span.value_id, _part(text, span))
+    return {"reason": TRIGGER_REASONS[conversation.state.trigger_reason], "already_sent": list(sent.values())}

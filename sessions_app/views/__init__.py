@@ -1,0 +1,1 @@
+"""Views parse a request and call an action or a selector."""

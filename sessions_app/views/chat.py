@@ -1,0 +1,93 @@
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.views.decorators.csrf import ensure_csrf_cookie
+from django.views.decorators.http import require_POST
+
+from sessions_app.actions import sessions
+from sessions_app.actions.screening import MAX_CHARACTERS
+from sessions_app.actions.trial_model import fetch_trial_model
+from sessions_app.errors import Refused
+from sessions_app.models import ChatSession
+from sessions_app.selectors.providers import model_status
+from sessions_app.selectors.sessions import list_own_sessions, own_sessions, usable_policies
+from sessions_app.selectors.transcript import requests_for_turn
+from sessions_app.views.access import SignedInRequest, for_support
+
+
+class SessionSearch(forms.Form):
+    q = forms.CharField(required=False, max_length=200)
+    archived = forms.BooleanField(required=False)
+    page = forms.IntegerField(required=False, min_value=1, max_value=10_000)
+
+
+@for_support
+@ensure_csrf_cookie
+def page(request: SignedInRequest, session_id: UUID | None = None) -> HttpResponse:
+    context = {
+        "session": _own(request, session_id) if session_id else None,
+        "policies": usable_policies(request.user),
+        "config": {"session_id": session_id, "max_characters": MAX_CHARACTERS, "model": model_status()},
+    }
+    return render(request, "chat/page.html", context | _listing(request))
+
+
+@for_support
+def session_list(request: SignedInRequest) -> HttpResponse:
+    search = SessionSearch(request.POST or request.GET)
+    if not search.is_valid():
+        raise Refused("A search takes up to 200 characters and a page number.")
+    asked = search.cleaned_data
+    return render(request, "chat/session_list.html", _listing(request, asked["q"], asked["archived"], asked["page"]))
+
+
+@for_support
+@require_POST
+def new(request: SignedInRequest) -> HttpResponse:
+    policies = usable_policies(request.user)
+    try:
+        policy = forms.ModelChoiceField(policies).clean(request.POST.get("policy") or policies.first())
+    except forms.ValidationError:
+        raise Refused("That policy is not available to you. Reload the page and choose another.") from None
+    session = sessions.start_session(request.user, policy)
+    return JsonResponse({"id": session.id, "url": reverse("chat-session", args=[session.id])})
+
+
+@for_support
+@require_POST
+def rename(request: SignedInRequest, session_id: UUID) -> HttpResponse:
+    return JsonResponse({"title": sessions.rename_session(_own(request, session_id), request.POST.get("title", ""))})
+
+
+@for_support
+@require_POST
+def archive(request: SignedInRequest, session_id: UUID) -> HttpResponse:
+    archived = request.POST.get("archived") != "0"
+    sessions.archive_session(_own(request, session_id), archived=archived)
+    return JsonResponse({"archived": archived})
+
+
+@for_support
+def sent(request: SignedInRequest, session_id: UUID, index: int) -> HttpResponse:
+    turn = get_object_or_404(_own(request, session_id).turns.all(), index=index)
+    return JsonResponse({"requests": requests_for_turn(turn)})
+
+
+@for_support
+def model(request: SignedInRequest) -> HttpResponse:
+    if request.method == "POST":
+        fetch_trial_model()
+    return JsonResponse(model_status())
+
+
+def _own(request: SignedInRequest, session_id: UUID) -> ChatSession:
+    return get_object_or_404(own_sessions(request.user), pk=session_id)
+
+
+def _listing(request: SignedInRequest, query: str = "", archived: bool = False, page: int | None = 1) -> dict[str, Any]:
+    found, more = list_own_sessions(request.user, query, archived=archived, page=page or 1)
+    return {"sessions": found, "more": more, "query": query, "archived": archived}

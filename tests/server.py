@@ -1,0 +1,101 @@
+"""A real `camp serve`, in a process of its own."""
+
+import itertools
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import requests
+
+MANAGE = [sys.executable, str(Path(__file__).parent.parent / "manage.py")]
+PASSWORD = "correct horse battery staple"
+
+
+def eventually(check, timeout=30):
+    """The first true result of check()."""
+    deadline = time.monotonic() + timeout
+    while not (result := check()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.02)
+    return result
+
+
+def environment(data_dir, **settings):
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(("CAMP_", "DJANGO_"))}
+    return inherited | {"CAMP_DATA_DIR": str(data_dir), "CAMP_ADMIN_PASSWORD": PASSWORD} | settings
+
+
+def camp(data_dir, *arguments, **settings):
+    env = environment(data_dir, **settings)
+    return subprocess.run([*MANAGE, *arguments], env=env, capture_output=True, text=True, timeout=180)
+
+
+class Visitor(requests.Session):
+    """Somebody signed in, without a browser."""
+
+    def __init__(self, url, username, password=PASSWORD):
+        super().__init__()
+        self.url, self.trust_env = url, False
+        self.get("/login/")
+        self.post("/login/", {"username": username, "password": password}, allow_redirects=False)
+        assert "sessionid" in self.cookies, "sign-in failed"
+
+    def request(self, method, url, **options):
+        self.headers["X-CSRFToken"] = self.cookies.get("csrftoken", "")
+        return super().request(method, self.url + url, **{"timeout": 30} | options)
+
+
+class Server:
+    password = PASSWORD
+
+    def __init__(self, data_dir, command=MANAGE, **settings):
+        self.data_dir, self.command, self.settings = Path(data_dir), command, settings
+        self.log_path = self.data_dir.with_name(self.data_dir.name + ".log")
+        self.port = 0
+        self._numbers = itertools.count(1)
+        self._admin = None
+
+    def __enter__(self):
+        with self.log_path.open("w") as log:
+            self.process = subprocess.Popen(
+                [*self.command, "serve", "--port", str(self.port)],
+                env=environment(self.data_dir, **self.settings),
+                cwd=self.data_dir.parent,
+                stdout=log,
+                stderr=subprocess.STDOUT,
+                # A shell that runs the tests in the background makes its children ignore Ctrl-C.
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            )
+        try:
+            self.url, port = eventually(self._address, timeout=120).groups()
+            self.port = int(port)
+            requests.get(self.url + "/healthz", timeout=30).raise_for_status()
+        except BaseException:
+            self.process.kill()
+            raise
+        return self
+
+    def __exit__(self, *error):
+        self.process.send_signal(signal.SIGINT)
+        try:
+            self.process.wait(30)
+        finally:
+            self.process.kill()
+
+    def _address(self):
+        assert self.process.poll() is None, self.log_path.read_text()
+        return re.search(r"(http://127\.0\.0\.1:(\d+))/", self.log_path.read_text())
+
+    def add_user(self, *roles):
+        """Through the admin pages, as an admin would."""
+        self._admin = self._admin or Visitor(self.url, "admin")
+        username = f"user{next(self._numbers)}"
+        form = self._admin.get("/admin/auth/user/add/").text
+        groups = [re.search(rf'value="(\d+)"[^>]*>\s*{role}\b', form)[1] for role in roles]
+        fields = {"username": username, "password1": PASSWORD, "password2": PASSWORD, "groups": groups}
+        assert self._admin.post("/admin/auth/user/add/", fields, allow_redirects=False).status_code == 302
+        return username

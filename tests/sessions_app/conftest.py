@@ -1,0 +1,41 @@
+import uuid
+
+import pytest
+
+from sessions_app.actions.accounts import create_user
+from sessions_app.actions.answering import answer_waiting_turns
+from sessions_app.actions.screening import add_turn
+from sessions_app.actions.sessions import start_session
+from sessions_app.actions.setup import set_up
+from sessions_app.models import Policy
+
+
+@pytest.fixture
+def installed(db, provider, provider_settings, monkeypatch):
+    for name, value in provider_settings.items():
+        monkeypatch.setenv(name, value)
+    set_up()
+
+
+@pytest.fixture
+def agent(installed):
+    return create_user("agent", "password", ["Support"])
+
+
+@pytest.fixture
+def session(agent):
+    return start_session(agent, Policy.objects.get(name="General"))
+
+
+@pytest.fixture
+def say(session):
+    """Screen a message and answer it, as the two tasks would."""
+
+    def say(text, *, to=session, answer=True, replaces=None):
+        turn = add_turn(to.id, uuid.uuid4(), text, replaces)
+        if answer:
+            answer_waiting_turns(to.id)
+        to.refresh_from_db()
+        return to.turns.get(index=turn.index)
+
+    return say
