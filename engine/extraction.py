@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from engine.detection import detect
-from engine.entities import Entity
+from engine.entities import Entity, Treatment
 from engine.masking.fingerprints import Fingerprints
 from engine.masking.pairs import Kind
 from engine.masking.rewriter import HIDDEN_TERM, Rewriter
@@ -39,7 +39,7 @@ def extract(policy: Policy, state: SessionState, text: str, turn: int | None, pr
         _forget_blocked_values(rewriter)
 
     recalled = [*_repeated_codes(state, text, blocked), *_recall(rewriter, text)]
-    entities = merged([*detected, *recalled], lambda entity: entity.entity_type in policy.blocked_types)
+    entities = merged([*detected, *recalled], lambda entity: _strictness(policy, entity))
     spans = _register(rewriter, text, entities, previous)
     # A value that is new in this message may recur in it where the detector saw nothing.
     typed = rewriter.annotate(Message(Role.USER, text, spans))
@@ -50,6 +50,11 @@ def extract(policy: Policy, state: SessionState, text: str, turn: int | None, pr
     scores = {entity.start: entity.score for entity in entities}
     found = tuple(Entity(span.entity_type, span.start, span.end, scores.get(span.start, 1.0)) for span in typed.spans)
     return Extraction(rewrite(typed, lambda piece, span: _redacted(policy, piece, span)), found, any(learnt))
+
+
+def _strictness(policy: Policy, entity: Entity) -> int:
+    """Where findings overlap, the strictest treatment wins."""
+    return {Treatment.BLOCK: 2, Treatment.KEEP: 0}.get(policy.treatment(entity.entity_type), 1)
 
 
 def _detect(rewriter: Rewriter, text: str, previous: Sequence[str]) -> Iterator[Entity]:
@@ -64,19 +69,18 @@ def _detect(rewriter: Rewriter, text: str, previous: Sequence[str]) -> Iterator[
     ):
         if rewriter.is_redaction(text[entity.start : entity.end]):
             continue
-        entity = _bare_name(text, entity)
-        if entity.entity_type in policy.blocked_types or not allowed.holds(entity.start, entity.end):
-            yield entity
+        bare = _bare_name(text, entity)
+        if entity.entity_type in policy.blocked_types or not allowed.holds(bare.start, bare.end):
+            yield bare
 
 
 def _bare_name(text: str, entity: Entity) -> Entity:
     """Leave out a title or possessive, so that "Ms. Torres" and "Torres's" are the one value."""
     start, end = entity.start, entity.end
-    if entity.entity_type == "PERSON":
-        if title := _LEADING_TITLE.match(text, start, end):
-            start = title.end()
-        if possessive := _POSSESSIVE.search(text, start, end):
-            end = possessive.start()
+    if entity.entity_type == "PERSON" and (title := _LEADING_TITLE.match(text, start, end)):
+        start = title.end()
+    if entity.entity_type in _NAMED_TYPES and (possessive := _POSSESSIVE.search(text, start, end)):
+        end = possessive.start()
     return replace(entity, start=start, end=end)
 
 
@@ -110,14 +114,16 @@ def _register(rewriter: Rewriter, text: str, entities: Sequence[Entity], previou
             spans.append(Span(entity.start, entity.end, entity.entity_type, Form.REDACTED))
         else:
             spans.append(
-                Span(entity.start, entity.end, entity.entity_type, Form.REAL, _enter(state, mint, text, entity))
+                Span(entity.start, entity.end, entity.entity_type, Form.REAL, _enter(rewriter, mint, text, entity))
             )
     return tuple(sorted(spans, key=lambda span: span.start))
 
 
-def _enter(state: SessionState, mint: Mint, text: str, entity: Entity) -> int:
-    kind, value = entity.entity_type, text[entity.start : entity.end]
-    if alias := state.vault.alias_of(value, kind):
+def _enter(rewriter: Rewriter, mint: Mint, text: str, entity: Entity) -> int:
+    state, kind, value = rewriter.state, entity.entity_type, text[entity.start : entity.end]
+    alias = state.vault.alias_of(value, kind)
+    # A placeholder comes back as the whole value, so "diabetes" cannot share one with "type 2 diabetes".
+    if alias and (rewriter.uses_pseudonym(kind) or state.vault.is_whole(alias)):
         state.vault.add_spelling(alias, value)
         return alias.value_id
     if kind == "PERSON":
@@ -125,6 +131,8 @@ def _enter(state: SessionState, mint: Mint, text: str, entity: Entity) -> int:
     value_id = state.registry.add(kind, value, entity.start, entity.end)
     before = text[max(entity.start - 12, 0) : entity.start]
     state.vault.add(value_id, kind, stand_ins_for(mint, kind, value, before))
+    if alias:
+        state.registry.supersede(value_id)
     return value_id
 
 

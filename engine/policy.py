@@ -5,7 +5,6 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from types import MappingProxyType
 from typing import Any, Self
 
 from engine.detection import DEFAULT_MIN_CONFIDENCE, Pattern
@@ -17,7 +16,7 @@ DEFAULT_SYSTEM_PROMPT = (
     "You help a support agent with their work. Be accurate and concise. "
     "Some details are replaced by a placeholder: a label and a number in square brackets. "
     "Copy placeholders and names into your answer exactly as written, and never guess what a placeholder stands for. "
-    "[BLOCKED] marks something that was removed for safety; do not ask for it."
+    "A bracketed label with no number marks something that was removed for safety; do not ask for it."
 )
 
 _TYPE_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
@@ -42,16 +41,16 @@ class Policy:
     refuse_blocked: bool = False
 
     def __post_init__(self) -> None:
-        frozen = {
+        copies = {
             "trigger_alone": frozenset(_terms("trigger_alone", self.trigger_alone)),
-            "weights": MappingProxyType(dict(self.weights)),
-            "treatments": MappingProxyType({name: _treatment(name, how) for name, how in self.treatments.items()}),
-            "redactions": MappingProxyType(dict(self.redactions)),
+            "weights": dict(self.weights),
+            "treatments": {name: _treatment(name, how) for name, how in self.treatments.items()},
+            "redactions": dict(self.redactions),
             "patterns": tuple(self.patterns),
             "always_hidden": _terms("always_hidden", self.always_hidden),
             "never_hidden": _terms("never_hidden", self.never_hidden),
         }
-        for name, value in frozen.items():
+        for name, value in copies.items():
             object.__setattr__(self, name, value)
         self._check_numbers()
         self._check_words()

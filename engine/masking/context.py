@@ -18,7 +18,8 @@ def _after(words: str) -> re.Pattern[str]:
 
 _INTRODUCES = {
     "PERSON": _before(
-        rf"{TITLE}|dear|hi|hello|hey|thanks|named|name is|name|called|tell|told|ask|asked|cc|with|from|for|ping|remind"
+        rf"{TITLE}|dear|hi|hello|hey|thanks|named|name is|name|customer|call|called|email|emailed|tell|told|ask|asked"
+        r"|cc|ping|remind|with|from|for|(?:reply|write|spoke|talk|talked|sent) to"
     ),
     "ORGANIZATION": _before("with|at|from|for|via|by|called|contact|contacted|bank is|employer is|employer"),
     "LOCATION": _before("in|near|from|at|around|outside|(?:moved?|moving|ship|shipped|sent|send it) to|city|town"),
@@ -28,7 +29,7 @@ _INTRODUCES = {
 _ACTS = _after("said|says|called|wants|wanted|needs|asked|asks|wrote|emailed|told|is|was|has|had|lives|works|charged")
 _POSSESSIVE = re.compile(r"['’]s\b", re.IGNORECASE)
 _CONTRACTION = re.compile(r"['’]t\b", re.IGNORECASE)
-_DETERMINER = re.compile(r"\b(?:a|an|the|this|that|my|your|his|her|our|their|its|no|any|each)\s+\Z", re.IGNORECASE)
+_DETERMINER = re.compile(r"\b(?:a|an|the|this|my|your|his|her|our|their|its|no|any|each) (?:\w+ )?\Z", re.IGNORECASE)
 # What follows a verb at the head of a sentence, and hardly ever a name.
 _OBJECT = re.compile(
     r" +(?:a|an|the|this|that|these|those|my|your|his|her|our|their|its|it|i|you|he|she|we|they|me|him|us|them"
@@ -38,6 +39,8 @@ _OBJECT = re.compile(
 _QUESTION = re.compile(r" +\w+ [^.!?\n,]*\?")
 _SENTENCE_START = re.compile(r"(?:[.!?:\n]|\\n)[\s*_#>\"'“‘(\[•-]*\Z")
 _BEFORE_MONTH = _before("in|by|until|since|of|next|last|early|late|mid")
+_MODALS = {"will", "may"}
+_BEFORE_VERB = _before("i|we|you|they|please|will|can|could|should|would|must|ll|not|need to|have to|want to")
 _MONTHS = {"april", "may", "june", "august"}
 
 _BEFORE_AGE = _before(r"aged?|age of|age is|turn(?:s|ed|ing)?|(?:s?he|they|i|you|who)(?:['’](?:s|re|m)| is| are| am)")
@@ -130,12 +133,25 @@ def _means_name(entity_type: str, value: str, before: str, written: str, after: 
         return False
     shouted = written.isupper() and (before[-12:] + after[:12]).isupper()
     if written[:1].islower() or shouted:
-        if " " in key and (written == value or entity_type == "PERSON"):
-            return True
-        if _DETERMINER.search(before) or _OBJECT.match(after):
-            return bool(_INTRODUCES[entity_type].search(before)) and key not in {"will", "may"}
-        return bool(_INTRODUCES[entity_type].search(before) or _POSSESSIVE.match(after) or _ACTS.match(after))
+        return _means_name_without_capital(entity_type, value, before, written, after)
     if " " in key or not _SENTENCE_START.search(before) or _INTRODUCES[entity_type].search(before):
         return True
-    asks = key in {"will", "may"} and _QUESTION.match(after) and not _ACTS.match(after)
+    asks = key in _MODALS and _QUESTION.match(after) and not _ACTS.match(after)
     return not (asks or _OBJECT.match(after))
+
+
+def _means_name_without_capital(entity_type: str, value: str, before: str, written: str, after: str) -> bool:
+    key = key_of(written)
+    if " " in key and (written == value or entity_type == "PERSON"):
+        return True
+    introduced = _INTRODUCES[entity_type].search(before)
+    if key in _MODALS:
+        return bool(introduced and not _OBJECT.match(after)) or bool(_POSSESSIVE.match(after) or _ACTS.match(after))
+    if introduced:
+        return True
+    if _DETERMINER.search(before) or _OBJECT.match(after):
+        return False
+    # Someone who typed the name without a capital once will do so again.
+    return bool(
+        _POSSESSIVE.match(after) or _ACTS.match(after) or (written == value and not _BEFORE_VERB.search(before))
+    )

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -66,7 +67,7 @@ class ReplyReader:
         held = [*spans, *self._rewriter.known_values(self._raw)]
         stretches = [Entity("", span.start, span.end, 1.0) for span in held]
         stretches += [Entity("", start, end, 1.0) for start, end in self._rewriter.never_hidden.find(self._raw)]
-        known = Cover((entity.start, entity.end) for entity in merged(stretches, bool))
+        known = Cover((entity.start, entity.end) for entity in merged(stretches))
         counts.update(entity.entity_type for entity in self._detected if self._is_news(entity, known))
         return dict(counts)
 
@@ -107,8 +108,9 @@ class ReplyReader:
                 break
             if span.start >= start:
                 edits.append(_Edit(span, text))
-            elif span.end > start and span.form is Form.REDACTED:
-                edits.append(_Edit(Span(start, span.end, span.entity_type, span.form), text))
+            elif span.end > start:
+                # Its first characters, such as a currency sign, have been shown already.
+                edits.append(_Edit(replace(span, start=start), text.removeprefix(self._raw[span.start : start])))
         self._edits += edits
         self._released = end
         return splice(self._raw[start:end], ((span.start - start, span.end - start, text) for span, text in edits))
@@ -132,7 +134,7 @@ class ReplyReader:
     def _find_edits(self, text: str, offset: int, also_blocked: Iterable[Entity] = ()) -> list[_Edit]:
         rewriter = self._rewriter
         stand_ins = rewriter.state.vault.find_stand_ins(text, self._could_have_seen) if self._hides_values else []
-        blocked = merged(self._blocked(text, stand_ins, also_blocked), bool)
+        blocked = merged(self._blocked(text, stand_ins, also_blocked))
         redacted = Cover((entity.start, entity.end) for entity in blocked)
         edits = [
             _Edit(

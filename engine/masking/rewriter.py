@@ -122,7 +122,7 @@ class Rewriter:
         targets = [entity for entity in entities if not replaced.holds(entity.start, entity.end)]
         if not targets:
             return message
-        targeted = Cover((entity.start, entity.end) for entity in merged(targets, bool))
+        targeted = Cover((entity.start, entity.end) for entity in merged(targets))
         kept = [span for span in message.spans if not targeted.touches(span.start, span.end)]
         swallowed = [Entity("", span.start, span.end, 0.0) for span in set(message.spans).difference(kept)]
         whole = merged([*targets, *swallowed], lambda entity: bool(entity.entity_type))

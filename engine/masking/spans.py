@@ -25,8 +25,8 @@ class Cover:
         return position > 0 and start < self._ends[position - 1]
 
 
-def merged(entities: Iterable[Entity], outranks: Callable[[Entity], bool]) -> list[Entity]:
-    """Join overlapping entities. The type is that of one that outranks, else the longest, else the first given."""
+def merged(entities: Iterable[Entity], rank: Callable[[Entity], int] = lambda entity: 0) -> list[Entity]:
+    """Join overlapping entities. The type is that of the highest in rank, then the longest, then the first."""
     groups: list[list[Entity]] = []
     ends: list[int] = []
     for entity in sorted(entities, key=lambda entity: entity.start):
@@ -36,7 +36,7 @@ def merged(entities: Iterable[Entity], outranks: Callable[[Entity], bool]) -> li
         else:
             groups.append([entity])
             ends.append(entity.end)
-    winners = (max(group, key=lambda entity: (outranks(entity), entity.end - entity.start)) for group in groups)
+    winners = (max(group, key=lambda entity: (rank(entity), entity.end - entity.start)) for group in groups)
     return [
         Entity(winner.entity_type, group[0].start, end, winner.score)
         for winner, group, end in zip(winners, groups, ends, strict=True)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from copy import copy
 from typing import Any, NamedTuple, Self
 
@@ -81,13 +81,18 @@ class Vault:
 
     def alias_of(self, text: str, entity_type: str) -> Alias | None:
         """The known value of this type that the text is, or is a part of."""
-        aliases = self._by_real.get(key_of(text))
-        return _closest(
-            text, (alias for alias in aliases if alias.entity_type == entity_type and alias.kind != Kind.ECHO)
-        )
+        aliases = [alias for alias in self._by_real.get(key_of(text)) if alias.kind != Kind.ECHO]
+        aliases.sort(key=self.is_whole, reverse=True)
+        return _closest(text, (alias for alias in aliases if alias.entity_type == entity_type))
 
-    def whole(self, value_id: int) -> str:
-        return self._placeholders[value_id].real
+    def is_whole(self, alias: Alias) -> bool:
+        return alias.real_key == self._placeholders[alias.value_id].real_key
+
+    def names_with(self, word: str) -> Iterator[list[str]]:
+        """The words of each person's name that has this one in it, the latest first."""
+        for alias in reversed(self._placeholders.values()):
+            if word in alias.real_key and alias.entity_type == "PERSON" and word in alias.real_key.split():
+                yield alias.real_key.split()
 
     def placeholder(self, value_id: int) -> str:
         return self._placeholders[value_id].stand_in
@@ -196,6 +201,8 @@ def _as_placeholder(alias: Alias, text: str, start: int, end: int) -> Found | No
         return None
     opening, closing = _OPENING_BRACKET.search(text, max(start - 2, 0), start), _CLOSING_BRACKET.match(text, end)
     if opening and closing:
-        return opening.start(), closing.end(), alias
+        # A model that knows it is a sum writes $[SALARY_1], though the sum has its own sign.
+        sign = affixes(alias.real)[0]
+        return opening.start() - len(sign) * text.endswith(sign, 0, opening.start()), closing.end(), alias
     # Without its brackets, "AGE_1" is still the placeholder, but "age 1" is plain English.
     return (start, end, alias) if "_" in written or written.isupper() else None

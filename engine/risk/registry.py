@@ -13,7 +13,7 @@ class Value(NamedTuple):
     start: int
     end: int
     count: int  # type: ignore[assignment]
-    # A first name whose full name came later is no longer a distinct value.
+    # A part of another value, such as a first name whose full name came later, is not counted as distinct.
     superseded: bool = False
 
     def __repr__(self) -> str:

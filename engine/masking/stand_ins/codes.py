@@ -4,9 +4,9 @@ import re
 from random import Random
 from string import ascii_lowercase, digits
 
-from engine.detection.lexicon import is_ordinary_word
+from engine.detection.lexicon import is_ordinary_word, zipf
 from engine.masking.pairs import Pair
-from engine.masking.shapes import cased, fill
+from engine.masking.shapes import cased, fill, words_of
 from engine.masking.spans import splice
 from engine.masking.stand_ins.mint import Mint
 from engine.masking.stand_ins.people import surname
@@ -16,6 +16,8 @@ from engine.masking.tokens import DIGIT_WORDS, key_of, tokenise
 _PREFIX = re.compile(r"0x|bc1|[A-Za-z]{2,4}[_-](?=.*\d)|")
 _HEXADECIMAL = re.compile(r"[0-9a-fA-F-]{16,}")
 _NUMBER = re.compile(r"\d(?:[\d,.]*\d)?")
+# "Diabetes" and "asthma" are rarer than this; "disease" and "pressure" are not.
+_TELLING_ZIPF = 4.25
 
 
 def scramble(random: Random, text: str, *, letters: bool = True) -> str:
@@ -59,13 +61,12 @@ def quantity(mint: Mint, value: str) -> list[Pair]:
 
 
 def medical(mint: Mint, value: str) -> list[Pair]:
-    words = [value[token.start : token.end] for token in tokenise(value)]
-    rare = [
-        word
-        for word in words
-        if len(words) > 1 and len(word) > 4 and word.isalpha() and not is_ordinary_word(word.lower())
+    """A reply may shorten "type 2 diabetes" to its last word, or "metformin 500mg" to its rare one."""
+    words = [word for word in words_of(value) if word.isalpha() and len(word) > 4]
+    telling = [
+        word for word in words if not is_ordinary_word(word) or (word == words[-1] and zipf(word) < _TELLING_ZIPF)
     ]
-    return [code(mint, text)[0] for text in (value, *rare)]
+    return [code(mint, text)[0] for text in (value, *(word for word in telling if word != key_of(value)))]
 
 
 def iban(mint: Mint, value: str) -> list[Pair]:

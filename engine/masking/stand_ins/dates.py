@@ -5,35 +5,21 @@ from typing import NamedTuple
 from engine.masking.pairs import Kind, Pair
 from engine.masking.shapes import cased
 from engine.masking.spans import splice
-from engine.masking.stand_ins.codes import code, quantity
+from engine.masking.stand_ins.codes import code
 from engine.masking.stand_ins.mint import Mint
 from engine.masking.tokens import Token, tokenise
 
 # Spelt out here because the standard library's names follow the process's locale.
 _MONTHS = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
 ]
 _MONTH_NUMBERS = {name[:cut].lower(): number for number, name in enumerate(_MONTHS, 1) for cut in (3, 4, None)}
 _ORDINAL_ENDINGS = {"st", "nd", "rd", "th"}
+_NAMES, _DAYS = ("{B}", "{b}"), ("{d}", "{d}{th}", "{d:02}")
 _FORMATS = (
-    *(
-        f"{month} {day}{year}"
-        for month in ("{B}", "{b}")
-        for day in ("{d}", "{d}{th}", "{d:02}")
-        for year in (", {y}", "")
-    ),
-    *(f"{day} {month} {{y}}" for month in ("{B}", "{b}") for day in ("{d}", "{d}{th}", "{d}{th} of", "{d:02}")),
+    *(f"{month} {day}{year}" for month in _NAMES for day in _DAYS for year in (", {y}", "")),
+    *(f"{day} {month} {{y}}" for month in _NAMES for day in (*_DAYS, "{d}{th} of")),
     "{y}-{m:02}-{d:02}",
 )
 _MONTH_FIRST = ("{m:02}/{d:02}/{y}", "{m}/{d}/{y}")
@@ -54,7 +40,7 @@ def date_of_birth(mint: Mint, value: str) -> list[Pair]:
     tokens = tokenise(value)
     fields = _fields(tokens)
     if not fields:
-        return quantity(mint, value) if any(token.key.isdigit() for token in tokens) else code(mint, value)
+        return _partial_date(mint, value, tokens)
     year, month, day = fields
     century = 0 if len(year.key) == 4 else 1900 if int(year.key) > 25 else 2000
     real = _Date(century + int(year.key), _MONTH_NUMBERS.get(month.key) or int(month.key), int(day.key))
@@ -80,6 +66,25 @@ def date_of_birth(mint: Mint, value: str) -> list[Pair]:
         # With day and month swapped, 03/04 is somebody else's birthday.
         *pairs(swapped, Kind.PSEUDONYM if real.day > 12 else Kind.ECHO),
     ]
+
+
+def _partial_date(mint: Mint, value: str, tokens: list[Token]) -> list[Pair]:
+    """A year, or a day and month, has too little in it to be written in other formats."""
+    other = _Date(0, mint.random.randint(1, 12), mint.random.randint(13, 28))
+    numeric = all(token.key.isdigit() for token in tokens)
+    edits: list[tuple[int, int, str]] = []
+    for token in tokens:
+        if token.key in _MONTH_NUMBERS:
+            edits.append((token.start, token.end, _month(value, token, other, padded=False)))
+        elif token.key in _ORDINAL_ENDINGS:
+            edits.append((token.start, token.end, _ordinal_ending(other.day)))
+        elif token.key.isdigit() and len(token.key) == 4:
+            edits.append((token.start, token.end, str(abs(int(token.key) - mint.random.randint(1, 3 + mint.attempt)))))
+        elif token.key.isdigit() and len(token.key) <= 2:
+            edits.append((token.start, token.end, str(other.month if numeric and not edits else other.day)))
+        elif token.key != "of":
+            return code(mint, value)
+    return [Pair(value, splice(value, edits))]
 
 
 def _fields(tokens: list[Token]) -> tuple[Token, Token, Token] | None:

@@ -6,7 +6,7 @@ from itertools import count
 from random import Random
 from string import ascii_lowercase, digits
 
-from engine.detection.lexicon import is_ordinary_word
+from engine.detection.lexicon import is_ordinary_word, zipf
 from engine.masking.pairs import Pair
 from engine.masking.shapes import cased, words_of
 from engine.masking.tokens import key_of
@@ -16,6 +16,13 @@ Draw = Callable[[Random], str]
 
 # After this many draws a list of names is nearly used up, and two names are joined into a new one.
 _DRAWS = 16
+# About once in 60,000 words.
+_COMMON_ZIPF = 4.2
+
+
+def is_common(word: str) -> bool:
+    """Whether a model may well write the word unprompted, as it does "April", "Jordan" and "Sarah"."""
+    return is_ordinary_word(word) or zipf(word) >= _COMMON_ZIPF
 
 
 class Mint:
@@ -48,13 +55,9 @@ class Mint:
             word = draw(self.random)
             if attempt >= _DRAWS:
                 word = word[:4] + "".join(draw(self.random)[-4:].lower() for _ in range(attempt // _DRAWS))
-            key = word.lower()
-            gives_away = len(real_key) > 2 and (real_key in key or key in real_key)
-            if not (
-                gives_away or key in self._taken or self.vault.holds(key) or (key.isalpha() and is_ordinary_word(key))
-            ):
+            if self._is_free(word.lower(), real_key):
                 break
-        self._taken.add(key)
+        self._taken.add(word.lower())
         return word
 
     def is_usable(self, pair: Pair) -> bool:
@@ -62,11 +65,20 @@ class Mint:
         real, stand_in = key_of(pair.real), key_of(pair.stand_in)
         return real != stand_in and self.vault.stands_for(stand_in) <= {real} and not self._is_real(real, stand_in)
 
-    def digits(self, length: int) -> str:
-        return "".join(self.random.choices(digits, k=length))
+    def digits(self, length: int, unlike: str | None = None) -> str:
+        while (drawn := "".join(self.random.choices(digits, k=length))) == unlike:
+            pass
+        return drawn
 
     def letter(self, unlike: str = "") -> str:
         return self.random.choice(ascii_lowercase.replace(unlike.lower(), ""))
+
+    def _is_free(self, key: str, real_key: str) -> bool:
+        if key in self._taken or self.vault.holds(key) or (len(real_key) > 2 and (real_key in key or key in real_key)):
+            return False
+        # Johnston would seem to give John away.
+        ends = (end for cut in range(3, len(key)) for end in (key[:cut], key[-cut:]))
+        return not key.isalpha() or not (is_common(key) or any(end in self.vault.words for end in ends))
 
     def _is_real(self, real: str, stand_in: str) -> bool:
         # A word keeps its stand-in even if someone real has since turned up under that name.

@@ -7,9 +7,9 @@ from random import Random
 
 from engine.detection.lexicon import gender_of, is_first_name, is_ordinary_word
 from engine.masking.pairs import Pair
-from engine.masking.shapes import cased, words_of
+from engine.masking.shapes import cased
 from engine.masking.spans import splice
-from engine.masking.stand_ins.mint import Draw, Mint
+from engine.masking.stand_ins.mint import Draw, Mint, is_common
 from engine.masking.tokens import TITLE, Token, key_of, tokenise
 
 _KEPT = {*TITLE.split("|"), "jr", "sr", "ii", "iii", "phd", "md", "and"}
@@ -26,7 +26,7 @@ def _names(attribute: str) -> tuple[str, ...]:
     names = {name for provider in providers for name in getattr(provider, attribute)}
     if attribute == "last_names":
         names -= {*_names("first_names_female"), *_names("first_names_male")}
-    return tuple(sorted(name for name in names if re.fullmatch("[A-Z][a-z]{3,}", name)))
+    return tuple(sorted(name for name in names if re.fullmatch("[A-Z][a-z]{3,}", name) and not is_common(name.lower())))
 
 
 def surname(random: Random) -> str:
@@ -47,7 +47,7 @@ def name_words(text: str) -> list[Token]:
     words: list[Token] = []
     for token in tokenise(text):
         between = text[words[-1].end : token.start] if words else " "
-        if not between or between in "'’":
+        if not between or (between in ("'", "’") and token.key != "s"):
             start = words.pop().start
             token = Token(start, token.end, key_of(text[start : token.end]))
         words.append(token)
@@ -70,7 +70,9 @@ def person(mint: Mint, name: str) -> list[Pair]:
     parts = [Pair(name[word.start : word.end], made[word]) for word in spelt if len(word.key) > 1]
     if len(parts) > 1 and spelt[0] not in family:
         first, last = parts[0], parts[-1]
-        parts.append(Pair(f"{first.real[0]}. {last.real}", f"{first.stand_in[0]}. {last.stand_in}"))
+        short = Pair(f"{first.real[0]}. {last.real}", f"{first.stand_in[0]}. {last.stand_in}")
+        # Two relatives' stand-ins may begin with one letter.
+        parts += [short] if mint.is_usable(short) else []
     for word in words:
         if word not in made:
             made[word] = cased(_initial(mint, word.key, spelt[-1].key), name[word.start : word.end])
@@ -89,10 +91,10 @@ def _family_names(name: str, words: list[Token], spelt: list[Token], *, titled: 
 
 def _initial(mint: Mint, letter: str, family_name: str) -> str:
     """The initial of the stand-in for the first name that this letter shortens, if that name is known."""
-    owner = mint.vault.alias_of(family_name, "PERSON") if mint.attempt < 2 else None
-    for word in words_of(mint.vault.whole(owner.value_id)) if owner else ():
-        if word != family_name and word.startswith(letter) and word in mint.vault.words:
-            return mint.vault.words[word][0].lower()
+    for name in mint.vault.names_with(family_name) if mint.attempt < 2 else ():
+        for word in name:
+            if word != family_name and word.startswith(letter) and word in mint.vault.words:
+                return mint.vault.words[word][0].lower()
     return mint.letter(unlike=letter)
 
 
@@ -124,7 +126,7 @@ def username(mint: Mint, handle: str) -> list[Pair]:
 def _handle_part(mint: Mint, part: str, names: list[Token]) -> str:
     known = mint.vault.words
     if part.isdigit():
-        return mint.digits(len(part))
+        return mint.digits(len(part), unlike=part)
     if len(part) == 1:
         return _initial(mint, part, names[0].key if names else "")
     if part not in known:

@@ -8,70 +8,19 @@ from random import Random
 
 from engine.detection.lexicon import is_ordinary_word
 from engine.masking.pairs import Kind, Pair
+from engine.masking.shapes import words_of
 from engine.masking.spans import splice
 from engine.masking.stand_ins.codes import scramble
 from engine.masking.stand_ins.mint import Draw, Mint
 from engine.masking.stand_ins.people import name_words, surname
 from engine.masking.tokens import Token
 
-_STREETS = frozenset(
-    [
-        "st",
-        "street",
-        "ave",
-        "avenue",
-        "rd",
-        "road",
-        "blvd",
-        "boulevard",
-        "ln",
-        "lane",
-        "dr",
-        "drive",
-        "ct",
-        "court",
-        "way",
-        "close",
-        "pl",
-        "place",
-        "terrace",
-        "hwy",
-    ]
-)
-_ADDRESS_WORDS = _STREETS | frozenset(
-    ["apt", "apartment", "flat", "unit", "suite", "ste", "floor", "po", "box", "n", "s", "e", "w", "of", "the", "in"]
-)
-_COMPANY_WORDS = frozenset(
-    [
-        "inc",
-        "llc",
-        "ltd",
-        "plc",
-        "gmbh",
-        "corp",
-        "corporation",
-        "co",
-        "company",
-        "group",
-        "bank",
-        "credit",
-        "union",
-        "health",
-        "hospital",
-        "clinic",
-        "medical",
-        "center",
-        "centre",
-        "university",
-        "college",
-        "school",
-        "insurance",
-        "services",
-        "of",
-        "the",
-        "and",
-    ]
-)
+_STREETS = {*words_of("st street ave avenue rd road blvd boulevard ln lane dr drive ct court way close place terrace")}
+_ADDRESS_WORDS = {*_STREETS, *words_of("apt apartment flat unit suite ste floor po box n s e w of the in")}
+_COMPANY_WORDS = {
+    *words_of("inc llc ltd plc gmbh corp corporation co company group of the and s bank credit union insurance"),
+    *words_of("health hospital clinic medical center centre university college school services"),
+}
 _TOWN_ENDINGS = ("ton", "ville", "field", "ford", "bury", "port", "dale", "wick")
 
 
@@ -127,6 +76,8 @@ def _parts(
     """What may be written alone: "Austin", "Elm St", "14 Elm", "Apt 3B", a postcode."""
     for word, after in pairwise(words):
         numbered = _is_code(after) or (_is_code(word) and after in changed)
+        if "\n" in text[word.end : after.start]:
+            continue
         if numbered or (word in changed and after.key in _STREETS):
             yield [word, after], Kind.PSEUDONYM
     yield from (([word], Kind.PSEUDONYM) for word in words if _is_code(word) and len(word.key) >= 5)
