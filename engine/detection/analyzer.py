@@ -1,8 +1,77 @@
-from collections.abc import Sequence
+"""Presidio's analyzer over our own recognizers.
 
+None of its stock parts is used: they download a model and a suffix list, skip a pattern that times out,
+and log the words around a finding.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from threading import Lock
+
+from presidio_analyzer import AnalyzerEngine, EntityRecognizer, RecognizerRegistry, RecognizerResult
+from presidio_analyzer.context_aware_enhancers import ContextAwareEnhancer
+from presidio_analyzer.nlp_engine import NlpArtifacts, NoOpNlpEngine
+
+from engine.detection.answers import read_as_answer
+from engine.detection.guesses import Guesser
+from engine.detection.medical import find_medical
+from engine.detection.places import complete_places
 from engine.detection.rules import blocked_rules, other_rules
-from engine.entities import Entity
+from engine.entities import ENTITY_TYPES, Entity
+
+_loading = Lock()
 
 
 def analyze(text: str, previous: Sequence[str]) -> list[Entity]:
-    return [*blocked_rules().find(text), *other_rules().find(text)]
+    """Every finding in a normalised text, overlapping ones included."""
+    with _loading:
+        analyzer = _analyzer()
+    return _entities(analyzer.analyze(text, "en", list(ENTITY_TYPES), context=list(previous), score_threshold=0))
+
+
+class _Recognizer(EntityRecognizer):
+    def __init__(self, name: str, find: Callable[[str], Iterable[Entity]]) -> None:
+        super().__init__(list(ENTITY_TYPES), name)
+        self._find = find
+
+    def load(self) -> None:
+        """Each finder comes loaded."""
+
+    def analyze(self, text: str, entities: list[str], nlp_artifacts: NlpArtifacts) -> list[RecognizerResult]:
+        return _results(self._find(text))
+
+
+class _ConversationContext(ContextAwareEnhancer):
+    def enhance_using_context(
+        self,
+        text: str,
+        raw_results: list[RecognizerResult],
+        nlp_artifacts: NlpArtifacts,
+        recognizers: list[EntityRecognizer],
+        context: list[str] | None = None,
+    ) -> list[RecognizerResult]:
+        return _results(complete_places(text, read_as_answer(text, context or (), _entities(raw_results))))
+
+
+@cache
+def _analyzer() -> AnalyzerEngine:
+    recognizers: list[EntityRecognizer] = [
+        _Recognizer("blocked rules", blocked_rules().find),
+        _Recognizer("other rules", other_rules().find),
+        _Recognizer("medical terms", find_medical),
+        _Recognizer("tagger", Guesser().find),
+    ]
+    return AnalyzerEngine(
+        registry=RecognizerRegistry(recognizers),
+        # The tagger is a recognizer, so that no spaCy document outlives its memory zone.
+        nlp_engine=NoOpNlpEngine([{"lang_code": "en", "model_name": "none"}]),
+        context_aware_enhancer=_ConversationContext(0, 0, 0, 0),
+    )
+
+
+def _results(findings: Iterable[Entity]) -> list[RecognizerResult]:
+    return [RecognizerResult(found.entity_type, found.start, found.end, found.score) for found in findings]
+
+
+def _entities(results: Iterable[RecognizerResult]) -> list[Entity]:
+    return [Entity(result.entity_type, result.start, result.end, result.score) for result in results]

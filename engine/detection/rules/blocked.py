@@ -19,12 +19,17 @@ from engine.detection.rules.rule import (
     only_digits,
 )
 
-_SSN = r"ssns?|ss\s?#|ss (?:no|number)|s\.s\.n|social security|soc sec|(?:my|his|her|their|your|'s) social"
+SSN = r"ssns?|ss\s?#|ss (?:no|number)|s\.s\.n|social security|soc sec|(?:my|his|her|their|your|'s) social"
 _CARD = r"cards?|cc|ccn|visa|master card|amex|american express|discover|maestro|jcb|diners|pan|debit|credit"
 _CARD_TAIL = rf"(?:{_CARD})[^\d.\n]{{0,24}}?(?:end(?:ing|s|ed)|last (?:four|4))|card (?:number|no|num)"
-_ACCOUNT = r"accounts?|accts?|acc|acnt|a/c|checking|chequing|savings|routing|aba|rtn|sort code|bsb|transit number"
-_CONTRACT = r"(?:policy|loan|mortgage|brokerage) (?:number|num|no|id|#)"
-_CODE = r"cvv2?|cvc2?|ccv|cv2|cvn|csc|cid|security (?:code|number|digits)|card (?:verification )?code|pins?|pin code"
+ACCOUNT = (
+    r"accounts?|accts?|acc|ac (?:no|number)|acnt|a/c|checking|chequing|savings"
+    r"|routing|aba|rtn|sort code|bsb|transit number"
+)
+CONTRACT = r"(?:policy|loan|mortgage|brokerage) (?:number|num|no|id|#)"
+SECURITY_CODE = (
+    r"cvv2?|cvc2?|ccv|cv2|cvn|csc|cid|security (?:code|number|digits)|card (?:verification )?code|pins?|pin code"
+)
 _ON_THE_BACK = r"(?:digits|code|numbers?) (?:on|from) the back(?: of (?:the|my|his|her|their|your) card)?"
 
 _FOUR = rf"(?:{START}|(?<=xx)|(?<=\bx))\d{{4}}{END}{UNIT}"
@@ -65,11 +70,15 @@ RULES = (
         unless=rf"{AFTER_REFERENCE}|\+|\b(?:phone|tel|call|mobile|fax)\D{{0,12}}",
         check=lambda value: not itin.is_valid(only_digits(value)),
     ),
-    Rule("US_SSN", digits(9, 9), 0.95, _SSN, LOOSE, unless=AFTER_REFERENCE),
-    Rule("US_SSN", rf"{START}\d{{4,11}}{END}{UNIT}", 0.9, _SSN, unless=_NOT_A_YEAR),
-    Rule("US_SSN", _FOUR, 0.9, rf"(?:last (?:four|4))[^\d.\n]{{0,24}}(?:{_SSN}|social)", LOOSE, unless=AFTER_REFERENCE),
+    # Typed with no space after the label.
+    Rule("US_SSN", r"\d{3}-?\d\d-?\d{4}(?!\d)", 0.9, SSN, ""),
+    Rule("CREDIT_CARD", r"\d{12,20}", 0.9, _CARD, ""),
+    Rule("ACCOUNT_NUMBER", r"\d{6,20}", 0.9, ACCOUNT, ""),
+    Rule("US_SSN", digits(9, 9), 0.95, SSN, LOOSE, unless=AFTER_REFERENCE),
+    Rule("US_SSN", rf"{START}\d{{3,11}}{END}{UNIT}", 0.9, SSN, unless=_NOT_A_YEAR),
+    Rule("US_SSN", _FOUR, 0.9, rf"(?:last (?:four|4))[^\d.\n]{{0,24}}(?:{SSN}|social)", LOOSE, unless=AFTER_REFERENCE),
     Rule("US_SSN", rf"\d{{4}}{END}", 0.9, rf"{_MASK}{{3}}[-\s]{_MASK}{{2}}", "[- ]"),
-    Rule("US_SSN", digits(4, 9), 0.9, then=_labelled_afterwards(_SSN + "|social")),
+    Rule("US_SSN", digits(4, 9), 0.9, then=_labelled_afterwards(SSN + "|social")),
     Rule("CREDIT_CARD", digits(13, 19), 1.0, unless=rf"{_NAMED_REFERENCE}|\+|\d[ ]", check=_is_card),
     Rule("CREDIT_CARD", rf"{START}\d{{14,19}}{END}", 1.0, unless=_NAMED_REFERENCE, check=_is_card),
     Rule("CREDIT_CARD", rf"(?<!\d)\d{{4}}(?:{SEP}\d{{4}}){{3}}(?!\d)", 1.0, check=_is_card),
@@ -88,7 +97,7 @@ RULES = (
         0.9,
         _CARD,
         LOOSE,
-        unless=rf"{AFTER_REFERENCE}|\+",
+        unless=rf"{AFTER_REFERENCE}|\+|\b(?:phone|call)\D{{0,14}}(?:\d[\d -]{{0,20}})?",
         check=lambda value: len(only_digits(value)) >= 12,
     ),
     Rule("CREDIT_CARD", rf"(?:{START}|(?<=xx))\d{{4,11}}{END}{UNIT}", 0.85, _CARD_TAIL, unless=_NOT_A_YEAR),
@@ -99,7 +108,7 @@ RULES = (
         "ACCOUNT_NUMBER",
         rf"{START}(?:[a-z]{{1,4}}-?)?\d(?:[ .-]?\d){{3,21}}(?-i:[A-Z]{{0,2}}){END}{UNIT}",
         0.9,
-        rf"{_ACCOUNT}|{_CONTRACT}",
+        rf"{ACCOUNT}|{CONTRACT}",
         unless=_NOT_A_YEAR,
         check=_is_account,
     ),
@@ -108,7 +117,7 @@ RULES = (
         "ACCOUNT_NUMBER",
         rf"{START}(?:[a-z]{{3}} )?\d{{6,20}}{END}",
         0.85,
-        rf"{_CONTRACT}|account (?:number|no|num)",
+        rf"{CONTRACT}|account (?:number|no|num)",
         unless=AFTER_REFERENCE,
         check=lambda value: not re.match(r"(?i)was|are|its|the|now|his|her|num|nbr|new|old", value),
     ),
@@ -120,25 +129,25 @@ RULES = (
         LOOSE,
         unless=rf"{AFTER_REFERENCE}|\b(?:phone|tel|call|mobile|cell|zip)\D{{0,14}}",
     ),
-    Rule("ACCOUNT_NUMBER", _FOUR, 0.85, rf"(?:{_ACCOUNT})[^\d.\n]{{0,30}}?(?:end(?:ing|s)|last (?:four|4))"),
-    Rule("ACCOUNT_NUMBER", _FOUR, 0.85, _ACCOUNT, rf"[ :(]{{0,3}}(?:{_MASK}|\.\.)[x*•#. -]{{0,18}}"),
+    Rule("ACCOUNT_NUMBER", _FOUR, 0.85, rf"(?:{ACCOUNT})[^\d.\n]{{0,30}}?(?:end(?:ing|s)|last (?:four|4))"),
+    Rule("ACCOUNT_NUMBER", _FOUR, 0.85, ACCOUNT, rf"[ :(]{{0,3}}(?:{_MASK}|\.\.)[x*•#. -]{{0,18}}"),
     Rule("ACCOUNT_NUMBER", digits(9, 9), 0.8, "wire|ach|bank|deposit", LOOSE, "", AFTER_REFERENCE, rtn.is_valid),
     Rule("ACCOUNT_NUMBER", digits(4, 20), 0.85, then=_labelled_afterwards(r"account|acct|routing")),
     Rule(
         "CARD_SECURITY_CODE",
         rf"(?:{START}|(?<=cv[vc])|(?<=pin))(?:\d{{3,8}}|\d(?:[ -]\d){{2,5}}){END}{UNIT}",
         0.9,
-        rf"{_CODE}|{_ON_THE_BACK}",
-        unless=_NOT_A_YEAR,
+        rf"{SECURITY_CODE}|{_ON_THE_BACK}",
+        unless=rf"{_NOT_A_YEAR}|\bpin (?:the|a|my|our) ",
     ),
     Rule(
         "CARD_SECURITY_CODE",
         rf"{START}\d{{3,6}}{END}{UNIT}",
         0.85,
-        _CODE,
+        SECURITY_CODE,
         r" (?:[a-z']{1,12} ){0,5}?(?:is|was|to|as|of) ",
     ),
-    Rule("CARD_SECURITY_CODE", digits(3, 6), 0.85, then=_labelled_afterwards(_CODE)),
+    Rule("CARD_SECURITY_CODE", digits(3, 6), 0.85, then=_labelled_afterwards(SECURITY_CODE)),
     # Card details as they are dictated: the number, the expiry date, the code.
     Rule(
         "CARD_SECURITY_CODE",

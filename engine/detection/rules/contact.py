@@ -10,7 +10,8 @@ from engine.detection.rules.rule import AFTER_REFERENCE, END, FIELD, START, UNIT
 
 _PHONE = (
     r"phone|telephone|tel|ph|mobile|mob|cell|cellphone|fax|whatsapp|landline|area code|contact|callback"
-    r"|(?:call|called|calling|text|ring|reach|reached|dial|message)(?: (?:me|him|her|them|us|back)){0,2}(?: (?:at|on|from))?"
+    r"|(?:call|called|calling|text|ring|reach|reached|dial)"
+    r"(?: (?:me|him|her|them|us|back)){0,2}(?: (?:at|on|from))?"
     r"|(?:my|his|her|their|your|home|work|office) number"
 )
 _EXTENSION = r"(?: ?(?:x|ext\.?) ?\d{1,5})?"
@@ -64,7 +65,8 @@ RULES = (
     ),
     Rule(
         "PHONE_NUMBER",
-        rf"(?:(?:\+|{START})(?:00)?1[ .-]?)?(?:\(\d{{3}}\) ?|(?:{START}|(?<=1[.-]))\d{{3}}[ .-])\d{{3}}[ .-]\d{{4}}{_EXTENSION}{END}",
+        rf"(?:(?:\+|{START})(?:00)?1[ .-]?)?(?:\(\d{{3}}\) ?|(?:{START}|(?<=1[.-]))\d{{3}}[ .-])"
+        rf"\d{{3}}[ .-]\d{{4}}{_EXTENSION}{END}",
         unless=AFTER_REFERENCE,
     ),
     Rule(
@@ -112,7 +114,8 @@ RULES = (
     ),
     Rule(
         "LOCATION",
-        rf"\b(?:\d{{1,4}},? )?(?:{_FOREIGN_STREET})(?<!(?-i:via))(?: de| la| du| des){{0,2}}(?: {_NAME}){{1,3}},? \d{{1,4}}\b",
+        rf"\b(?:\d{{1,4}},? )?(?:{_FOREIGN_STREET})(?<!(?-i:via))"
+        rf"(?: de| la| du| des){{0,2}}(?: {_NAME}){{1,3}},? \d{{1,4}}\b",
     ),
     Rule("LOCATION", r"\b[a-z-]{3,30}(?:strasse|straße|straat|gasse|gatan|vej|weg|platz) \d{1,4}[a-z]?\b"),
     Rule("LOCATION", r"\bp\.? ?o\.? box \d{1,6}\b"),

@@ -13,21 +13,25 @@ KEY_PREFIXES = (
 )
 KEY_BLOCK = r"-----BEGIN [A-Z ]{0,24}PRIVATE KEY"
 
-_PASSWORD = r"pass (?:words?|wd|code|phrase)|pwd?|p/w|pswd|security answer"
+PASSWORD = r"pass (?:words?|wd|code|phrase)|pwd?|p/w|pswd|security answer"
 _KEY = (
     r"(?:api|access|secret|private|license|licence|account|encryption|signing|recovery|auth) keys?|secret|token|bearer"
     r"|authorization:\sbasic|session id|credentials?"
 )
-_ONE_TIME = r"otp|totp|(?:2fa|mfa|one time|verification|backup|recovery|login|access|auth|sms) (?:pass)?codes?|passcode"
+ONE_TIME_CODE = (
+    r"otp|totp|(?:2fa|mfa|one time|verification|backup|recovery|login|access|auth|sms) (?:pass)?codes?|passcode"
+)
 _IS = r"(?: (?:for|on|to|of|he|she|they|i)(?: [\w@.'-]{1,40}){1,3}?)?(?:'s| (?:is|was|(?:\w{2,8} )?(?:to|as)))(?: now)?"
 _SAYS = rf"(?:{FIELD}|{_IS}[:\s]{{1,3}}[\"'`*]{{0,2}}|:?\s{{1,3}}(?:- )?[\"'`]?)"
 _STATES = re.compile(r"reset|set|change|null|none|string|secret|password|issue|problem|error|default|\w+(?:ed|ing)")
 _TOKEN = r"""(?<![^\s:="'`*])[^\s"'`\[<*{][^\s"`]{1,4096}?(?=[.,;:)'*}\\]{0,3}(?:[\s"`]|\Z)|&\w{1,30}=)"""
 
 
-def _looks_secret(value: str) -> bool:
+def looks_secret(value: str) -> bool:
     """Whether it has a mix of characters that no word, link, count or mask has."""
-    if re.fullmatch(r"(?i)https?://.*|\d{1,3}(?:\+|-\d{1,3}|-[a-z]+|x)?|[x\W]+|2fa|[\d:/.-]+[:/.-]\d+Z?", value):
+    if re.fullmatch(
+        r"(?i)https?://.*|\d{1,3}(?:\+|-\d{1,3}|-[a-z]+|x)?|[x\W]+|2fa|\d\d:\d\d.*|\d{4}-\d\d-\d\d(?:T.*)?", value
+    ):
         return False
     return bool(re.search(r"\d|[!@#$%^&*+=~_].|[a-z][A-Z].*[A-Z]", value)) and len(value) >= 4
 
@@ -42,18 +46,18 @@ def _could_be_password(value: str) -> bool:
 
 
 def _is_key(value: str) -> bool:
-    return len(value) >= 8 and _looks_secret(value)
+    return len(value) >= 8 and looks_secret(value)
 
 
 LABELLED = (
-    Rule("CREDENTIAL", _TOKEN, 0.9, _PASSWORD, _SAYS, check=_looks_secret),
-    Rule("CREDENTIAL", _TOKEN, 0.9, "pass", FIELD, check=_looks_secret),
+    Rule("CREDENTIAL", _TOKEN, 0.9, PASSWORD, _SAYS, check=looks_secret),
+    Rule("CREDENTIAL", _TOKEN, 0.9, "pass", FIELD, check=looks_secret),
     Rule("CREDENTIAL", _TOKEN, 0.9, _KEY, _SAYS, check=_is_key),
     Rule(
         "CREDENTIAL",
         r"\b[a-z]{5,64}",
         0.8,
-        _PASSWORD,
+        PASSWORD,
         rf"(?:{FIELD}|(?:{_IS})(?<! to)[: ]{{1,2}})",
         then=r"(?=[.,;!]?(?:\r?\n|\Z)|[.,;!&]| (?:and|but|so)\b)",
         check=_could_be_password,
@@ -62,7 +66,7 @@ LABELLED = (
         "CREDENTIAL",
         r"""(?<=["'`])[^"'`\n\[<*][^"'`\n]{2,99}""",
         0.85,
-        _PASSWORD,
+        PASSWORD,
         rf"(?:{FIELD}|{_IS}:? [\"'`])",
         then="[\"'`]",
     ),
@@ -77,7 +81,7 @@ LABELLED = (
 
 RULES = (
     *LABELLED,
-    Rule("CREDENTIAL", rf"{START}\d{{3,5}}[ -]?\d{{1,5}}{END}{UNIT}", 0.85, _ONE_TIME),
+    Rule("CREDENTIAL", rf"{START}\d{{3,5}}[ -]?\d{{1,5}}{END}{UNIT}", 0.85, ONE_TIME_CODE),
     Rule(
         "CREDENTIAL",
         rf"(?<![\w-])(?-i:{'|'.join(map(re.escape, KEY_PREFIXES))})[\w.+/=-]{{14,4096}}[\w=]",
@@ -87,7 +91,7 @@ RULES = (
     Rule("CREDENTIAL", r"[^\s/@]{1,200}", 0.95, then=r"(?=@[\w\[])", label=r"[a-z]{2,20}://[^\s/:@]{0,64}", gap=":"),
     Rule(
         "CREDENTIAL",
-        rf"(?-i:{KEY_BLOCK})(?:(?!-----(?:END|BEGIN))[\s\S]){{0,13000}}(?:-----END[A-Z ]{{0,40}}-----)?",
+        rf"(?-i:{KEY_BLOCK})(?:(?!-----(?:END|BEGIN))[\s\S]){{0,13000}}(?:-----END[A-Z ]{{0,40}}-{{0,5}})?",
         1,
     ),
 )

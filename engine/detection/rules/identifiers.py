@@ -8,8 +8,8 @@ from stdnum.us import itin
 
 from engine.detection.rules.rule import AFTER_REFERENCE, END, LOOSE, START, Rule, code, digits, is_not_date
 
-_LICENCE = r"driv(?:er|ing)'?s?'? licen[cs]e|licen[cs]e (?:number|no|#)|dln?|d\.l|state id"
-_HEALTH = (
+LICENCE = r"driv(?:er|ing)'?s?'? licen[cs]e|licen[cs]e (?:number|no|#)|dln?|d\.l|state id"
+HEALTH = (
     r"mrn|medical record|(?:health|patient|chart|member|subscriber|insurance|beneficiary|group|rx|prescription)"
     r"(?: plan| card| record)? (?:id|number|num|no|#)|medicare|medicaid|mbi|nhs"
 )
@@ -23,8 +23,8 @@ def _has_digits(value: str) -> bool:
 
 
 RULES = (
-    Rule("US_DRIVER_LICENSE", code(5, 20), 0.9, _LICENCE, check=_has_digits),
-    Rule("US_DRIVER_LICENSE", rf"{START}[a-z]?\d{{3,4}}(?: \d{{2,5}}){{2,4}}{END}", 0.9, _LICENCE),
+    Rule("US_DRIVER_LICENSE", code(5, 20), 0.9, LICENCE, check=_has_digits),
+    Rule("US_DRIVER_LICENSE", rf"{START}[a-z]?\d{{3,4}}(?: \d{{2,5}}){{2,4}}{END}", 0.9, LICENCE),
     Rule("US_DRIVER_LICENSE", code(7, 20), 0.8, "driver'?s? licen[cs]e", LOOSE, "", AFTER_REFERENCE, _has_digits),
     Rule("PASSPORT", code(6, 12), 0.9, "passport", check=_has_digits),
     Rule("PASSPORT", rf"{START}[a-z]{{0,2}}\d{{7,9}}{END}", 0.8, "passport", LOOSE, unless=AFTER_REFERENCE),
@@ -52,7 +52,7 @@ RULES = (
         "TRANSACTION_ID",
         r"\b(?:(?:txn|trx|tx)[_-]?\d[\w-]{4,40}|(?:ch|pi|txn)_(?=[a-z]{0,30}\d)\w{14,40}|0x[0-9a-f]{64})\b",
     ),
-    Rule("HEALTH_ID", code(5, 20), 0.9, _HEALTH, check=_has_digits),
+    Rule("HEALTH_ID", code(5, 20), 0.9, HEALTH, check=_has_digits),
     Rule("HEALTH_ID", r"\bmrn-?\d{5,12}\b", 0.9),
     Rule("HEALTH_ID", digits(10, 10), 0.9, "nhs", LOOSE, check=nhs.is_valid),
 )

@@ -25,6 +25,10 @@ _METRIC = (
 )
 _FORECAST = r"forecast(?:s|ed|ing)?|project(?:ed|ing|ions?)|we (?:project|expect|anticipate)|guidance|outlook is"
 _CODE_NAME = r"(?-i:[A-Z][\w-]{2,24}(?: [A-Z][\w-]{2,24}){0,2})"
+_DEAL = (
+    rf"\b(?:(?:acquisition of|merger with|acquire|merge with|sale to|takeover of) {_CODE_NAME}"
+    r"|(?:layoffs? of|lay off) \d{1,6}%?)"
+)
 _SCALES = {"k": 1e3, "t": 1e3, "g": 1e3, "l": 1e5, "m": 1e6, "c": 1e7, "b": 1e9}
 
 
@@ -62,7 +66,7 @@ RULES = (
     Rule("CONFIDENTIAL_DATA", _CODE_NAME, 0.85, "code named?", rf"(?:{FIELD}| (?:is )?[\"']?)"),
     Rule(
         "CONFIDENTIAL_DATA",
-        r"\b(?-i:Project (?!Manage|Lead|Plan|Name|Team|Status|Settings|Owner)[A-Z][a-z]{2,24})\b",
+        r"\b(?-i:Project (?!Manage|Lead|Plan|Name|Team|Status|Setting)[A-Z][a-z]{2,24})\b",
         0.8,
     ),
     Rule(
@@ -74,9 +78,10 @@ RULES = (
     ),
     Rule(
         "CONFIDENTIAL_DATA",
-        rf"(?:acquisition of|merger with|acquire|merge with|sale to|takeover of) {_CODE_NAME}|(?:layoffs? of|lay off) \d{{1,6}}%?",
+        _DEAL,
         0.85,
         r"confidential|unannounced|secret|planned|planning|plans?|pending|upcoming|talks",
         r" (?:to )?",
     ),
+    Rule("CONFIDENTIAL_DATA", _DEAL, 0.85, then=r"(?=[^.\n]{0,30}\b(?:confidential|secret|nda|not (?:yet )?public)\b)"),
 )

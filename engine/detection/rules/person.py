@@ -2,19 +2,19 @@
 
 import calendar
 
-from engine.detection.lexicon import is_demonym, is_first_name, is_ordinary_word
+from engine.detection.lexicon import gender_of, is_demonym, is_first_name, is_ordinary_word, surnames
 from engine.detection.rules.rule import END, FIELD, START, Rule
 
 MONTHS = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in calendar.month_name[1:]) + "|sept"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
-_DATE = (
+DATE = (
     rf"{START}(?:\d{{1,4}}(?P<mark>[-./ ])\d\d?(?P=mark)\d{{1,4}}|\d{{8}}"
     rf"|{_DAY}[ -]?(?:of )?(?:{MONTHS})\.?(?:,?[ -]?\d{{4}}|[ -]\d\d)?"
     rf"|(?:{MONTHS})\.? (?:\d{{4}}|(?:the )?{_DAY}(?:,? \d{{4}})?)|\d\d?/\d\d?|(?:19|20)\d\d)(?:(?=T\d)|{END})"
 )
-_BORN = r"dob|d\.o\.b|date of birth|birth (?:date|day|year)|b day|born"
+BORN = r"dob|d\.o\.b|date of birth|birth (?:date|day|year)|b day|born"
 
-_WORD = r"(?-i:[A-Z])[^\W\d_]{0,24}(?:(?:-|'(?!s\b))[^\W\d_]{1,24}){0,2}\b"
+WORD = r"(?-i:[A-Z])[^\W\d_]{0,24}(?:(?:-|'(?!s\b))[^\W\d_]{1,24}){0,2}\b"
 _ANY_WORD = r"[^\W\d_]{1,24}(?:(?:-|'(?!s\b))[^\W\d_]{1,24}){0,2}\b"
 _NAME_FIELD = (
     r"(?:first|last|full|given|family|middle|maiden|customer|patient|client|contact|holder|employee) name"
@@ -43,12 +43,17 @@ def _is_unmistakable_name(value: str) -> bool:
     return is_first_name(first) and not is_ordinary_word(first) and not is_ordinary_word(last)
 
 
+def _is_listed_name(value: str) -> bool:
+    first, last = value.split()
+    return gender_of(first) is not None and last.lower() in surnames() and not is_ordinary_word(last)
+
+
 RULES = (
-    Rule("DATE_OF_BIRTH", _DATE, 0.9, _BORN),
-    Rule("DATE_OF_BIRTH", _DATE, 0.85, _BORN, r"[^\d.\n]{0,30}? (?:is|was|as|on|to|be):? "),
+    Rule("DATE_OF_BIRTH", DATE, 0.9, BORN),
+    Rule("DATE_OF_BIRTH", DATE, 0.85, BORN, r"[^\d.\n]{0,30}? (?:is|was|as|on|to|be):? "),
     Rule(
         "PERSON",
-        _WORD,
+        WORD,
         0.8,
         "mr|mrs|ms|mx|miss|dr|prof",
         r"(?<!(?-i:MS|DR))\.? ",
@@ -57,20 +62,21 @@ RULES = (
         _is_name,
     ),
     Rule(
-        "PERSON", rf"\b{_WORD}(?: {_WORD}){{1,2}}", 0.85, r"(?:my|his|her|their|'s) name(?: is|'s)", " ", check=_is_name
+        "PERSON", rf"\b{WORD}(?: {WORD}){{1,2}}", 0.85, r"(?:my|his|her|their|'s) name(?: is|'s)", " ", check=_is_name
     ),
     Rule("PERSON", rf"\b{_ANY_WORD}", 0.8, r"(?:my|his|her|your) (?:full |first |last )?name", " is ", check=_is_name),
-    Rule("PERSON", rf"\b{_ANY_WORD}(?: {_WORD}){{0,3}}", 0.8, _NAME_FIELD, FIELD, then=r"(?![:=])", check=_is_name),
-    Rule("PERSON", rf"\b{_WORD} {_WORD}", 0.5, check=_is_unmistakable_name),
+    Rule("PERSON", rf"\b{_ANY_WORD}(?: {WORD}){{0,3}}", 0.8, _NAME_FIELD, FIELD, then=r"(?![:=])", check=_is_name),
+    Rule("PERSON", rf"\b{WORD} {WORD}", 0.5, check=_is_unmistakable_name),
+    Rule("PERSON", rf"(?<=[a-z:] ){WORD} {WORD}", 0.5, check=_is_listed_name),
     Rule(
         "ORGANIZATION",
-        rf"\b{_NOT_OPENER}(?:{_WORD},? (?:& )?){{1,4}}(?-i:{_COMPANY})\b",
+        rf"\b{_NOT_OPENER}(?:{WORD},? (?:& )?){{1,4}}(?-i:{_COMPANY})\b",
         0.8,
         check=lambda value: "," not in value.rsplit(maxsplit=1)[0][:-1],
     ),
     Rule(
         "ORGANIZATION",
-        rf"\b{_NOT_OPENER}{_WORD}(?: (?:of |& )?{_WORD}){{0,3}}(?<! I)",
+        rf"\b{_NOT_OPENER}{WORD}(?: (?:of |& )?{WORD}){{0,3}}(?<! I)",
         0.65,
         r"(?:banks?|banking|insured) with|work(?:s|ed|ing)? at|employed (?:at|by)|employer is",
         " ",
@@ -91,6 +97,6 @@ RULES = (
     Rule("ETHNICITY", _PEOPLES, 0.75, rf"{_SOMEONE_IS}|as|being", " (?:an? |half )?"),
     Rule("ETHNICITY", r"(?:black|white)\b", 0.75, rf"{_SOMEONE_IS}|identif(?:y|ies) as", " (?:an? )?"),
     Rule("ETHNICITY", _ANY_WORD, 0.75, _SOMEONE_IS, " (?:an? |half )?", check=is_demonym),
-    Rule("ETHNICITY", rf"\b{_WORD}", 0.75, then="(?= (?:descent|heritage|ancestry))", unless=r"(?:^|[.!?] )"),
-    Rule("ETHNICITY", rf"\b{_ANY_WORD}(?: {_WORD})?", 0.8, "ethnicity|race|nationality|ethnic (?:group|origin)", FIELD),
+    Rule("ETHNICITY", rf"\b{WORD}", 0.75, then="(?= (?:descent|heritage|ancestry))", unless=r"(?:^|[.!?] )"),
+    Rule("ETHNICITY", rf"\b{_ANY_WORD}(?: {WORD})?", 0.8, "ethnicity|race|nationality|ethnic (?:group|origin)", FIELD),
 )

@@ -38,6 +38,9 @@ class RuleSet:
         matched = sorted(self._labels.Match(text) or ())
         return [self._labelled[index] for index in matched[:-1]] if matched else self._labelled
 
+    def is_label(self, word: str) -> bool:
+        return any(label[0] == word for rule in self.named_in(word) for label in rule.labels_in(word))
+
     def columns(self, text: str) -> Iterator[tuple[Rule, Cell]]:
         """Each table cell, with each rule that its heading names."""
         by_heading: dict[str, list[Rule]] = {}

@@ -1,0 +1,124 @@
+"""Read a short message as the answer to what came before it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+
+from engine.detection.lexicon import is_first_name, is_ordinary_word
+from engine.detection.rules import blocked, credentials, identifiers, person
+from engine.detection.rules.rule import AFTER_REFERENCE, END, START, UNIT, Rule, code, digits, is_not_date
+from engine.detection.rules.ruleset import RuleSet
+from engine.entities import Entity
+from engine.normalise import normalise
+
+_LONGEST_ANSWER = 120
+_QUESTION_TAIL = 400
+_QUESTIONS_READ = 3
+_SCORE = 0.74
+_SMALL_TALK = re.compile(
+    r"\b(?:yes|yeah|yep|sure|ok|okay|oh|sorry|it|it's|its|is|was|that|that's|they|they're|are|the|my|his|her|he|she"
+    r"|said|says|gave|me|i|think|here|you|go|and|number|no|one|last|four|digits|ends?|ending|in|with|thanks|please)\b",
+    re.IGNORECASE,
+)
+_HARMLESS_QUESTION = re.compile(
+    r"\b(?:order|ticket|invoice|tracking|reference|confirmation|case|error|serial|version|port|model|year|amount"
+    r"|quantity|price|total|how (?:many|much|long))\b",
+    re.IGNORECASE,
+)
+_MONEY_MATTER = re.compile(
+    r"\b(?:account|balance|bank|card|claim|insur|loan|polic|transfer|rout|charge)", re.IGNORECASE
+)
+_ALREADY_ANSWERED = re.compile(r"[^.?!\n]{0,24}?(?:\d{3}|\[[A-Z])")
+
+
+def _is_name(value: str) -> bool:
+    return all(is_first_name(word) or not is_ordinary_word(word) for word in value.split()) and value.istitle()
+
+
+def _question(entity_type: str, label: str, value: str) -> Rule:
+    return Rule(entity_type, f"(?:{value}){UNIT}", _SCORE, label, unless=AFTER_REFERENCE, check=is_not_date)
+
+
+@cache
+def _questions() -> RuleSet:
+    return RuleSet(
+        (
+            _question("US_SSN", blocked.SSN, rf"{digits(9, 9)}|{digits(4, 4)}"),
+            _question("CREDIT_CARD", "card(?: number)?", rf"{digits(12, 19)}|{digits(4, 4)}"),
+            _question("ACCOUNT_NUMBER", rf"{blocked.ACCOUNT}|{blocked.CONTRACT}", digits(4, 20)),
+            _question("CARD_SECURITY_CODE", blocked.SECURITY_CODE, digits(3, 6)),
+            _question("CREDENTIAL", credentials.ONE_TIME_CODE, digits(4, 8)),
+            Rule(
+                "CREDENTIAL", r"(?<!\S)\S{3,119}[^\s.,]", _SCORE, credentials.PASSWORD, check=credentials.looks_secret
+            ),
+            _question("PHONE_NUMBER", "phone|mobile|cell|(?:contact|callback|best) number", digits(7, 15)),
+            _question("LOCATION", "zip|post(?:al)? code", digits(4, 9)),
+            _question("PASSPORT", "passport", code(6, 12)),
+            _question("US_DRIVER_LICENSE", identifiers.LICENCE, code(5, 20)),
+            _question("HEALTH_ID", identifiers.HEALTH, code(5, 20)),
+            _question("TRANSACTION_ID", "transaction (?:id|number|reference)", code(6, 66)),
+            _question("AGE", "how old|age", rf"{START}\d\d?{END}"),
+            _question("SALARY", "salary|income|earn", rf"[$€£]?\d[\d,.]{{1,9}}[\dk]{END}"),
+            Rule("DATE_OF_BIRTH", person.DATE, _SCORE, person.BORN),
+            Rule(
+                "USERNAME", r"\b[a-z][\w.-]{2,38}\w", _SCORE, "user name", check=lambda word: not is_ordinary_word(word)
+            ),
+            Rule(
+                "PERSON",
+                rf"\b{person.WORD}(?: {person.WORD}){{0,3}}",
+                0.6,
+                "(?:your|his|her|their|full|'s) name",
+                check=_is_name,
+            ),
+        )
+    )
+
+
+def read_as_answer(text: str, previous: Sequence[str], findings: list[Entity]) -> list[Entity]:
+    """The findings, plus the values that an earlier message asked for, less the guesses that it explains away."""
+    kept = [found for found in findings if found.entity_type != "IDENTIFIER"]
+    if len(text) > _LONGEST_ANSWER or not previous:
+        return kept
+    earlier = [normalise(message[-_QUESTION_TAIL:]).text for message in previous]
+    claimed = [found for found in kept if found.score > _SCORE]
+    for question in reversed(earlier[-_QUESTIONS_READ:]):
+        answers = [found for found in _answers(text, question) if not _overlaps(found, claimed)]
+        if answers and _says_little_else(text, answers + kept):
+            return [found for found in kept if not _overlaps(found, answers, within=True)] + answers
+        if _HARMLESS_QUESTION.search(question):
+            return [found for found in kept if found in claimed or re.search("[A-Za-z]", text[found.start : found.end])]
+    # With no question in sight, a number needs the tagger's guess, the subject and a bare message to agree.
+    numbers = [found for found in findings if found.entity_type == "IDENTIFIER" and not _overlaps(found, claimed)]
+    if numbers and any(map(_MONEY_MATTER.search, earlier)) and _says_little_else(text, findings):
+        return kept + [replace(found, entity_type="ACCOUNT_NUMBER") for found in numbers]
+    return kept
+
+
+def _answers(text: str, question: str) -> Iterator[Entity]:
+    """Where two things were asked that one value would fit, it answers the later."""
+    harmless = max((match.end() for match in _HARMLESS_QUESTION.finditer(question)), default=0)
+    last_sentence = max(question.rstrip(".?! \n").rfind(mark) for mark in ".?!")
+    asked = [
+        (label.start(), rule)
+        for rule in _questions().named_in(question)
+        for label in rule.labels_in(question)
+        if not _ALREADY_ANSWERED.match(question, label.end())
+        and (label.end() > harmless or (label.start() > last_sentence and label[0].lower() not in {"account", "card"}))
+    ]
+    found: list[Entity] = []
+    # "The last four of the SSN on the account" asks for the SSN: a bare "account" or "card" is the weakest cue.
+    for _, rule in sorted(asked, key=lambda ask: (ask[1].entity_type in {"ACCOUNT_NUMBER", "CREDIT_CARD"}, -ask[0])):
+        found += [answer for answer in rule.find_unlabelled(text) if not _overlaps(answer, found)]
+    yield from found
+
+
+def _says_little_else(text: str, findings: list[Entity]) -> bool:
+    rest = "".join(" " if any(each.start <= at < each.end for each in findings) else c for at, c in enumerate(text))
+    return len(re.findall(r"\w+", _SMALL_TALK.sub("", rest).replace("'s", ""))) <= 1
+
+
+def _overlaps(found: Entity, others: list[Entity], *, within: bool = False) -> bool:
+    if within:
+        return any(other.start <= found.start and found.end <= other.end for other in others)
+    return any(other.start < found.end and found.start < other.end for other in others)

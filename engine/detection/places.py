@@ -1,0 +1,40 @@
+"""Make whole places from their parts."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+from engine.detection import lexicon
+from engine.entities import Entity
+
+_CAPITALISED = re.compile(r"\b(?=([A-Z][a-z]{2,14})( [A-Z][a-z]{2,14})?\b)")
+_JOINTS = {" ", ", ", ",", "\n", ",\n", "., "}
+
+
+def complete_places(text: str, findings: list[Entity]) -> list[Entity]:
+    """The findings, plus countries and states, plus one span over each two neighbouring parts of an address."""
+    # A country in a text that is about nobody ("Do you ship to Peru?") is not personal.
+    findings = [*findings, *_regions(text, findings)] if findings else findings
+    places = sorted((found for found in findings if found.entity_type == "LOCATION"), key=lambda found: found.start)
+    return findings + [
+        replace(first, end=second.end, score=min(first.score, second.score))
+        for first, second in pairwise(places)
+        if _are_one_place(text, first, second)
+    ]
+
+
+def _regions(text: str, findings: list[Entity]) -> Iterator[Entity]:
+    taken = {offset for found in findings for offset in range(found.start, found.end)}
+    for match in _CAPITALISED.finditer(text):
+        for name in (match[1], match[1] + (match[2] or "")):
+            if name.lower() in lexicon.regions() and match.start() not in taken:
+                yield Entity("LOCATION", match.start(), match.start() + len(name), 0.45)
+
+
+def _are_one_place(text: str, first: Entity, second: Entity) -> bool:
+    if text[first.end : min(second.start, first.end + 4)] not in _JOINTS:
+        return False
+    name = text[second.start : second.end]
+    is_wider = name.lower() in lexicon.regions() or name in lexicon.us_states()
+    return is_wider or any(map(str.isdigit, text[first.start : second.end]))

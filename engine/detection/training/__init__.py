@@ -1,0 +1,1 @@
+"""Train the tagger: `python -m engine.detection.training FILE...`."""

@@ -1,0 +1,94 @@
+"""Labelled texts, read from JSON Lines and varied afresh for each epoch."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from random import Random
+from typing import NamedTuple
+
+from engine.detection.lexicon import is_first_name, is_ordinary_word
+from engine.detection.tagger import LABELS
+from engine.detection.training.values import Values
+from engine.normalise import normalise
+
+PLAIN = ""
+UNKNOWN = "OTHER"
+_LABEL_OF = {label: label for label in (*LABELS, PLAIN)} | {
+    **dict.fromkeys(("STREET_ADDRESS", "ZIP_CODE"), "LOCATION"),
+    **dict.fromkeys(("ACCOUNT_NUMBER", "US_SSN", "CREDIT_CARD"), "IDENTIFIER"),
+}
+# The value within a loosely drawn span: "42 years old", "born in Lebanon", "asthma diagnosis".
+_CORES = {
+    "AGE": re.compile(r"\d+"),
+    "LOCATION": re.compile(r"[A-Z\d](?:.*[A-Z\d]\w*|\w*)"),
+    "MEDICAL": re.compile(r"(?:(?<=with )|^(?!diagnosed))\w.*?(?= diagnosis|$)"),
+}
+
+
+class Piece(NamedTuple):
+    """A stretch of a text, and the type that its corpus gives it."""
+
+    text: str
+    kind: str = PLAIN
+
+    @property
+    def label(self) -> str:
+        return _LABEL_OF.get(self.kind.upper(), UNKNOWN)
+
+
+Sample = tuple[Piece, ...]
+
+
+def read_corpus(path: Path) -> list[Sample]:
+    """Each distinct turn in the file. A line that is not a labelled conversation is a ValueError."""
+    samples: list[Sample] = []
+    for number, line in enumerate(path.read_text(encoding="utf-8-sig").split("\n"), 1):
+        try:
+            turns = json.loads(line)["turns"] if line.strip() else []
+            samples += [tuple(_pieces(turn["text"], turn["spans"])) for turn in turns]
+        except (ValueError, KeyError, TypeError):
+            raise ValueError(f"{path}, line {number}: expected turns, each with a text and spans inside it.") from None
+    return list(dict.fromkeys(samples))
+
+
+def vary(sample: Sample, values: Values, random: Random) -> Sample:
+    """Swap most values for fresh ones, and sometimes change the letter case of the whole text."""
+    pieces = [values.swap(piece.kind, piece.text) if random.random() < 0.6 else piece.text for piece in sample]
+    draw = random.random()
+    if draw < 0.25 or "".join(piece.text for piece in sample).islower():
+        recase = str.title if draw > 0.8 else str.lower
+        named = ("PERSON", "LOCATION", "STREET_ADDRESS")
+        pieces = [recase(text) if old.kind in named else text.lower() for text, old in zip(pieces, sample, strict=True)]
+    elif draw < 0.28:
+        pieces = [text.upper() for text in pieces]
+    return tuple(Piece(normalise(text).text, old.kind) for text, old in zip(pieces, sample, strict=True))
+
+
+def _pieces(text: str, spans: list[dict[str, int]]) -> Iterator[Piece]:
+    done = 0
+    for span in sorted(spans, key=lambda span: span["start"]):
+        if not 0 <= span["start"] < span["end"] <= len(text):
+            raise ValueError
+        if span["start"] >= done:
+            yield from _unlabelled(text[done : span["start"]])
+            yield from _labelled(text[span["start"] : span["end"]], str(span["type"]))
+            done = span["end"]
+    yield from _unlabelled(text[done:])
+
+
+def _labelled(value: str, kind: str) -> list[Piece]:
+    core = _CORES[kind].search(value) if kind in _CORES else None
+    if core is None:
+        return [Piece(value, kind)]
+    return [Piece(value[: core.start()]), Piece(core[0], kind), Piece(value[core.end() :])]
+
+
+def _unlabelled(text: str) -> Iterator[Piece]:
+    """Corpora miss names, and a missed name must not teach that it is none."""
+    done = 0
+    for word in re.finditer(r"[^\W\d_]{4,}", text):
+        if is_first_name(word[0]) and not is_ordinary_word(word[0]):
+            yield from (Piece(text[done : word.start()]), Piece(word[0], UNKNOWN))
+            done = word.end()
+    yield Piece(text[done:])
