@@ -11,7 +11,7 @@ FINISHED = ("done", "stopped", "failed", "refused")
 def open_socket(visitor, path, origin=None):
     headers = {"Cookie": f"sessionid={visitor.cookies.get('sessionid')}"}
     url = visitor.url.replace("http", "ws", 1) + path
-    return connect(url, origin=origin or visitor.url, additional_headers=headers, proxy=None, max_size=None)
+    return connect(url, origin=origin or visitor.url, additional_headers=headers, proxy=None, legacy=True)
 
 
 class ChatSocket:
@@ -32,7 +32,7 @@ class ChatSocket:
 
     def receive(self, kind):
         while True:
-            frame = json.loads(self.socket.recv(timeout=120))
+            frame = json.loads(self.socket.recv(timeout=45))
             self.turns |= {turn["id"]: turn for turn in frame.get("turns", [])}
             if frame["type"] == kind:
                 return frame

@@ -1,7 +1,6 @@
 """Asking the model, and relaying its reply as it streams."""
 
 import logging
-import queue
 import threading
 import time
 from collections.abc import Iterator
@@ -57,7 +56,7 @@ def _ask(claim: Claim) -> None:
     cancelled = threading.Event()
     problem = ""
     try:
-        status = _relay(claim, _with_pauses(provider.stream(prompt, cancelled)), reader)
+        status = _relay(claim, provider.stream(prompt, cancelled), reader)
     except ProviderError as error:
         logger.warning("The provider failed in session %s: %s", claim.session_id, error.code)
         status, problem = Turn.Status.FAILED, error.message
@@ -99,29 +98,3 @@ def _relay(claim: Claim, chunks: Iterator[str], reader: ReplyReader) -> Turn.Sta
                 return Turn.Status.WAITING
             next_listen = now + LISTEN_EVERY
     return Turn.Status.DONE
-
-
-def _with_pauses(chunks: Iterator[str]) -> Iterator[str]:
-    """The same chunks, with empty ones in between while the provider is silent, so that the lease stays renewed."""
-    arrived: queue.SimpleQueue[str | Exception | None] = queue.SimpleQueue()
-
-    def read() -> None:
-        try:
-            for chunk in chunks:
-                arrived.put(chunk)
-        except Exception as error:
-            arrived.put(error)
-        else:
-            arrived.put(None)
-
-    threading.Thread(target=read, name="provider", daemon=True).start()
-    while True:
-        try:
-            item = arrived.get(timeout=SHOW_EVERY)
-        except queue.Empty:
-            item = ""
-        if item is None:
-            return
-        if isinstance(item, Exception):
-            raise item
-        yield item

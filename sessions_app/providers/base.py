@@ -33,7 +33,10 @@ class Provider(ABC):
 
     @final
     def stream(self, prompt: ProtectedPrompt, cancelled: threading.Event) -> Iterator[str]:
-        """Make one request and yield its reply. A ProviderError may follow some text; cancelling raises nothing."""
+        """Make one request and yield its reply. A ProviderError may follow some text; cancelling raises nothing.
+
+        While the model is silent it yields empty pieces, so that the caller can renew its lease and notice a Stop.
+        """
         if type(prompt) is not ProtectedPrompt:
             raise TypeError(f"Only a ProtectedPrompt may be sent, not {type(prompt).__name__}.")
         return self._relay(prompt.as_chat(), cancelled)
@@ -54,6 +57,7 @@ class Provider(ABC):
                 try:
                     piece = pieces.get(timeout=POLL_SECONDS)
                 except Empty:
+                    yield ""
                     continue
                 if piece is None:
                     _raise_if_failed(reply.exception(), blank)

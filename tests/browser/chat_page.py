@@ -29,6 +29,7 @@ class ChatPage:
         self.reply = self.turns.last.locator(".reply")
         self.problem = page.locator("#problem")
         self.sessions = page.locator(".session")
+        self.open_session = page.locator(".session:has([aria-current])")
         self.dialog = page.get_by_role("dialog")
 
     def button(self, name, within=None):

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.chat_page import ChatPage
+from tests.server import Visitor
 
 BROWSER_NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"]
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-domain-reliability", "--no-pings"]
@@ -26,7 +27,9 @@ def browser():
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
         give_up("Chromium is not on PATH. Install it, or set CAMP_TEST_CHROMIUM to its path.")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+        browser = playwright.chromium.launch(executable_path=path, args=QUIET)
+        yield browser
+        browser.close()
 
 
 @pytest.fixture
@@ -60,7 +63,22 @@ def visitor(open_browser, server, provider):
 
 
 @pytest.fixture
-def chat(visitor, server):
-    """A new agent, signed in and looking at a new session."""
+def newcomer(visitor, server):
+    """An agent with no sessions and a full allowance of messages, just signed in."""
     visitor.sign_in(server.add_user("Support"), server.password)
+    return visitor
+
+
+# Hashing a password takes longer than most of these tests, so a module's tests share one sign-in.
+@pytest.fixture(scope="module")
+def session_cookie(server):
+    with Visitor(server.url, server.add_user("Support")) as agent:
+        return {"name": "sessionid", "value": agent.cookies["sessionid"], "url": server.url}
+
+
+@pytest.fixture
+def chat(visitor, session_cookie):
+    """An agent looking at a new session."""
+    visitor.page.context.add_cookies([session_cookie])
+    visitor.page.goto("/chat/")
     return visitor

@@ -51,12 +51,13 @@ def test_at_400_px_nothing_spills_and_the_sidebar_is_a_drawer(chat):
     for name in ("html", "#scroller"):
         assert chat.page.locator(name).evaluate("node => node.scrollWidth - node.clientWidth") == 0
     expect(chat.button("Send")).to_be_in_viewport(ratio=1)
-    expect(chat.sessions).to_be_hidden()
+    expect(chat.open_session).to_be_hidden()
 
     chat.button("Show sessions").press("Enter")
     chat.page.keyboard.press("Tab")
     expect(chat.page.get_by_role("link", name="New session")).to_be_focused()
+    expect(chat.open_session).to_be_visible()
     assert serious_faults(chat.page) == []
     chat.page.keyboard.press("Escape")
-    expect(chat.sessions).to_be_hidden()
+    expect(chat.open_session).to_be_hidden()
     expect(chat.button("Show sessions")).to_be_focused()

@@ -45,6 +45,8 @@ def test_messages_sent_in_a_rush_keep_their_order(chat, provider):
         chat.send(text)
 
     expect(chat.turns.locator(".reply")).to_have_text(["You said: first", "You said: second", "You said: third"])
+    chat.expect_status("done")
+    expect(chat.button("Retry")).to_have_count(1)
     expect(chat.pending).to_have_count(0)
 
 
@@ -191,7 +193,8 @@ def test_the_length_limit_counts_characters_and_keeps_the_draft(chat, provider):
     expect(chat.button("Stop")).to_be_hidden()
 
 
-def test_messages_past_the_rate_limit_come_back_to_the_box_in_order(chat):
+def test_messages_past_the_rate_limit_come_back_to_the_box_in_order(newcomer):
+    chat = newcomer
     chat.box.evaluate(
         """box => {
           for (let number = 1; number <= 62; number++) {

@@ -121,11 +121,11 @@ def test_hostile_markup_in_a_message_a_reply_or_a_title_stays_text(chat, provide
     expect(chat.reply.get_by_role("cell")).to_have_text("1")
     expect(chat.reply.get_by_role("link", name="help")).to_have_attribute("rel", "noopener noreferrer")
 
-    chat.button("Rename").click()
+    chat.button("Rename", chat.open_session).click()
     chat.dialog.get_by_label("Title").fill(hostile)
     chat.button("Save").click()
     expect(chat.page.locator("#title")).to_have_text(hostile)
-    expect(chat.sessions).to_contain_text([hostile])
+    expect(chat.open_session).to_contain_text(hostile)
     chat.page.reload()
     chat.button("What the model saw").click()
     expect(chat.dialog).to_contain_text(hostile)

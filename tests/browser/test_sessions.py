@@ -1,7 +1,13 @@
+import pytest
 from playwright.sync_api import expect
 
 from sessions_app.selectors.sessions import PAGE_SIZE
 from tests.browser.chat_page import Wire
+
+
+@pytest.fixture
+def chat(newcomer):
+    return newcomer
 
 
 def test_a_wrong_password_is_explained_and_the_username_kept(visitor):
@@ -16,7 +22,7 @@ def test_the_first_message_lists_the_session_and_a_new_one_starts_empty(chat):
     expect(chat.page.get_by_text("No sessions yet")).to_be_visible()
     expect(chat.page.get_by_role("link", name="Admin")).to_have_count(0)
     chat.ask("Where is the message about my parcel?")
-    expect(chat.sessions.locator("[aria-current]")).to_contain_text("Where is the message")
+    expect(chat.open_session).to_contain_text("Where is the message")
     expect(chat.box).to_have_count(1)
 
     chat.page.get_by_role("link", name="New session").click()

@@ -21,7 +21,7 @@ def only_line(result):
 
 def test_the_first_start_sets_up_and_a_reply_cut_by_ctrl_c_resumes_at_the_next(tmp_path, provider, provider_settings):
     server = Server(tmp_path / "data", CAMP_ADMIN_PASSWORD="", **provider_settings)
-    provider.reply = lambda messages: "One two three four five six seven eight nine ten. " * 5
+    provider.reply = lambda messages: "We are sorry for the delay. " * 10
     provider.pause_after(5)
     with server:
         password = re.search(r"Password: (\S+)", server.log_path.read_text())[1]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-import re2
+import re2  # type: ignore[import-untyped]
 
 from engine.detection.rules.rule import Rule
 from engine.detection.tables import Cell, cells

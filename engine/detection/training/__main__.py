@@ -9,7 +9,6 @@ from random import Random
 
 from spacy.tokens import Span
 from spacy.training import Example
-from spacy.util import minibatch
 from spacy.vocab import Vocab
 from thinc.api import Adam, NumpyOps, fix_random_seed, set_current_ops
 
@@ -40,7 +39,8 @@ def train(corpora: Sequence[list[Sample]], output: Path, epochs: int, generated:
         samples += [generator.sample() for _ in range(generated)]
         random.shuffle(samples)
         examples = [_example(tagger.vocab, vary(sample, values, random)) for sample in samples]
-        batches = list(minibatch(filter(len, examples), _BATCH_TEXTS))
+        examples = list(filter(len, examples))
+        batches = [examples[first : first + _BATCH_TEXTS] for first in range(0, len(examples), _BATCH_TEXTS)]
         losses: dict[str, float] = {}
         for step, batch in enumerate(batches):
             optimizer.learn_rate = _LEARN_RATE * (1 - (epoch + step / len(batches)) / epochs)

@@ -33,7 +33,7 @@ def connect(server, tmp_path):
 
 def test_the_request_holds_the_prompt_and_nothing_that_a_model_might_refuse(server, connect):
     protected = prompt("Where is my parcel?")
-    pieces = list(connect().stream(protected, threading.Event()))
+    pieces = list(filter(None, connect().stream(protected, threading.Event())))
     assert pieces == ["You said", ": Where ", "is my pa", "rcel?"]
     assert server.requests == [{"model": "chat", "messages": protected.as_chat(), "stream": True}]
 
@@ -171,7 +171,7 @@ def test_stop_closes_the_connection_while_the_endpoint_is_silent(server, connect
     server.pause_after(1)
     cancelled = threading.Event()
     stream = connect().stream(prompt(), cancelled)
-    assert next(stream) == "You said"
+    assert next(filter(None, stream)) == "You said"
     threading.Timer(0.1, cancelled.set).start()
     assert list(stream) == []
     assert server.disconnected.wait(5)
@@ -179,14 +179,14 @@ def test_stop_closes_the_connection_while_the_endpoint_is_silent(server, connect
 
 def test_stop_closes_the_connection_before_any_response(server, connect):
     server.fail_next("timeout")
-    assert list(connect().stream(prompt(), cancelled=server.paused)) == []
+    assert not any(connect().stream(prompt(), cancelled=server.paused))
     assert server.disconnected.wait(5)
 
 
 def test_abandoning_a_reply_closes_the_connection(server, connect):
     server.pause_after(1)
     stream = connect().stream(prompt(), threading.Event())
-    next(stream)
+    next(filter(None, stream))
     stream.close()
     assert server.disconnected.wait(5)
 
@@ -194,7 +194,7 @@ def test_abandoning_a_reply_closes_the_connection(server, connect):
 def test_a_reply_stopped_beforehand_sends_nothing(server, connect):
     cancelled = threading.Event()
     cancelled.set()
-    assert list(connect().stream(prompt("stopped"), cancelled)) == []
+    assert not any(connect().stream(prompt("stopped"), cancelled))
     ask(connect())
     assert len(server.requests) == 1
 

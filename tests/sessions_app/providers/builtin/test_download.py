@@ -127,7 +127,7 @@ def test_an_unwritable_folder_is_named_as_the_cause(tmp_path):
 
 def test_a_reply_that_waits_for_the_model_can_be_stopped(hub, tmp_path):
     hub.flowing.clear()
-    assert list(provider_for(TRIAL_CONFIG, tmp_path).stream(prompt(), cancelled=hub.halfway)) == []
+    assert not any(provider_for(TRIAL_CONFIG, tmp_path).stream(prompt(), cancelled=hub.halfway))
     assert download_status(TRIAL_CONFIG, tmp_path).state == "downloading"
     hub.flowing.set()
     assert settled_status(tmp_path).state == "ready"

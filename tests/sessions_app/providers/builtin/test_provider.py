@@ -49,7 +49,7 @@ def test_concurrent_replies_each_get_their_own_answer(provider):
 def test_stop_ends_a_reply_and_frees_the_model(provider):
     cancelled = threading.Event()
     stream = provider.stream(prompt(STORY), cancelled)
-    next(stream)
+    next(filter(None, stream))
     cancelled.set()
     assert list(stream) == []
     assert opening(provider, "Hello", pieces=1)
@@ -111,7 +111,7 @@ from sessions_app.providers import provider_for
 from tests.sessions_app.providers.support import prompt
 from tests.trial_model import TRIAL_CONFIG, trial_models_dir
 stream = provider_for(TRIAL_CONFIG, trial_models_dir()).stream(prompt({STORY!r}), threading.Event())
-next(stream)
+next(filter(None, stream))
 """
     ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120)
     assert (ended.returncode, ended.stderr) == (0, "")
