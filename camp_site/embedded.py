@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from celery.beat import Service
+from celery.beat import Scheduler, Service
 from celery.worker import state
 
 from camp_site.celery import app, make_app
@@ -19,14 +19,14 @@ THREADS_BY_QUEUE = {"screen": 2, "answer": 64}
 def running_workers() -> Iterator[None]:
     load_detector()
     workers = [_start_worker(queue, threads) for queue, threads in THREADS_BY_QUEUE.items()]
-    scheduler = Service(app, scheduler_cls="celery.beat:Scheduler")
+    scheduler = Service(app, scheduler_cls=Scheduler)
     threading.Thread(target=scheduler.start, name="beat", daemon=True).start()
     try:
         yield
     finally:
         shutting_down.set()
         scheduler.stop()
-        state.should_stop = 0
+        state.should_stop = 0  # type: ignore[assignment]
         for worker in workers:
             worker.join()
 

@@ -37,8 +37,9 @@ def page(request: SignedInRequest, session_id: UUID | None = None) -> HttpRespon
 
 
 @for_support
+@require_POST
 def session_list(request: SignedInRequest) -> HttpResponse:
-    search = SessionSearch(request.POST or request.GET)
+    search = SessionSearch(request.POST)
     if not search.is_valid():
         raise Refused("A search takes up to 200 characters and a page number.")
     asked = search.cleaned_data

@@ -16,11 +16,22 @@ export const getJson = async (url) => (await request(url)).json();
 
 /** A piece of a page, rendered and escaped by one of CAMP's own templates. */
 export async function getFragment(url) {
-  const html = await (await request(url)).text();
+  return parseFragment(await request(url));
+}
+
+/** The same for what a user typed, which must stay out of URLs: proxies log them. */
+export async function postForFragment(url, fields) {
+  return parseFragment(await send(url, fields));
+}
+
+async function parseFragment(response) {
+  const html = await response.text();
   return [...new DOMParser().parseFromString(html, "text/html").body.children];
 }
 
-export async function post(url, fields = {}) {
+export const post = async (url, fields = {}) => (await send(url, fields)).json();
+
+function send(url, fields) {
   const headers = { "X-CSRFToken": document.querySelector("[name=csrfmiddlewaretoken]").value };
-  return (await request(url, { method: "POST", headers, body: new URLSearchParams(fields) })).json();
+  return request(url, { method: "POST", headers, body: fields instanceof FormData ? fields : new URLSearchParams(fields) });
 }

@@ -73,7 +73,8 @@ RULES = (
         "CONFIDENTIAL_DATA",
         r"\w(?:[^.!?\n\"]|\.\d){8,200}",
         0.75,
-        r"confidential|internal(?: use)? only|under nda|trade secret|embargoed|not yet public|do not (?:share|distribute)",
+        r"confidential|internal(?: use)? only|under nda|trade secret|embargoed|not yet public"
+        r"|do not (?:share|distribute)",
         r"(?:[\])]:?|:| -) {1,2}(?!(?:this|the information|the contents?) (?:e-?mail|message|in|of|contained))",
     ),
     Rule(

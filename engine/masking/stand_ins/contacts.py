@@ -28,7 +28,7 @@ def phone_number(mint: Mint, value: str) -> list[Pair]:
     if country == "1" and len(national) >= 10:
         formats = (("000-000-0000", "", 0), ("+0 000-000-0000", "1", 0), ("000-0000", "", 3))
         pairs += [
-            Pair(*(fill(shape, lead + number[cut:]) for number in (national, other))) for shape, lead, cut in formats
+            Pair(fill(shape, lead + national[cut:]), fill(shape, lead + other[cut:])) for shape, lead, cut in formats
         ]
     elif len(national) >= 8:
         pairs += [Pair(lead + national, lead + other) for lead in ("", "0", *([f"+{country} "] if country else []))]

@@ -2,7 +2,7 @@
 import { openDialog } from "../dialogs.js";
 import { byId, fill, keepingFocus, onAction } from "../dom.js";
 import { formatWhen } from "../format.js";
-import { getFragment, post } from "../http.js";
+import { post, postForFragment } from "../http.js";
 import { announce, showProblem } from "./notices.js";
 
 const SEARCH_PAUSE_MS = 150;
@@ -22,7 +22,7 @@ async function load(page) {
   if (showsArchived) query.set("archived", 1);
   const thisLoad = ++latestLoad;
   try {
-    const rows = await getFragment(`${byId("sidebar").dataset.url}?${query}`);
+    const rows = await postForFragment(byId("sidebar").dataset.url, query);
     return thisLoad === latestLoad ? rows : null;
   } catch (error) {
     showProblem(error.message);
