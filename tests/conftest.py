@@ -1,7 +1,12 @@
+import signal
+
 import pytest
 
 from tests.recording_provider import RecordingProvider
 from tests.server import Server
+
+# A shell that runs the tests in the background ignores Ctrl-C, and the servers that they start would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

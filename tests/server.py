@@ -67,8 +67,6 @@ class Server:
                 cwd=self.data_dir.parent,
                 stdout=log,
                 stderr=subprocess.STDOUT,
-                # A shell that runs the tests in the background makes its children ignore Ctrl-C.
-                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             )
         try:
             self.url, port = eventually(self._address, timeout=120).groups()

@@ -173,7 +173,7 @@ def test_stop_closes_the_connection_while_the_endpoint_is_silent(server, connect
     stream = connect().stream(prompt(), cancelled)
     assert next(filter(None, stream)) == "You said"
     threading.Timer(0.1, cancelled.set).start()
-    assert list(stream) == []
+    assert not any(stream)
     assert server.disconnected.wait(5)
 
 

@@ -31,7 +31,7 @@ def user(text):
 
 
 def opening(provider, question, pieces=40):
-    stream = provider.stream(prompt(question), threading.Event())
+    stream = filter(None, provider.stream(prompt(question), threading.Event()))
     return "".join(piece for _, piece in zip(range(pieces), stream, strict=False))
 
 
