@@ -9,7 +9,7 @@ from engine.detection import lexicon
 from engine.detection.rules import blocked_rules, other_rules
 from engine.detection.rules.rule import AFTER_REFERENCE, is_not_date, only_digits
 from engine.detection.tagger import load_tagger, make_doc, tokenise
-from engine.entities import Entity
+from engine.entities import ENTITY_TYPES, Entity
 
 # The tagger gives no probabilities. A guess that the word lists support gets the higher score.
 _LIKELY, _POSSIBLE = 0.7, 0.5
@@ -19,7 +19,14 @@ _WINDOW, _MARGIN = 1000, 30
 _WORD = re.compile(r"[^\W\d_]+")
 _CORE = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
 _PHONE_CORE = re.compile(r"[+(]?\d(?:.*\d)?")
-_NAME_CORE = re.compile(r"(?:(?:mr|mrs|ms|mx|miss|dr|prof|dear|hi)\b\W*)*+(.*?)(?:'s)?", re.IGNORECASE | re.DOTALL)
+_TYPE_WORDS = "|".join(ENTITY_TYPES).replace("_", "|")
+_NAME_CORE = re.compile(
+    rf"(?:(?:mr|mrs|ms|mx|miss|dr|prof|dear|hi|(?-i:{_TYPE_WORDS}))\b\W*)*+(.*?)(?:'s)?", re.IGNORECASE | re.DOTALL
+)
+# A guess may open with a number's letter prefix, as in "plc 123773".
+_WORDS_WITH_DIGITS = re.compile(r"(?<!\S)(?:\A[A-Za-z]{1,4} )?(?:[^\s\d]*+\d\S*+[^\w\n]*+)++")
+# An international number's fifteen, and a short extension.
+_MOST_PHONE_DIGITS = 18
 _CAPITALISED_BEFORE = re.compile(r"(?<=[a-z:] )([A-Z][a-z]{2,20}) \Z")
 _CAPITALISED_AFTER = re.compile(r" (?![A-Z][a-z]{2,5}day)([A-Z][a-z]{2,20})\b(?![:=])")
 _PLACEHOLDER = re.compile(r"\[[A-Z][A-Z_]{2,40}(?:_\d{1,6})?\]|\b[A-Z][A-Z_]{2,40}_\d{1,6}\b")
@@ -34,7 +41,8 @@ class Guesser:
 
     def find(self, text: str) -> list[Entity]:
         placeholders = {offset for match in _PLACEHOLDER.finditer(text) for offset in range(*match.span())}
-        trimmed = (_trim(text, guess) for guess in self._tag(text) if guess.start not in placeholders)
+        guesses = (guess for guess in self._tag(text) if guess.start not in placeholders)
+        trimmed = (_trim(text, part) for guess in guesses for part in _parts(text, guess))
         return [_scored(text, guess) for guess in trimmed if guess and _is_plausible(text, guess)]
 
     def _tag(self, text: str) -> Iterator[Entity]:
@@ -51,6 +59,14 @@ class Guesser:
         with self._lock, self._tagger.vocab.memory_zone():
             doc = self._tagger(make_doc(self._tagger.vocab, tokens))
             return [(span.label_, span.start, span.end) for span in doc.ents]
+
+
+def _parts(text: str, guess: Entity) -> list[Entity]:
+    """A number ends at a word, though a guess may run on, as over "555-0132 or 555-0178"."""
+    if guess.entity_type not in {"PHONE_NUMBER", "IDENTIFIER"}:
+        return [guess]
+    runs = _WORDS_WITH_DIGITS.finditer(text[guess.start : guess.end])
+    return [replace(guess, start=guess.start + run.start(), end=guess.start + run.end()) for run in runs]
 
 
 def _trim(text: str, guess: Entity) -> Entity | None:
@@ -81,9 +97,9 @@ def _is_plausible(text: str, guess: Entity) -> bool:
         return value.isdigit() and len(value) < 4 and not re.match(r"[.,:/]\d|%", text[guess.end : guess.end + 2])
     if kind in {"PHONE_NUMBER", "IDENTIFIER"} or (kind == "LOCATION" and not words):
         attached = _NOT_PERSONAL.search(text, max(0, guess.start - 30), guess.start)
-        enough = len(only_digits(value)) >= (7 if kind == "PHONE_NUMBER" else 4)
+        length = len(only_digits(value))
         return (
-            enough
+            (7 <= length <= _MOST_PHONE_DIGITS if kind == "PHONE_NUMBER" else length >= 4)
             and all(map(is_not_date, value.split()))
             and not attached
             and not _PART_OF_MORE.match(text, guess.end)
@@ -91,8 +107,14 @@ def _is_plausible(text: str, guess: Entity) -> bool:
     if value.isupper() and any(rules.is_label(value) for rules in (blocked_rules(), other_rules())):
         return False
     if kind == "PERSON":
-        return len(value) > 1 and any(_could_be_name(word) for word in words)
+        return len(value) > 1 and not _names_a_type(value) and any(_could_be_name(word) for word in words)
     return bool(words) and len(value) > 1
+
+
+def _names_a_type(value: str) -> bool:
+    """Whether it says what kind of number follows, as "Amex" does."""
+    is_listed_name = lexicon.is_first_name(value) or value.lower() in lexicon.surnames()
+    return not is_listed_name and blocked_rules().is_label(value)
 
 
 def _could_be_name(word: str) -> bool:

@@ -9,6 +9,7 @@ from engine.detection.rules.rule import (
     AFTER_REFERENCE,
     END,
     LOOSE,
+    NEAR,
     REFERENCES,
     SEP,
     START,
@@ -59,6 +60,13 @@ def _is_account(value: str) -> bool:
 
 def _labelled_afterwards(label: str) -> str:
     return rf"(?= is (?:my|his|her|their|your|the) (?:{label.replace(' ', '[ ]?')})\b)"
+
+
+def _listed_accounts(label: str, joint: str) -> list[Rule]:
+    """The second to fifth numbers that share one label. A rule finds one value a label, so each place has its own."""
+    earlier = rf"(?:\d{{6,20}}(?:{joint}))"
+    value = rf"{START}\d{{6,20}}{END}{UNIT}"
+    return [Rule("ACCOUNT_NUMBER", value, 0.85, label, f"{NEAR}{earlier}{{{place}}}") for place in range(1, 5)]
 
 
 RULES = (
@@ -112,6 +120,8 @@ RULES = (
         unless=_NOT_A_YEAR,
         check=_is_account,
     ),
+    *_listed_accounts(ACCOUNT, ",? (?:and|or|not|to|into|&) "),
+    *_listed_accounts("accounts|accts|account numbers", ", ?|,? (?:and|or|&) "),
     Rule("ACCOUNT_NUMBER", rf"{START}\d\d-\d\d-\d\d{END}", 0.9, "sort code"),
     Rule(
         "ACCOUNT_NUMBER",

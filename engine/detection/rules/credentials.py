@@ -24,7 +24,13 @@ ONE_TIME_CODE = (
 _IS = r"(?: (?:for|on|to|of|he|she|they|i)(?: [\w@.'-]{1,40}){1,3}?)?(?:'s| (?:is|was|(?:\w{2,8} )?(?:to|as)))(?: now)?"
 _SAYS = rf"(?:{FIELD}|{_IS}[:\s]{{1,3}}[\"'`*]{{0,2}}|:?\s{{1,3}}(?:- )?[\"'`]?)"
 _STATES = re.compile(r"reset|set|change|null|none|string|secret|password|issue|problem|error|default|\w+(?:ed|ing)")
-_TOKEN = r"""(?<![^\s:="'`*])[^\s"'`\[<*{][^\s"`]{1,4096}?(?=[.,;:)'*}\\]{0,3}(?:[\s"`]|\Z)|&\w{1,30}=)"""
+# A table's bar, an arrow, or the end of an XML tag.
+_POINTS = r"""["'*`]{0,2} {0,30}(?:\||[-=]{0,2}>|→) {0,30}["'`*]{0,2}"""
+_AFTER_USER = rf"(?:{FIELD}| (?:is|are):? )[\w@.+-]{{2,64}} / "
+_TOKEN = (
+    r"""(?<![^\s:="'`*|>→])[^\s"'`\[<*{|>][^\s"`]{1,4096}?"""
+    r"""(?=[.,;:)'*}|\\]{0,3}(?:[\s"`]|\Z)|&\w{1,30}=|</)"""
+)
 
 
 def looks_secret(value: str) -> bool:
@@ -49,10 +55,19 @@ def _is_key(value: str) -> bool:
     return len(value) >= 8 and looks_secret(value)
 
 
+def _is_not_heading(value: str) -> bool:
+    """In a table's header the next cell is another heading, such as last_login."""
+    return not re.fullmatch(r"(?i)[a-z]+(?:_[a-z]+)+", value)
+
+
 LABELLED = (
     Rule("CREDENTIAL", _TOKEN, 0.9, PASSWORD, _SAYS, check=looks_secret),
     Rule("CREDENTIAL", _TOKEN, 0.9, "pass", FIELD, check=looks_secret),
     Rule("CREDENTIAL", _TOKEN, 0.9, _KEY, _SAYS, check=_is_key),
+    Rule("CREDENTIAL", _TOKEN, 0.9, PASSWORD, _POINTS, check=lambda text: looks_secret(text) and _is_not_heading(text)),
+    Rule("CREDENTIAL", _TOKEN, 0.9, _KEY, _POINTS, check=lambda text: _is_key(text) and _is_not_heading(text)),
+    Rule("CREDENTIAL", rf"(?<= / ){_TOKEN}", 0.85, "login|creds|credentials", _AFTER_USER, check=looks_secret),
+    Rule("CREDENTIAL", r"\b(?-i:[A-Z][a-z]{2,30})\b", 0.8, "(?:security|secret) answer", rf"(?:{FIELD}| (?:is|was) )"),
     Rule(
         "CREDENTIAL",
         r"\b[a-z]{5,64}",

@@ -95,6 +95,8 @@ RULES = (
         "AGE", _YEARS, 0.8, rf"{_SOMEONE_IS}|turned|turning|turns", " (?:now |only |just |almost )?", then=_ENDS_CLAUSE
     ),
     Rule("ETHNICITY", _PEOPLES, 0.75, rf"{_SOMEONE_IS}|as|being", " (?:an? |half )?"),
+    # In a list of traits, after the age: "47, Hispanic, lives alone".
+    Rule("ETHNICITY", rf"(?<=\b\d\d, ){_PEOPLES}", 0.75, then=_ENDS_CLAUSE),
     Rule("ETHNICITY", r"(?:black|white)\b", 0.75, rf"{_SOMEONE_IS}|identif(?:y|ies) as", " (?:an? )?"),
     Rule("ETHNICITY", _ANY_WORD, 0.75, _SOMEONE_IS, " (?:an? |half )?", check=is_demonym),
     Rule("ETHNICITY", rf"\b{WORD}", 0.75, then="(?= (?:descent|heritage|ancestry))", unless=r"(?:^|[.!?] )"),

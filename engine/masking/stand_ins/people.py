@@ -1,11 +1,12 @@
 """Names, and the e-mail addresses and usernames that follow them."""
 
 import re
+from collections.abc import Set
 from functools import cache
 from importlib import import_module
 from random import Random
 
-from engine.detection.lexicon import gender_of, is_first_name, is_ordinary_word
+from engine.detection.lexicon import gender_of, is_first_name, is_ordinary_word, surnames, zipf
 from engine.masking.pairs import Pair
 from engine.masking.shapes import cased
 from engine.masking.spans import splice
@@ -33,10 +34,11 @@ def surname(random: Random) -> str:
     return random.choice(_names("last_names"))
 
 
-def _first_name(gender: str | None) -> Draw:
+def _first_name(gender: str | None, taken_initials: Set[str] = frozenset()) -> Draw:
     def draw(random: Random) -> str:
         wanted = gender or random.choice(("female", "male"))
         candidates = random.choices(_names(f"first_names_{wanted}"), k=4)
+        candidates.sort(key=lambda name: name[0].lower() in taken_initials)
         return next((name for name in candidates if gender_of(name.lower()) == wanted), candidates[0])
 
     return draw
@@ -63,9 +65,10 @@ def person(mint: Mint, name: str) -> list[Pair]:
     family = _family_names(name, words, spelt, titled=bool(title))
     titled_gender = _TITLE_GENDERS.get(title[1].lower()) if title else None
 
+    initials = _relatives_initials(mint, spelt[-1].key)
     made = {}
     for word in spelt:
-        draw = surname if word in family else _first_name(titled_gender or gender_of(word.key))
+        draw = surname if word in family else _first_name(titled_gender or gender_of(word.key), initials)
         made[word] = mint.word(name[word.start : word.end], draw)
     parts = [Pair(name[word.start : word.end], made[word]) for word in spelt if len(word.key) > 1]
     if len(parts) > 1 and spelt[0] not in family:
@@ -73,10 +76,37 @@ def person(mint: Mint, name: str) -> list[Pair]:
         short = Pair(f"{first.real[0]}. {last.real}", f"{first.stand_in[0]}. {last.stand_in}")
         # Two relatives' stand-ins may begin with one letter.
         parts += [short] if mint.is_usable(short) else []
+        parts += filter(mint.is_usable, _one_word_forms(first, last))
     for word in words:
         if word not in made:
             made[word] = cased(_initial(mint, word.key, spelt[-1].key), name[word.start : word.end])
     return [Pair(name, splice(name, ((word.start, word.end, made[word]) for word in words))), *parts]
+
+
+def _relatives_initials(mint: Mint, family_name: str) -> set[str]:
+    """Of their stand-ins. A new relative avoids these, so that "J. Thornton" and "R. Thornton" stay two people."""
+    known = mint.vault.words
+    names = mint.vault.names_with(family_name) if family_name in known else ()
+    return {known[name[0]][0].lower() for name in names if name[0] in known}
+
+
+def _one_word_forms(first: Pair, last: Pair) -> list[Pair]:
+    """KarenWhitfield, kwhitfield and the Whitfields, unless that spells a word or someone else's name."""
+    forms = [
+        Pair(first.real + last.real, first.stand_in + last.stand_in),
+        Pair((first.real[0] + last.real).lower(), (first.stand_in[0] + last.stand_in).lower()),
+        Pair(_plural(last.real), _plural(last.stand_in)),
+    ]
+    return [form for form in forms if _means_nothing_else(form.real) and _means_nothing_else(form.stand_in)]
+
+
+def _plural(name: str) -> str:
+    return name + ("es" if name.lower().endswith(("s", "x", "z", "ch", "sh")) else "s")
+
+
+def _means_nothing_else(word: str) -> bool:
+    key = key_of(word)
+    return len(key) > 4 and zipf(key) < 3 and not (is_ordinary_word(key) or is_first_name(key) or key in surnames())
 
 
 def _family_names(name: str, words: list[Token], spelt: list[Token], *, titled: bool) -> list[Token]:

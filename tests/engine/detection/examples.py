@@ -44,6 +44,15 @@ BLOCKED = [
     "the 3 digits on the back are «CARD_SECURITY_CODE:904»",
     "my password is «CREDENTIAL:hunter2».",
     "my password is «CREDENTIAL:sunshine»",
+    "| Field | Value |\n|---|---|\n| **Password** | «CREDENTIAL:Qx7!aa22» |",
+    "| API key | `«CREDENTIAL:abcd1234efgh5678»` |",
+    "password -> «CREDENTIAL:Qx7!aa22» works",
+    "'password' => '«CREDENTIAL:Qx7!aa22»',",
+    "<password>«CREDENTIAL:Qx7!aa22»</password>",
+    "creds: admin / «CREDENTIAL:Qx7!aa22» on staging",
+    "the security answer is «CREDENTIAL:Fluffy»; try again",
+    "move it from account «ACCOUNT_NUMBER:77301182» to «ACCOUNT_NUMBER:55910274»",
+    "accounts «ACCOUNT_NUMBER:77301182», «ACCOUNT_NUMBER:55910274» and «ACCOUNT_NUMBER:66120945» are frozen",
     "the password for the portal is «CREDENTIAL:Blue!Kettle9», thanks",
     '{"password": "«CREDENTIAL:correct horse staple»"}',
     "DB_PASSWORD=«CREDENTIAL:s3cr3t-v4lue» is set",
@@ -55,6 +64,9 @@ BLOCKED = [
 ]
 
 OTHERS = [
+    "She's «AGE:47», «ETHNICITY:Hispanic», and lives alone.",
+    "born on «DATE_OF_BIRTH:March 14, 1986». IBAN «IBAN_CODE:DE89 3704 0044 0532 0130 00»",
+    "Amex «CREDIT_CARD:3782 822463 10005», CID «CARD_SECURITY_CODE:1234»",
     "Please call Ms. «PERSON:Okonkwo» about «PERSON:Daniel»'s refund.",
     "spoke to «PERSON:ingrid halvorsen» re the late parcel",
     "Refund for «PERSON:José Muñoz» is done.",
@@ -94,6 +106,9 @@ OTHERS = [
 ]
 
 HARMLESS = [
+    "| status | password | last_login |",
+    "Go to Settings > Password > Change, then try again.",
+    "the security answer is wrong",
     "",
     "Order 4417703921 shipped on 03/04/2025 and should arrive in 3-5 business days.",
     "Ticket #882140 duplicates ticket 882133.",
@@ -116,6 +131,7 @@ HARMLESS = [
 ]
 
 ANSWERS = [
+    (["I want to check my insurance claim"], "«ACCOUNT_NUMBER:qrv 604418273»"),
     (["Can you confirm the last four digits of the SSN on the account?"], "«US_SSN:6203»"),
     (["What is the CVV?"], "it's «CARD_SECURITY_CODE:737»"),
     (["I need her account number", "Sure, go ahead."], "«ACCOUNT_NUMBER:55910274»"),

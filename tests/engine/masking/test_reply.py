@@ -100,7 +100,7 @@ def test_findings_count_only_what_the_session_never_held(chat_with):
 
 @seeded
 @given(
-    text=texts([*VALUES, "McDonald", "SEAN", "o'brien", "415-867-5309", "March 4, 1991", "we will"]),
+    text=texts([*VALUES, "McDonald", "SEAN", "o'brien", "415-867-5309", "March 4, 1991", "we will", "Hartigans"]),
     seed=st.integers(0, 999),
 )
 def test_restoring_a_masked_text_gives_it_back(chat_with, text, seed):
