@@ -1,6 +1,7 @@
 """Django settings, read from the environment. docs/configuration.md lists the variables."""
 
 import os
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -76,7 +77,7 @@ TEMPLATES = [
 ]
 
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [_PAGES / "static"]
+STATICFILES_DIRS = [_PAGES / "static", ("plotly", str(files("plotly") / "package_data"))]
 SERVESTATIC_USE_FINDERS = True
 # Files keep their names across releases, so browsers must check them each time.
 SERVESTATIC_MAX_AGE = 0
@@ -138,6 +139,8 @@ FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.MemoryFileUploadHandler
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": [SELF],
+        # The hash is of the empty string: Plotly adds an empty <style> and fills it through the CSSOM.
+        "style-src": [SELF, "'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='"],
         "img-src": [SELF, "data:"],
         "object-src": [NONE],
         "base-uri": [NONE],

@@ -5,7 +5,8 @@ from django.urls import path, re_path
 
 from sessions_app.admin import site
 from sessions_app.consumers.chat import ChatConsumer
-from sessions_app.views import accounts, chat, health
+from sessions_app.consumers.dashboard import OverviewConsumer, SessionWatchConsumer
+from sessions_app.views import accounts, chat, dashboard, health, inspection
 
 urlpatterns = [
     path("", accounts.home, name="home"),
@@ -20,10 +21,21 @@ urlpatterns = [
     path("chat/<uuid:session_id>/rename/", chat.rename, name="chat-rename"),
     path("chat/<uuid:session_id>/archive/", chat.archive, name="chat-archive"),
     path("chat/<uuid:session_id>/turns/<int:index>/sent/", chat.sent, name="chat-sent"),
+    path("dashboard/", dashboard.overview, name="dashboard"),
+    path("dashboard/queue/", dashboard.queue, name="queue"),
+    path("dashboard/alerts/", dashboard.alert_list, name="alerts"),
+    path("dashboard/alerts/acknowledge/", dashboard.acknowledge, name="acknowledge"),
+    path("dashboard/audit/", dashboard.audit_trail, name="audit"),
+    path("dashboard/sessions/<uuid:session_id>/", inspection.page, name="session"),
+    path("dashboard/sessions/<uuid:session_id>/requests/<int:number>/", inspection.sent, name="session-request"),
+    path("dashboard/sessions/<uuid:session_id>/reveal/", inspection.reveal, name="session-reveal"),
+    path("dashboard/sessions/<uuid:session_id>/review/", inspection.review, name="session-review"),
     path("admin/", site.urls),
 ]
 
 socket_patterns: list[Any] = [
     path("ws/chat/<uuid:session_id>/", ChatConsumer.as_asgi()),  # type: ignore[arg-type]
+    path("ws/dashboard/", OverviewConsumer.as_asgi()),  # type: ignore[arg-type]
+    path("ws/dashboard/sessions/<uuid:session_id>/", SessionWatchConsumer.as_asgi()),  # type: ignore[arg-type]
     re_path("", WebsocketDenier.as_asgi()),  # type: ignore[arg-type]
 ]

@@ -78,6 +78,10 @@ class Conversation:
         """Mark the known values that were recognised after the message was stored."""
         return self._rewriter().annotate(message)
 
+    def mark(self, message: Message) -> Message:
+        """The message with a span on every known value, and without what may never be shown."""
+        return self._rewriter().mark(message)
+
     def render(self, message: Message) -> Message:
         """The message as the model gets it now."""
         return self._rewriter().render(message)

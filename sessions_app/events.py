@@ -11,6 +11,8 @@ from django.db import transaction
 
 logger = logging.getLogger(__name__)
 
+DASHBOARD_GROUP = "dashboard"
+
 _loop: asyncio.AbstractEventLoop | None = None
 _loop_lock = threading.Lock()
 
@@ -29,6 +31,10 @@ def publish(group: str, event: dict[str, Any]) -> None:
 
 def publish_on_commit(group: str, event: dict[str, Any]) -> None:
     transaction.on_commit(lambda: publish(group, event), robust=True)
+
+
+def refresh_dashboard() -> None:
+    publish_on_commit(DASHBOARD_GROUP, {"type": "dashboard.changed"})
 
 
 def send_through_running_loop() -> None:

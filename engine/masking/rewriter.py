@@ -82,13 +82,13 @@ class Rewriter:
             hidden = span.form is Form.REAL and self.hides(span.entity_type, span.value_id, piece)
             return self._replaced(piece, span) if hidden else (piece, span)
 
-        return rewrite(self._marked(message), change)
+        return rewrite(self.mark(message), change)
 
     def disguise(self, message: Message) -> Message:
         def change(piece: str, span: Span) -> tuple[str, Span]:
             return self._replaced(piece, span) if span.form is Form.REAL else (piece, span)
 
-        return rewrite(self._marked(message), change)
+        return rewrite(self.mark(message), change)
 
     def disguise_span(self, text: str, span: Span) -> str:
         piece = text if len(text) == span.end - span.start else text[span.start : span.end]
@@ -100,7 +100,7 @@ class Rewriter:
         value = self.state.registry.values.get(value_id or 0)
         return bool(self.always_hidden.find(text) or (value and self.always_hidden.find(value.value)))
 
-    def _marked(self, message: Message) -> Message:
+    def mark(self, message: Message) -> Message:
         """The message with a span on every value, and without what may never be shown."""
         repeats = self.blocked_repeats(message.text)
         message = self.annotate(self._redact(message, [*self._retired(message), *repeats], Form.REDACTED_LATER))

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from engine.messages import Message
 from sessions_app import queues
-from sessions_app.actions import audit, changes, turns
+from sessions_app.actions import alerts, audit, changes, tallies, turns
 from sessions_app.models import ChatSession, Turn
 
 LEASE = timedelta(seconds=15)
@@ -78,6 +78,8 @@ def finish(
         changes.save_turn(turn)
         if findings:
             audit.record(audit.Action.REPLY_FINDINGS, None, session.id, turn=turn.index, types=findings)
+            tallies.count_today(tallies.Metric.FINDING, findings)
+            alerts.check_reply(session.id, turn.index, findings, session.policy.rules.blocked_types)
 
 
 def release(claim: Claim) -> None:

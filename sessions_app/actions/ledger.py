@@ -1,16 +1,20 @@
 """The door to the provider: a prompt exists for sending only once its ledger row is committed."""
 
 from contextlib import suppress
+from dataclasses import replace
+
+from django.db import transaction
 
 from engine.conversation import Conversation
 from engine.entities import entity_type
-from engine.messages import Message
+from engine.messages import Form, Message
 from engine.prompt import LastCheckFailed, ProtectedPrompt
-from sessions_app.actions import audit, changes
+from sessions_app.actions import alerts, audit, changes
 from sessions_app.actions.claims import Claim
+from sessions_app.actions.exposure import note_sent_in_clear
 from sessions_app.errors import Refused
-from sessions_app.models import ChatSession, ProviderRequest, Rendering, Turn
-from sessions_app.models.ledger import SYSTEM_POSITION, message_position, reply_position, turn_at
+from sessions_app.models import Alert, ChatSession, ProviderRequest, Rendering, Turn
+from sessions_app.models.ledger import SYSTEM_POSITION, message_position, reply_position, turn_at, values_in_clear
 from sessions_app.providers import Provider
 
 
@@ -35,7 +39,7 @@ def _protect_and_record(read: ChatSession, claim: Claim, provider: Provider) -> 
     except LastCheckFailed as failure:
         raise _report(failure, claim, positions) from None
 
-    sent = dict(zip([SYSTEM_POSITION, *positions[prompt.dropped :]], prompt.messages, strict=True))
+    sent = dict(zip([SYSTEM_POSITION, *positions[prompt.dropped :]], map(_as_sent, prompt.messages), strict=True))
     request = ProviderRequest(
         session=read,
         number=read.request_count + 1,
@@ -47,7 +51,7 @@ def _protect_and_record(read: ChatSession, claim: Claim, provider: Provider) -> 
         last_position=positions[-1],
         omitted_turns=len({turn_at(position) for position in positions[: prompt.dropped]}),
     )
-    renderings = _new_renderings(request, sent)
+    renderings, in_clear = _new_renderings(request, sent, conversation)
 
     with changes.changing(read.id, based_on=read.revision) as session:
         turn = claim.turn_in(session)
@@ -61,6 +65,7 @@ def _protect_and_record(read: ChatSession, claim: Claim, provider: Provider) -> 
         changes.save_turn(turn)
         details = {"request": request.number, "turn": turn.index, "provider": provider.name, "model": provider.model}
         audit.record(audit.Action.REQUEST_SENT, read.owner, read.id, **details)
+        note_sent_in_clear(session, in_clear)
     return prompt, conversation
 
 
@@ -73,22 +78,37 @@ def _history(session: ChatSession, last_index: int) -> dict[int, Message]:
     return history
 
 
-def _new_renderings(request: ProviderRequest, sent: dict[int, Message]) -> list[Rendering]:
-    """Rows for the positions where this request differs from what the ledger already holds."""
+def _as_sent(message: Message) -> Message:
+    """In the ledger, "redacted later" is kept for a value that did leave."""
+    spans = (replace(span, form=Form.REDACTED) if span.form is Form.REDACTED_LATER else span for span in message.spans)
+    return replace(message, spans=tuple(spans))
+
+
+def _new_renderings(
+    request: ProviderRequest, sent: dict[int, Message], conversation: Conversation
+) -> tuple[list[Rendering], dict[str, str]]:
+    """Rows for the positions where this request differs from the ledger, and the values in clear at them."""
     held = {position: row.message for position, row in request.renderings().items()}
-    rows = []
+    rows, in_clear = [], {}
     for position in held.keys() | sent.keys():
-        if held.get(position) != sent.get(position):
+        before, now = held.get(position), sent.get(position)
+        if before != now:
             row = Rendering(session=request.session, position=position, since_request=request.number)
-            row.message = sent.get(position)
+            row.message = now
             rows.append(row)
-    return rows
+            # A value may have left before anything recognised it.
+            for message in filter(None, (before and conversation.mark(before), now)):
+                in_clear |= values_in_clear(message)
+    return rows, in_clear
 
 
+@transaction.atomic
 def _report(failure: LastCheckFailed, claim: Claim, positions: list[int]) -> Refused:
     index = None if failure.position is None else turn_at(positions[failure.position])
+    label = entity_type(failure.entity_type).label
+    alerts.raise_alert(Alert.Kind.LAST_CHECK, claim.session_id, f"A value ({label}) was unhidden, so nothing was sent.")
     audit.record(audit.Action.REQUEST_STOPPED, None, claim.session_id, turn=index, type=failure.entity_type)
-    found = f"Nothing was sent: CAMP's last check found a value ({entity_type(failure.entity_type).label}) unhidden in"
+    found = f"Nothing was sent: CAMP's last check found a value ({label}) unhidden in"
     if index is None:
         return Refused(f"{found} the policy's system prompt. Tell an admin.")
     return Refused(f"{found} message {index + 1} or its reply. Remove that message, then retry.")

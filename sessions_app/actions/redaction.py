@@ -2,7 +2,9 @@
 
 from engine.conversation import Conversation
 from sessions_app.actions import audit, changes
+from sessions_app.actions.exposure import note_sent_in_clear
 from sessions_app.models import ChatSession
+from sessions_app.models.ledger import values_in_clear
 
 
 def redact_stored_text(session: ChatSession, conversation: Conversation) -> None:
@@ -10,7 +12,8 @@ def redact_stored_text(session: ChatSession, conversation: Conversation) -> None
     if title := session.title_message:
         session.title_message = conversation.scrub(title)
 
-    turns = renderings = 0
+    turns = 0
+    sent_in_clear: dict[str, str] = {}
     for turn in session.turns.all():
         message, reply = turn.message, turn.reply
         scrubbed = conversation.scrub(message), reply and conversation.scrub(reply)
@@ -22,7 +25,8 @@ def redact_stored_text(session: ChatSession, conversation: Conversation) -> None
         if (sent := rendering.message) and (redacted := conversation.scrub(sent)) != sent:
             rendering.message = redacted
             rendering.save()
-            renderings += 1
+            sent_in_clear |= values_in_clear(redacted)
 
-    if turns or renderings:
-        audit.record(audit.Action.REDACTED_LATER, None, session.id, turns=turns, already_sent=renderings > 0)
+    if turns or sent_in_clear:
+        audit.record(audit.Action.REDACTED_LATER, None, session.id, turns=turns, already_sent=bool(sent_in_clear))
+        note_sent_in_clear(session, sent_in_clear)

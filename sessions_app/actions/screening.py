@@ -13,12 +13,13 @@ from limits.storage import storage_from_string
 from limits.strategies import MovingWindowRateLimiter
 
 from engine.decision import Decision
+from engine.risk import Band
 from sessions_app import events, queues
-from sessions_app.actions import audit, changes, turns
+from sessions_app.actions import alerts, audit, changes, tallies, turns
 from sessions_app.actions.redaction import redact_stored_text
 from sessions_app.actions.text import storable, title_from
 from sessions_app.errors import Refused
-from sessions_app.models import ChatSession, Key, Turn
+from sessions_app.models import Alert, ChatSession, Key, Turn
 
 logger = logging.getLogger(__name__)
 
@@ -70,6 +71,7 @@ def add_turn(session_id: UUID, client_id: UUID, text: str, replaces: int | None 
 def _screen_and_commit(read: ChatSession, client_id: UUID, text: str, replaces: int | None) -> Turn:
     conversation = read.load_conversation()
     screening = conversation.screen(text, read.turn_count, _recent_texts(read, replaces))
+    values = conversation.state.registry.values.values()
 
     with changes.changing(read.id, based_on=read.revision) as session:
         turn = Turn(
@@ -81,6 +83,9 @@ def _screen_and_commit(read: ChatSession, client_id: UUID, text: str, replaces: 
             score=screening.score,
             band=screening.band,
             triggered=screening.triggered,
+            types=Counter(entity.entity_type for entity in screening.entities),
+            new_values=Counter(value.entity_type for value in values if value.first_turn == session.turn_count),
+            distinct_values=conversation.state.distinct_values(),
         )
         turn.message = screening.message
         if screening.decision is Decision.BLOCK and conversation.policy.refuse_blocked:
@@ -93,6 +98,10 @@ def _screen_and_commit(read: ChatSession, client_id: UUID, text: str, replaces: 
         session.turn_count += 1
         session.updated_at = timezone.now()
         session.archived = False
+        session.block_count += screening.decision is Decision.BLOCK
+        # A review covers what the session held at the time.
+        if session.review == ChatSession.Review.CLEARED and screening.score > read.score:
+            session.review = ChatSession.Review.UNREVIEWED
         session.keep_state(conversation.state)
         if session.sealed_title is None:
             session.title_message = title_from(screening.message)
@@ -100,11 +109,16 @@ def _screen_and_commit(read: ChatSession, client_id: UUID, text: str, replaces: 
             redact_stored_text(session, conversation)
         if replaces is not None:
             turns.leave_out(turns.find_turn(session, replaces))
-        types = Counter(entity.entity_type for entity in screening.entities)
-        audit.record(
-            audit.Action.MESSAGE_SCREENED, read.owner, read.id, turn=turn.index, decision=turn.decision, types=types
-        )
+        _report(turn, read)
     return turn
+
+
+def _report(turn: Turn, before: ChatSession) -> None:
+    details = {"turn": turn.index, "decision": turn.decision, "types": turn.types}
+    audit.record(audit.Action.MESSAGE_SCREENED, before.owner, before.id, **details)
+    tallies.count_turn(turn, before)
+    if turn.band == Band.CRITICAL and before.band != Band.CRITICAL:
+        alerts.raise_alert(Alert.Kind.CRITICAL, before.id, f"It scored {turn.score:.2f} at turn {turn.index + 1}.")
 
 
 def _recent_texts(session: ChatSession, replaces: int | None) -> list[str]:

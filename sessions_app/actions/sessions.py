@@ -14,8 +14,8 @@ LONGEST_TITLE = 120
 
 
 @transaction.atomic
-def start_session(owner: User, policy: Policy) -> ChatSession:
-    session = ChatSession(owner=owner, policy=policy)
+def start_session(owner: User, policy: Policy, *, is_demo: bool = False) -> ChatSession:
+    session = ChatSession(owner=owner, policy=policy, team=owner.teams.first(), is_demo=is_demo)
     session.wrapped_key = new_wrapped_key(str(session.id))
     session.save(force_insert=True)
     audit.record(audit.Action.SESSION_STARTED, owner, session.id, policy=policy.name)

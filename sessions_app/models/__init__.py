@@ -1,7 +1,21 @@
 from sessions_app.models.audit import AuditEvent
 from sessions_app.models.keys import Key
 from sessions_app.models.ledger import ProviderRequest, Rendering
+from sessions_app.models.oversight import Alert, Tally
 from sessions_app.models.policies import Policy, PolicyVersion
 from sessions_app.models.sessions import ChatSession, Turn
+from sessions_app.models.teams import Team
 
-__all__ = ["AuditEvent", "ChatSession", "Key", "Policy", "PolicyVersion", "ProviderRequest", "Rendering", "Turn"]
+__all__ = [
+    "Alert",
+    "AuditEvent",
+    "ChatSession",
+    "Key",
+    "Policy",
+    "PolicyVersion",
+    "ProviderRequest",
+    "Rendering",
+    "Tally",
+    "Team",
+    "Turn",
+]

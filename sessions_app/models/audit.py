@@ -24,15 +24,25 @@ class AuditEvent(models.Model):
         REQUEST_SENT = "request_sent"
         REQUEST_STOPPED = "request_stopped", "Request stopped by the last check"
         REPLY_FINDINGS = "reply_findings", "Personal data in a reply"
+        SESSION_VIEWED = "session_viewed"
+        VALUE_REVEALED = "value_revealed"
+        TRANSCRIPT_REVEALED = "transcript_revealed"
+        SESSION_FLAGGED = "session_flagged"
+        SESSION_CLEARED = "session_cleared"
+        NOTE_ADDED = "note_added"
+        ALERT_ACKNOWLEDGED = "alert_acknowledged"
 
     number = models.PositiveBigIntegerField(primary_key=True)
     at = models.DateTimeField(db_index=True)
     # The username at the time; empty for what CAMP does by itself.
     actor = models.CharField(max_length=150, blank=True)
-    action = models.CharField(max_length=40)
+    action = models.CharField(max_length=40, choices=Action)
     session_id = models.UUIDField(null=True, db_index=True)
     details = models.JSONField(default=dict)
     digest = models.CharField(max_length=64)
+
+    class Meta:
+        indexes = [models.Index(fields=["action", "number"]), models.Index(fields=["actor", "number"])]
 
     def __str__(self) -> str:
         return f"{self.number}: {self.action}"

@@ -3,7 +3,7 @@
 from django.db import models
 from django.utils import timezone
 
-from engine.messages import Message
+from engine.messages import Form, Message, Span
 from sessions_app.models.policies import PolicyVersion
 from sessions_app.models.sessions import ChatSession, Turn
 
@@ -20,6 +20,17 @@ def reply_position(turn_index: int) -> int:
 
 def turn_at(position: int) -> int:
     return (position - 1) // 2
+
+
+def clear_key(span: Span) -> str | None:
+    """Which value a rendering's span gave away, if any. Blocked values are told apart by type alone."""
+    if span.form not in (Form.REAL, Form.REDACTED_LATER):
+        return None
+    return span.entity_type if span.value_id is None else str(span.value_id)
+
+
+def values_in_clear(rendered: Message) -> dict[str, str]:
+    return {key: span.entity_type for span in rendered.spans if (key := clear_key(span))}
 
 
 class Rendering(models.Model):

@@ -26,7 +26,7 @@ class Policy(models.Model):
 
     @cached_property
     def rules(self) -> engine.policy.Policy:
-        return engine.policy.Policy.from_dict(self.current.rules)
+        return self.current.parsed
 
     @property
     def threshold(self) -> float:
@@ -47,3 +47,7 @@ class PolicyVersion(models.Model):
 
     def __str__(self) -> str:
         return f"{self.policy} v{self.number}"
+
+    @cached_property
+    def parsed(self) -> engine.policy.Policy:
+        return engine.policy.Policy.from_dict(self.rules)

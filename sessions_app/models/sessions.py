@@ -10,14 +10,22 @@ from engine.messages import Message
 from engine.state import SessionState
 from sessions_app.crypto import Cipher, unwrap_key
 from sessions_app.models.policies import Policy, PolicyVersion
+from sessions_app.models.teams import Team
 
 
 class ChatSession(models.Model):
     """One conversation. Every `sealed_` field here and in its rows is encrypted under its own key."""
 
+    class Review(models.TextChoices):
+        UNREVIEWED = "unreviewed"
+        FLAGGED = "flagged"
+        CLEARED = "cleared"
+
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="chat_sessions")
     policy = models.ForeignKey(Policy, models.PROTECT, related_name="sessions")
+    # The owner's team when the session began.
+    team = models.ForeignKey(Team, models.PROTECT, null=True, related_name="sessions")
     wrapped_key = models.BinaryField()
     sealed_title = models.BinaryField(null=True)
     sealed_state = models.BinaryField(null=True)
@@ -28,12 +36,25 @@ class ChatSession(models.Model):
     score = models.FloatField(default=0)
     band = models.CharField(max_length=10, default="LOW")
     trigger_turn = models.PositiveIntegerField(null=True)
+    block_count = models.PositiveIntegerField(default=0)
+    # The type of each value that a provider received in clear, by its number in the registry.
+    sent_in_clear = models.JSONField(default=dict)
+    review = models.CharField(max_length=10, choices=Review, default=Review.UNREVIEWED)
+    is_demo = models.BooleanField(default=False)
     archived = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        indexes = [models.Index(fields=["owner", "archived", "-updated_at"])]
+        indexes = [
+            models.Index(fields=["owner", "archived", "-updated_at"]),
+            # The dashboard's filters and orders.
+            models.Index(fields=["updated_at"]),
+            models.Index(fields=["score", "updated_at"]),
+            models.Index(fields=["block_count", "updated_at"]),
+            models.Index(fields=["review", "score", "updated_at"]),
+            *(models.Index(fields=[name, "updated_at"]) for name in ("owner", "team", "policy", "band", "review")),
+        ]
 
     def __str__(self) -> str:
         return f"Session {self.id}"
@@ -105,6 +126,10 @@ class Turn(models.Model):
     score = models.FloatField()
     band = models.CharField(max_length=10)
     triggered = models.BooleanField()
+    # By type: the values that this message held, and those of them that the session had not held before.
+    types = models.JSONField(default=dict)
+    new_values = models.JSONField(default=dict)
+    distinct_values = models.PositiveIntegerField(default=0)
     removed = models.BooleanField(default=False)
 
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)

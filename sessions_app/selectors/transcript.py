@@ -3,10 +3,11 @@
 from typing import Any
 
 from engine.entities import ALWAYS_BLOCKED, entity_type
-from engine.messages import Form, Message, Span
+from engine.messages import Message, Span
 from engine.risk.triggers import TriggerReason
 from sessions_app.markdown import render_markdown
 from sessions_app.models import ChatSession, Turn
+from sessions_app.models.ledger import clear_key
 
 Part = dict[str, str]
 
@@ -89,10 +90,10 @@ def _turn(turn: Turn) -> dict[str, Any]:
 def _protection_notice(turn: Turn) -> dict[str, Any]:
     """Why protection started, and the values that earlier requests had carried in clear."""
     conversation = turn.session.load_conversation()
-    sent: dict[int | str, Part] = {}
+    sent: dict[str, Part] = {}
     earlier = turn.session.requests.filter(sent_at__lte=turn.created_at).last()
     for rendering in turn.session.renderings.filter(since_request__lte=earlier.number if earlier else 0):
-        for text, span in conversation.annotate(message).pieces() if (message := rendering.message) else ():
-            if span and span.form in (Form.REAL, Form.REDACTED_LATER):
-                sent.setdefault(span.entity_type if span.value_id is None else span.value_id, _part(text, span))
+        for text, span in conversation.mark(message).pieces() if (message := rendering.message) else ():
+            if span and (key := clear_key(span)):
+                sent.setdefault(key, _part(text, span))
     return {"reason": TRIGGER_REASONS[conversation.state.trigger_reason], "already_sent": list(sent.values())}

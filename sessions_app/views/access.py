@@ -37,6 +37,8 @@ def requires(allowed: Callable[[Roles], bool]) -> Callable[[View], View]:
 
 
 for_support = requires(lambda roles: roles.support)
+for_overseers = requires(lambda roles: roles.oversees)
+for_compliance = requires(lambda roles: roles.compliance)
 
 
 def roles_context(request: HttpRequest) -> dict[str, Roles]:

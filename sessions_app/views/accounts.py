@@ -36,4 +36,4 @@ def sign_out(request: HttpRequest) -> HttpResponse:
 @login_required
 def home(request: HttpRequest) -> HttpResponse:
     roles = roles_of(request.user)
-    return redirect("admin:index" if roles.admin and not roles.support else "chat")
+    return redirect("dashboard" if roles.oversees and not roles.support else "chat")

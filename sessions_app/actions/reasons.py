@@ -1,0 +1,20 @@
+"""Reasons and notes go into the audit trail, which outlives erasure, so they are masked first."""
+
+from engine.conversation import Conversation
+from engine.entities import entity_type
+from engine.policy import Policy
+from sessions_app.actions.text import storable
+from sessions_app.errors import Refused
+from sessions_app.models import ChatSession
+
+LONGEST = 2000
+
+
+def masked(text: str, session: ChatSession | None = None, *, called: str = "reason") -> str:
+    """The text with each value, and each one that the session knows, replaced by the name of its type."""
+    text = storable(text).strip()
+    if not 0 < len(text) <= LONGEST:
+        raise Refused(f"Give a {called} of up to {LONGEST:,} characters.")
+    conversation = session.load_conversation() if session else Conversation(Policy())
+    pieces = conversation.screen_aside(text).pieces()
+    return "".join(f"[{entity_type(span.entity_type).label}]" if span else piece for piece, span in pieces)

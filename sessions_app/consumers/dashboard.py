@@ -1,0 +1,40 @@
+"""The dashboard's sockets say only that something changed. The page then fetches what its user may see."""
+
+from channels.db import database_sync_to_async
+
+from sessions_app import events
+from sessions_app.consumers.base import AccessDenied, Frame, SignedInConsumer
+from sessions_app.errors import Refused
+from sessions_app.roles import roles_of
+from sessions_app.selectors.oversight import overseen_sessions
+
+
+class OverviewConsumer(SignedInConsumer):
+    def authorise(self) -> list[str]:
+        if not roles_of(self.user()).oversees:
+            raise AccessDenied
+        return [events.DASHBOARD_GROUP]
+
+    async def handle(self, frame: Frame) -> None:
+        if frame["type"] != "ping":
+            raise Refused("Unknown frame type.")
+        await database_sync_to_async(self.authorise)()
+        await self.send_frame({"type": "pong"})
+
+    async def dashboard_changed(self, event: Frame) -> None:
+        await self.send_frame({"type": "changed"})
+
+
+class SessionWatchConsumer(OverviewConsumer):
+    def authorise(self) -> list[str]:
+        session_id = self.scope["url_route"]["kwargs"]["session_id"]
+        if not overseen_sessions(self.user()).filter(pk=session_id).exists():
+            raise AccessDenied
+        return [events.session_group(session_id)]
+
+    session_changed = OverviewConsumer.dashboard_changed
+
+    async def ignore(self, event: Frame) -> None:
+        """These are for the session's owner."""
+
+    reply_grew = message_refused = ignore

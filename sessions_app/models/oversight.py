@@ -1,0 +1,58 @@
+"""What the dashboard reads, so that it never has to count or decrypt turns."""
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from sessions_app.models.sessions import ChatSession
+
+
+class Tally(models.Model):
+    """One day's count of one thing."""
+
+    class Metric(models.TextChoices):
+        # A session counts once, under its band and the day of its last message.
+        BAND = "band"
+        DECISION = "decision"
+        # Keyed by hour and decision, as in "09 PASS".
+        DECISION_BY_HOUR = "decision_by_hour"
+        TYPE = "type"
+        SENT_IN_CLEAR = "sent_in_clear"
+        FINDING = "finding"
+
+    metric = models.CharField(max_length=20)
+    day = models.DateField()
+    key = models.CharField(max_length=80)
+    count = models.BigIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["metric", "day", "key"], name="one_tally_a_day")]
+
+    def __str__(self) -> str:
+        return f"{self.metric} {self.key} on {self.day}"
+
+
+class Alert(models.Model):
+    class Kind(models.TextChoices):
+        CRITICAL = "critical", "A session reached CRITICAL"
+        BLOCKED_IN_REPLY = "blocked_in_reply", "A reply held a blocked value"
+        LAST_CHECK = "last_check", "The last check stopped a request"
+        FINDINGS_SPIKE = "findings_spike", "Findings in replies have spiked"
+
+    kind = models.CharField(max_length=20, choices=Kind)
+    session = models.ForeignKey(ChatSession, models.PROTECT, null=True, related_name="alerts")
+    # Types and counts, never values.
+    detail = models.TextField()
+    raised_at = models.DateTimeField(default=timezone.now)
+    acknowledged_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", db_index=False
+    )
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["-id"], condition=models.Q(acknowledged_by__isnull=True), name="open_alerts"),
+            models.Index(fields=["kind", "raised_at"]),
+        ]
+
+    def __str__(self) -> str:
+        return self.get_kind_display()
