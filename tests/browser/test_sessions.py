@@ -58,6 +58,17 @@ def test_sessions_are_renamed_searched_archived_and_brought_back(chat):
     expect(titles).to_have_count(2)
 
 
+def test_a_new_message_brings_a_session_out_of_the_archive(chat):
+    chat.ask("Late parcel")
+    badge = chat.page.locator("#archived")
+    chat.button("Archive", chat.open_session).click()
+    expect(badge).to_be_visible()
+
+    chat.ask("It is still late")
+    expect(badge).to_be_hidden()
+    expect(chat.open_session).to_be_visible()
+
+
 def test_show_more_reaches_the_oldest_session(chat):
     titles = [f"Question {number}" for number in range(PAGE_SIZE + 1)]
     chat.add_sessions(titles)

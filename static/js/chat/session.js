@@ -82,6 +82,8 @@ export class Session {
     showConnected(true);
     for (const turn of turns) {
       applyTurn(turn);
+      // A new message brings a session out of the archive.
+      if (this.outbox.has(turn.id)) byId("archived").hidden = true;
       this.outbox.confirm(turn.id);
     }
     byId("welcome").hidden = false;
