@@ -6,19 +6,18 @@ from typing import Any
 
 import uvicorn
 from django.conf import settings
-from django.core.management import BaseCommand, CommandError, call_command
-from django.db import DatabaseError
+from django.core.management import CommandError
 
 from camp_site.embedded import running_workers
-from sessions_app.actions.setup import create_first_user, set_up
 from sessions_app.actions.trial_model import fetch_trial_model
+from sessions_app.management.base import PreparingCommand
 from sessions_app.selectors.providers import default_config
 
 # Several times the longest message, so that one which is merely too long is refused in words.
 LARGEST_FRAME_BYTES = 4_000_000
 
 
-class Command(BaseCommand):
+class Command(PreparingCommand):
     help = "Run CAMP, setting it up first if the data folder is new."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -46,21 +45,6 @@ class Command(BaseCommand):
                 fetch_trial_model()
                 uvicorn.Server(config).run([listener])
         self.say("CAMP has stopped.")
-
-    def prepare_database(self) -> None:
-        try:
-            call_command("migrate", verbosity=0, interactive=False)
-            set_up()
-            password = create_first_user()
-        except DatabaseError as error:
-            raise CommandError(f"Cannot use the database: {' '.join(str(error).split())}") from None
-        self.say(f"Data folder: {settings.CAMP_DATA_DIR}")
-        if password:
-            self.say(f"Sign in as admin. This is shown only once.\n  Username: admin\n  Password: {password}")
-
-    def say(self, line: str) -> None:
-        self.stdout.write(line)
-        self.stdout.flush()
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -1,0 +1,1 @@
+"""Invented people and sessions for `camp demo`, made through the same actions as real ones."""
