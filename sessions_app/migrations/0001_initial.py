@@ -27,7 +27,7 @@ class Migration(migrations.Migration):
                 ('number', models.PositiveBigIntegerField(primary_key=True, serialize=False)),
                 ('at', models.DateTimeField(db_index=True)),
                 ('actor', models.CharField(blank=True, max_length=150)),
-                ('action', models.CharField(choices=[('signed_in', 'Signed In'), ('sign_in_failed', 'Sign-in failed'), ('signed_out', 'Signed Out'), ('user_created', 'User Created'), ('user_changed', 'User Changed'), ('policy_saved', 'Policy Saved'), ('session_started', 'Session Started'), ('session_renamed', 'Session Renamed'), ('session_archived', 'Session Archived'), ('session_restored', 'Session Restored'), ('message_screened', 'Message Screened'), ('message_removed', 'Message Removed'), ('redacted_later', 'Redacted Later'), ('request_sent', 'Request Sent'), ('request_stopped', 'Request stopped by the last check'), ('reply_findings', 'Personal data in a reply'), ('session_viewed', 'Session Viewed'), ('value_revealed', 'Value Revealed'), ('transcript_revealed', 'Transcript Revealed'), ('session_flagged', 'Session Flagged'), ('session_cleared', 'Session Cleared'), ('note_added', 'Note Added'), ('alert_acknowledged', 'Alert Acknowledged')], max_length=40)),
+                ('action', models.CharField(choices=[('signed_in', 'Signed in'), ('sign_in_failed', 'Sign-in failed'), ('signed_out', 'Signed out'), ('user_created', 'User created'), ('user_changed', 'User changed'), ('policy_saved', 'Policy saved'), ('session_started', 'Session started'), ('session_renamed', 'Session renamed'), ('session_archived', 'Session archived'), ('session_restored', 'Session restored'), ('message_screened', 'Message screened'), ('message_removed', 'Message removed'), ('redacted_later', 'Redacted later'), ('request_sent', 'Request sent'), ('request_stopped', 'Request stopped by the last check'), ('reply_findings', 'Personal data in a reply'), ('session_viewed', 'Session viewed'), ('value_revealed', 'Value revealed'), ('transcript_revealed', 'Transcript revealed'), ('session_flagged', 'Session flagged'), ('session_cleared', 'Session cleared'), ('note_added', 'Note added'), ('alert_acknowledged', 'Alert acknowledged')], max_length=40)),
                 ('session_id', models.UUIDField(db_index=True, null=True)),
                 ('details', models.JSONField(default=dict)),
                 ('digest', models.CharField(max_length=64)),
@@ -207,39 +207,19 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='chatsession',
-            index=models.Index(fields=['updated_at'], name='sessions_ap_updated_d398b2_idx'),
+            index=models.Index(fields=['updated_at', 'band', 'review', 'owner', 'team', 'policy', 'trigger_turn', 'turn_count', 'block_count'], name='sessions_by_updated_at'),
         ),
         migrations.AddIndex(
             model_name='chatsession',
-            index=models.Index(fields=['score', 'updated_at'], name='sessions_ap_score_4c179b_idx'),
+            index=models.Index(fields=['score', 'updated_at', 'band', 'review', 'owner', 'team', 'policy', 'trigger_turn', 'turn_count', 'block_count'], name='sessions_by_score'),
         ),
         migrations.AddIndex(
             model_name='chatsession',
-            index=models.Index(fields=['block_count', 'updated_at'], name='sessions_ap_block_c_e60b2e_idx'),
+            index=models.Index(fields=['block_count', 'updated_at', 'band', 'review', 'owner', 'team', 'policy', 'trigger_turn', 'turn_count'], name='sessions_by_block_count'),
         ),
         migrations.AddIndex(
             model_name='chatsession',
-            index=models.Index(fields=['review', 'score', 'updated_at'], name='sessions_ap_review_6d2661_idx'),
-        ),
-        migrations.AddIndex(
-            model_name='chatsession',
-            index=models.Index(fields=['owner', 'updated_at'], name='sessions_ap_owner_i_907b49_idx'),
-        ),
-        migrations.AddIndex(
-            model_name='chatsession',
-            index=models.Index(fields=['team', 'updated_at'], name='sessions_ap_team_id_848572_idx'),
-        ),
-        migrations.AddIndex(
-            model_name='chatsession',
-            index=models.Index(fields=['policy', 'updated_at'], name='sessions_ap_policy__bca043_idx'),
-        ),
-        migrations.AddIndex(
-            model_name='chatsession',
-            index=models.Index(fields=['band', 'updated_at'], name='sessions_ap_band_e8829d_idx'),
-        ),
-        migrations.AddIndex(
-            model_name='chatsession',
-            index=models.Index(fields=['review', 'updated_at'], name='sessions_ap_review_b28c03_idx'),
+            index=models.Index(fields=['review', 'score', 'updated_at', 'band'], name='review_queue'),
         ),
         migrations.AddIndex(
             model_name='turn',

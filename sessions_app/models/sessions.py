@@ -48,12 +48,19 @@ class ChatSession(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["owner", "archived", "-updated_at"]),
-            # The dashboard's filters and orders.
-            models.Index(fields=["updated_at"]),
-            models.Index(fields=["score", "updated_at"]),
-            models.Index(fields=["block_count", "updated_at"]),
-            models.Index(fields=["review", "score", "updated_at"]),
-            *(models.Index(fields=[name, "updated_at"]) for name in ("owner", "team", "policy", "band", "review")),
+            # One for each of the dashboard's orders. Each holds every filter, so a search reads only the rows it shows.
+            *(
+                models.Index(
+                    fields=[*order, "band", "review", "owner", "team", "policy", "trigger_turn", "turn_count", *rest],
+                    name=f"sessions_by_{order[0]}",
+                )
+                for order, rest in [
+                    (["updated_at"], ["block_count"]),
+                    (["score", "updated_at"], ["block_count"]),
+                    (["block_count", "updated_at"], []),
+                ]
+            ),
+            models.Index(fields=["review", "score", "updated_at", "band"], name="review_queue"),
         ]
 
     def __str__(self) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from django.contrib.auth.models import AnonymousUser, User
-from django.db.models import Model, QuerySet
+from django.db.models import Func, Model, QuerySet
 
 from engine.risk import Band
 from sessions_app.models import Alert, AuditEvent, ChatSession
@@ -32,7 +32,7 @@ def page_of(rows: QuerySet[Row], number: int) -> Page[Row]:
 
 
 def capped_count(rows: QuerySet[Row]) -> str:
-    count = len(rows.order_by().values_list("pk")[:MOST_COUNTED])
+    count = len(rows.values_list("pk")[:MOST_COUNTED])
     return f"{count - 1}+" if count == MOST_COUNTED else str(count)
 
 
@@ -43,16 +43,17 @@ def overseen_sessions(user: User | AnonymousUser) -> QuerySet[ChatSession]:
 
 def find_sessions(user: User, period: Period, filters: dict[str, Any], order: str) -> QuerySet[ChatSession]:
     """`order` is a key of ORDERS, with a minus sign for the highest first."""
-    sessions = _listed(user).filter(updated_at__gte=period.starts_at, updated_at__lt=period.ends_at)
-    exact = {name: filters[name] for name in ("team", "policy", "band", "review") if filters.get(name)}
+    wanted: dict[str, Any] = {"updated_at__gte": period.starts_at, "updated_at__lt": period.ends_at}
+    wanted |= {name: filters[name] for name in ("band", "review") if filters.get(name)}
+    wanted |= {f"{name}_id": filters[name].pk for name in ("team", "policy") if filters.get(name)}
     if agent := filters.get("agent"):
-        exact["owner__in"] = User.objects.filter(username__iexact=agent)
+        wanted["owner_id__in"] = User.objects.filter(username__iexact=agent).values("pk")
     if triggered := filters.get("triggered"):
-        exact["trigger_turn__isnull"] = triggered == "no"
+        wanted["trigger_turn__isnull"] = triggered == "no"
     if blocks := filters.get("blocks"):
-        exact["block_count__gt" if blocks == "yes" else "block_count"] = 0
-    sign = "-" if order.startswith("-") else ""
-    return sessions.filter(**exact).order_by(*(sign + name for name in ORDERS[order.lstrip("-")]))
+        wanted["block_count__gt" if blocks == "yes" else "block_count"] = 0
+    sign, columns = "-" if order.startswith("-") else "", ORDERS[order.lstrip("-")]
+    return _filter_along(_listed(user), columns[0], wanted).order_by(*(sign + name for name in columns))
 
 
 def review_queue(user: User) -> QuerySet[ChatSession]:
@@ -78,3 +79,23 @@ def audit_trail(user: User, filters: dict[str, Any]) -> QuerySet[AuditEvent]:
 
 def _listed(user: User) -> QuerySet[ChatSession]:
     return overseen_sessions(user).filter(turn_count__gt=0).defer("sealed_state", "sealed_title", "wrapped_key")
+
+
+class _Unindexed(Func):
+    """A column for which SQLite picks no index. Other databases keep statistics, and choose for themselves."""
+
+    template = "%(expressions)s"
+
+    def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
+        return self.as_sql(compiler, connection, template="+%(expressions)s", **context)
+
+
+def _filter_along(sessions: QuerySet[ChatSession], sorted_by: str, wanted: dict[str, Any]) -> QuerySet[ChatSession]:
+    """Walk the order's index and stop at a full page. SQLite would rather use a filter's, then sort every match."""
+    for lookup, value in wanted.items():
+        column = lookup.partition("__")[0]
+        if column == sorted_by:
+            sessions = sessions.filter(**{lookup: value})
+        else:
+            sessions = sessions.alias(**{f"plain_{column}": _Unindexed(column)}).filter(**{f"plain_{lookup}": value})
+    return sessions
