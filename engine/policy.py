@@ -13,10 +13,9 @@ from engine.entities import ALWAYS_BLOCKED, Treatment, entity_type
 FORMAT_VERSION = 1
 DEFAULT_REDACTION = "[BLOCKED]"
 DEFAULT_SYSTEM_PROMPT = (
-    "You help a support agent with their work. Be accurate and concise. "
-    "Some details are replaced by a placeholder: a label and a number in square brackets. "
-    "Copy placeholders and names into your answer exactly as written, and never guess what a placeholder stands for. "
-    "A bracketed label with no number marks something that was removed for safety; do not ask for it."
+    "You are a helpful assistant to a customer support agent. Text in square brackets stands for a private detail. "
+    "If you need to mention one, keep it unchanged, and never guess it or ask for it. "
+    "Answer each message helpfully, in your own words and in full sentences."
 )
 
 _TYPE_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")

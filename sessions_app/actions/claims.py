@@ -77,7 +77,7 @@ def finish(
         turn.findings = dict(Counter(turn.findings) + Counter(findings))
         changes.save_turn(turn)
         if findings:
-            audit.record(audit.Action.REPLY_FINDINGS, None, session.id, turn=turn.index, types=findings)
+            audit.record(audit.Action.REPLY_FINDINGS, None, session.id, turn=turn.index + 1, types=findings)
             tallies.count_today(tallies.Metric.FINDING, findings)
             alerts.check_reply(session.id, turn.index, findings, session.policy.rules.blocked_types)
 

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from django.db import transaction
+from django.db.models import Q
 
 from engine.conversation import Conversation
 from engine.entities import entity_type
@@ -63,15 +64,16 @@ def _protect_and_record(read: ChatSession, claim: Claim, provider: Provider) -> 
         turn.request_count += 1
         turn.omitted_turns = request.omitted_turns
         changes.save_turn(turn)
-        details = {"request": request.number, "turn": turn.index, "provider": provider.name, "model": provider.model}
-        audit.record(audit.Action.REQUEST_SENT, read.owner, read.id, **details)
+        details = {"turn": turn.index + 1, "provider": provider.name, "model": provider.model}
+        audit.record(audit.Action.REQUEST_SENT, read.owner, read.id, request=request.number, **details)
         note_sent_in_clear(session, in_clear)
     return prompt, conversation
 
 
 def _history(session: ChatSession, last_index: int) -> dict[int, Message]:
     history = {}
-    for turn in session.turns.filter(index__lte=last_index, removed=False).exclude(status=Turn.Status.REFUSED):
+    # A turn that was refused, stopped or too long before its own request must not slip out with a later one.
+    for turn in session.turns.filter(Q(index__lt=last_index, request_count__gt=0) | Q(index=last_index), removed=False):
         history[message_position(turn.index)] = turn.message
         if turn.status in (Turn.Status.DONE, Turn.Status.STOPPED) and (reply := turn.reply):
             history[reply_position(turn.index)] = reply
@@ -104,11 +106,11 @@ def _new_renderings(
 
 @transaction.atomic
 def _report(failure: LastCheckFailed, claim: Claim, positions: list[int]) -> Refused:
-    index = None if failure.position is None else turn_at(positions[failure.position])
+    number = None if failure.position is None else turn_at(positions[failure.position]) + 1
     label = entity_type(failure.entity_type).label
     alerts.raise_alert(Alert.Kind.LAST_CHECK, claim.session_id, f"A value ({label}) was unhidden, so nothing was sent.")
-    audit.record(audit.Action.REQUEST_STOPPED, None, claim.session_id, turn=index, type=failure.entity_type)
+    audit.record(audit.Action.REQUEST_STOPPED, None, claim.session_id, turn=number, type=failure.entity_type)
     found = f"Nothing was sent: CAMP's last check found a value ({label}) unhidden in"
-    if index is None:
+    if number is None:
         return Refused(f"{found} the policy's system prompt. Tell an admin.")
-    return Refused(f"{found} message {index + 1} or its reply. Remove that message, then retry.")
+    return Refused(f"{found} message {number} or its reply. Remove that message, then retry.")

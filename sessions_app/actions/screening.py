@@ -114,7 +114,7 @@ def _screen_and_commit(read: ChatSession, client_id: UUID, text: str, replaces: 
 
 
 def _report(turn: Turn, before: ChatSession) -> None:
-    details = {"turn": turn.index, "decision": turn.decision, "types": turn.types}
+    details = {"turn": turn.index + 1, "decision": turn.decision, "types": turn.types}
     audit.record(audit.Action.MESSAGE_SCREENED, before.owner, before.id, **details)
     tallies.count_turn(turn, before)
     if turn.band == Band.CRITICAL and before.band != Band.CRITICAL:

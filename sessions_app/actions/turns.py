@@ -56,7 +56,7 @@ def leave_out(turn: Turn) -> None:
     turn.removed = True
     _stop(turn)
     changes.save_turn(turn)
-    audit.record(audit.Action.MESSAGE_REMOVED, turn.session.owner, turn.session_id, turn=turn.index)
+    audit.record(audit.Action.MESSAGE_REMOVED, turn.session.owner, turn.session_id, turn=turn.index + 1)
 
 
 def _stop(turn: Turn) -> None:

@@ -11,7 +11,7 @@ from engine.risk.score import shares
 from sessions_app.models import AuditEvent, ChatSession, ProviderRequest, Turn
 from sessions_app.selectors.disguise import disguised, message_place, rendering_place, reply_place, vault_reference
 from sessions_app.selectors.exposure import exposures
-from sessions_app.selectors.transcript import TRIGGER_REASONS
+from sessions_app.selectors.transcript import trigger_in_words
 
 REVIEW_ACTIONS = (AuditEvent.Action.SESSION_FLAGGED, AuditEvent.Action.SESSION_CLEARED, AuditEvent.Action.NOTE_ADDED)
 
@@ -29,10 +29,11 @@ def inspect(session: ChatSession) -> dict[str, Any]:
         if piece.form in (Form.REDACTED, Form.REDACTED_LATER)
     )
     title = session.title_message
+    trigger = None if session.trigger_turn is None else turns[session.trigger_turn]
     return {
         "session": session,
         "title": disguised(conversation, title, "title") if title else [],
-        "trigger_reason": TRIGGER_REASONS.get(conversation.state.trigger_reason),
+        "trigger_reason": trigger and trigger_in_words(conversation.state.trigger_reason, trigger),
         "growth": _growth(turns),
         "transcript": transcript,
         "requests": requests,

@@ -96,4 +96,11 @@ def _protection_notice(turn: Turn) -> dict[str, Any]:
         for text, span in conversation.mark(message).pieces() if (message := rendering.message) else ():
             if span and (key := clear_key(span)):
                 sent.setdefault(key, _part(text, span))
-    return {"reason": TRIGGER_REASONS[conversation.state.trigger_reason], "already_sent": list(sent.values())}
+    reason = trigger_in_words(conversation.state.trigger_reason, turn)
+    return {"reason": reason, "already_sent": list(sent.values())}
+
+
+def trigger_in_words(reason: TriggerReason | None, turn: Turn) -> str:
+    if reason is TriggerReason.THRESHOLD and turn.policy_version.parsed.threshold == 0:
+        return "This policy protects from the first message."
+    return TRIGGER_REASONS[reason]

@@ -45,3 +45,9 @@ export function keepingFocus(root, fallback, change) {
   const selector = focused.dataset.action ? `[data-action="${focused.dataset.action}"]` : focused.localName;
   (byId(holder)?.querySelector(selector) ?? fallback).focus({ preventScroll: true });
 }
+
+export function table(headings, rows, footer) {
+  const row = (cells) => element("tr", {}, cells.map((cell) => element("td", {}, cell)));
+  const head = element("thead", {}, element("tr", {}, headings.map((words) => element("th", { scope: "col" }, words))));
+  return element("table", { class: "table" }, head, element("tbody", {}, rows.map(row)), footer && element("tfoot", {}, row(footer)));
+}

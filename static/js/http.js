@@ -15,19 +15,16 @@ async function request(url, options) {
 export const getJson = async (url) => (await request(url)).json();
 
 /** A piece of a page, rendered and escaped by one of CAMP's own templates. */
-export async function getFragment(url) {
-  return parseFragment(await request(url));
-}
+export const getFragment = async (url) => [...(await getPage(url)).children];
+
+export const getPage = async (url, headers) => parseBody(await request(url, { headers }));
 
 /** The same for what a user typed, which must stay out of URLs: proxies log them. */
 export async function postForFragment(url, fields) {
-  return parseFragment(await send(url, fields));
+  return [...(await parseBody(await send(url, fields))).children];
 }
 
-async function parseFragment(response) {
-  const html = await response.text();
-  return [...new DOMParser().parseFromString(html, "text/html").body.children];
-}
+const parseBody = async (response) => new DOMParser().parseFromString(await response.text(), "text/html").body;
 
 export const post = async (url, fields = {}) => (await send(url, fields)).json();
 

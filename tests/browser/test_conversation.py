@@ -229,13 +229,13 @@ def test_the_page_follows_a_reply_only_from_the_bottom(chat, provider):
     expect(chat.button("Copy")).to_be_in_viewport()
 
 
-def test_a_message_stopped_in_the_queue_says_that_it_still_goes_out(chat, provider):
+def test_a_message_stopped_in_the_queue_never_goes_out(chat, provider):
     provider.pause_after(2)
     chat.ask("Where is the parcel?", status="answering")
     queued = chat.ask("And the kettle?", status="waiting")
     chat.button("Stop").click()
-    expect(queued.locator(".decision")).to_have_text("Goes out with later requests unless removed")
+    expect(queued.locator(".decision")).to_have_text("Not sent to the model")
 
     provider.resume()
     chat.ask("Any news?")
-    assert "And the kettle?" in said(provider.requests[-1], "user")
+    assert "And the kettle?" not in said(provider.requests[-1], "user")

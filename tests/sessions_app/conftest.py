@@ -23,6 +23,11 @@ def agent(installed):
 
 
 @pytest.fixture
+def officer(installed):
+    return create_user("officer", "password", ["Compliance"])
+
+
+@pytest.fixture
 def session(agent):
     return start_session(agent, Policy.objects.get(name="General"))
 

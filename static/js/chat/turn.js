@@ -31,10 +31,7 @@ export function showReply(node, html) {
 
 export function decisionOf(turn) {
   if (turn.removed) return { symbol: "remove", words: "Removed from later requests" };
-  if (turn.requests === 0 && !isUnfinished(turn)) {
-    if (turn.status === "refused") return { symbol: "block", words: "Not sent to the model" };
-    return { symbol: "alert", words: "Goes out with later requests unless removed" };
-  }
+  if (turn.requests === 0 && !isUnfinished(turn)) return { symbol: "block", words: "Not sent to the model" };
   if (turn.decision === "PASS") return { symbol: "check", words: "Sent as typed" };
   if (turn.decision === "PSEUDONYMIZE") {
     const words = turn.parts.some((part) => part.type) ? "Details hidden from the model" : "Sent with protection on";

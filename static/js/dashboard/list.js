@@ -1,0 +1,4 @@
+import "./controls.js";
+import { goLive } from "./live.js";
+
+goLive();
