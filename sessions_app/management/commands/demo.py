@@ -44,7 +44,7 @@ class Command(PreparingCommand):
 
     def fill(self, sessions: int, now: datetime) -> list[Account]:
         # The demo answers its own turns, so the tasks that they queue must reach no worker.
-        current_app.conf.broker_write_url = "memory://localhost/"
+        current_app.conf.update(broker_write_url="memory://localhost/")
         try:
             # One transaction: Ctrl-C leaves no half demo, and a running server never sees a turn to answer.
             with transaction.atomic():
