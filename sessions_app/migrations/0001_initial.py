@@ -15,6 +15,17 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name='Connection',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=80, unique=True)),
+            ],
+            options={
+                'verbose_name': 'provider',
+                'ordering': ['name'],
+            },
+        ),
+        migrations.CreateModel(
             name='Key',
             fields=[
                 ('purpose', models.CharField(max_length=20, primary_key=True, serialize=False)),
@@ -27,7 +38,7 @@ class Migration(migrations.Migration):
                 ('number', models.PositiveBigIntegerField(primary_key=True, serialize=False)),
                 ('at', models.DateTimeField(db_index=True)),
                 ('actor', models.CharField(blank=True, max_length=150)),
-                ('action', models.CharField(choices=[('signed_in', 'Signed in'), ('sign_in_failed', 'Sign-in failed'), ('signed_out', 'Signed out'), ('user_created', 'User created'), ('user_changed', 'User changed'), ('policy_saved', 'Policy saved'), ('session_started', 'Session started'), ('session_renamed', 'Session renamed'), ('session_archived', 'Session archived'), ('session_restored', 'Session restored'), ('message_screened', 'Message screened'), ('message_removed', 'Message removed'), ('redacted_later', 'Redacted later'), ('request_sent', 'Request sent'), ('request_stopped', 'Request stopped by the last check'), ('reply_findings', 'Personal data in a reply'), ('session_viewed', 'Session viewed'), ('value_revealed', 'Value revealed'), ('transcript_revealed', 'Transcript revealed'), ('session_flagged', 'Session flagged'), ('session_cleared', 'Session cleared'), ('note_added', 'Note added'), ('alert_acknowledged', 'Alert acknowledged')], max_length=40)),
+                ('action', models.CharField(choices=[('signed_in', 'Signed in'), ('sign_in_failed', 'Sign-in failed'), ('signed_out', 'Signed out'), ('user_created', 'User created'), ('user_changed', 'User changed'), ('policy_saved', 'Policy saved'), ('hidden_terms_viewed', 'Hidden terms viewed'), ('provider_saved', 'Provider saved'), ('provider_deleted', 'Provider deleted'), ('team_saved', 'Team saved'), ('password_changed', 'Password changed'), ('locked_out', 'Locked out'), ('unlocked', 'Unlocked'), ('session_started', 'Session started'), ('session_renamed', 'Session renamed'), ('session_archived', 'Session archived'), ('session_restored', 'Session restored'), ('message_screened', 'Message screened'), ('message_removed', 'Message removed'), ('redacted_later', 'Redacted later'), ('request_sent', 'Request sent'), ('request_stopped', 'Request stopped by the last check'), ('reply_findings', 'Personal data in a reply'), ('session_viewed', 'Session viewed'), ('value_revealed', 'Value revealed'), ('transcript_revealed', 'Transcript revealed'), ('session_flagged', 'Session flagged'), ('session_cleared', 'Session cleared'), ('note_added', 'Note added'), ('alert_acknowledged', 'Alert acknowledged')], max_length=40)),
                 ('session_id', models.UUIDField(db_index=True, null=True)),
                 ('details', models.JSONField(default=dict)),
                 ('digest', models.CharField(max_length=64)),
@@ -37,16 +48,34 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Job',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ('kind', models.CharField(choices=[('what_if', 'Replay')], max_length=20)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('wrapped_key', models.BinaryField()),
+                ('sealed_request', models.BinaryField()),
+                ('sealed_result', models.BinaryField(null=True)),
+                ('status', models.CharField(choices=[('waiting', 'Waiting'), ('running', 'Running'), ('done', 'Done'), ('failed', 'Failed')], default='waiting', max_length=10)),
+                ('attempt', models.PositiveSmallIntegerField(default=0)),
+                ('lease_until', models.DateTimeField(null=True)),
+                ('percent', models.PositiveSmallIntegerField(default=0)),
+                ('error', models.TextField(blank=True)),
+                ('owner', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
             name='Policy',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('name', models.CharField(max_length=80, unique=True)),
                 ('is_default', models.BooleanField(default=False)),
+                ('sealed_hidden_terms', models.BinaryField(null=True)),
+                ('provider', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='policies', to='sessions_app.connection')),
             ],
             options={
                 'verbose_name_plural': 'policies',
                 'ordering': ['-is_default', 'name'],
-                'constraints': [models.UniqueConstraint(condition=models.Q(('is_default', True)), fields=('is_default',), name='one_default')],
             },
         ),
         migrations.CreateModel(
@@ -70,6 +99,7 @@ class Migration(migrations.Migration):
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('updated_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('owner', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='chat_sessions', to=settings.AUTH_USER_MODEL)),
+                ('tested_provider', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='tests', to='sessions_app.connection')),
                 ('policy', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='sessions', to='sessions_app.policy')),
             ],
         ),
@@ -79,6 +109,8 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('number', models.PositiveIntegerField()),
                 ('rules', models.JSONField()),
+                ('setup', models.JSONField(default=dict)),
+                ('remark', models.CharField(blank=True, max_length=100)),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
                 ('author', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
                 ('policy', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='versions', to='sessions_app.policy')),
@@ -120,6 +152,11 @@ class Migration(migrations.Migration):
             options={
                 'ordering': ['name'],
             },
+        ),
+        migrations.AddField(
+            model_name='policy',
+            name='teams',
+            field=models.ManyToManyField(related_name='policies', to='sessions_app.team'),
         ),
         migrations.AddField(
             model_name='chatsession',
@@ -200,6 +237,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='rendering',
             constraint=models.UniqueConstraint(fields=('session', 'position', 'since_request'), name='one_rendering_per_request'),
+        ),
+        migrations.AddConstraint(
+            model_name='policy',
+            constraint=models.UniqueConstraint(condition=models.Q(('is_default', True)), fields=('is_default',), name='one_default'),
         ),
         migrations.AddIndex(
             model_name='chatsession',

@@ -1,4 +1,6 @@
 from sessions_app.models.audit import AuditEvent
+from sessions_app.models.connections import Connection
+from sessions_app.models.jobs import Job
 from sessions_app.models.keys import Key
 from sessions_app.models.ledger import ProviderRequest, Rendering
 from sessions_app.models.oversight import Alert, Tally
@@ -10,6 +12,8 @@ __all__ = [
     "Alert",
     "AuditEvent",
     "ChatSession",
+    "Connection",
+    "Job",
     "Key",
     "Policy",
     "PolicyVersion",

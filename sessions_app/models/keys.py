@@ -10,6 +10,8 @@ class Key(models.Model):
         AUDIT = "audit"
         # Text on its way through the broker or the channel layer.
         TRANSIT = "transit"
+        # Providers' keys and policies' hidden terms.
+        SECRETS = "secrets"
 
     purpose = models.CharField(primary_key=True, max_length=20)
     wrapped = models.BinaryField()

@@ -1,14 +1,25 @@
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from django.conf import settings
 from django.db import models
 
 import engine.policy
+from sessions_app.models.connections import Connection
+from sessions_app.models.keys import Key
+from sessions_app.models.teams import Team
 
 
 class Policy(models.Model):
     name = models.CharField(max_length=80, unique=True)
     is_default = models.BooleanField(default=False)
+    # None means the provider in the CAMP_LLM_ settings.
+    provider = models.ForeignKey(Connection, models.PROTECT, null=True, related_name="policies")
+    # None means everybody.
+    teams = models.ManyToManyField(Team, related_name="policies")
+    # They may be customers' values, so they are outside the versions, which can never be erased.
+    sealed_hidden_terms = models.BinaryField(null=True)
 
     class Meta:
         ordering = ["-is_default", "name"]
@@ -26,11 +37,21 @@ class Policy(models.Model):
 
     @cached_property
     def rules(self) -> engine.policy.Policy:
-        return self.current.parsed
+        terms = self.hidden_terms
+        return replace(self.current.parsed, always_hidden=tuple(terms)) if terms else self.current.parsed
 
     @property
     def threshold(self) -> float:
-        return self.rules.threshold
+        return self.current.parsed.threshold
+
+    @property
+    def hidden_terms(self) -> Sequence[str]:
+        sealed = self.sealed_hidden_terms
+        return () if sealed is None else tuple(Key.cipher(Key.Purpose.SECRETS).open(sealed, f"terms {self.pk}"))
+
+    @hidden_terms.setter
+    def hidden_terms(self, terms: Sequence[str]) -> None:
+        self.sealed_hidden_terms = Key.cipher(Key.Purpose.SECRETS).seal(terms, f"terms {self.pk}") if terms else None
 
 
 class PolicyVersion(models.Model):
@@ -39,6 +60,10 @@ class PolicyVersion(models.Model):
     policy = models.ForeignKey(Policy, models.PROTECT, related_name="versions")
     number = models.PositiveIntegerField()
     rules = models.JSONField()
+    # What the engine does not know of: the name, and the provider and teams by id and name.
+    setup = models.JSONField(default=dict)
+    # How it came about, such as "Rolled back to version 2".
+    remark = models.CharField(max_length=100, blank=True)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 

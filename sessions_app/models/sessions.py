@@ -9,6 +9,7 @@ from engine.conversation import Conversation
 from engine.messages import Message
 from engine.state import SessionState
 from sessions_app.crypto import Cipher, unwrap_key
+from sessions_app.models.connections import Connection
 from sessions_app.models.policies import Policy, PolicyVersion
 from sessions_app.models.teams import Team
 
@@ -26,6 +27,8 @@ class ChatSession(models.Model):
     policy = models.ForeignKey(Policy, models.PROTECT, related_name="sessions")
     # The owner's team when the session began.
     team = models.ForeignKey(Team, models.PROTECT, null=True, related_name="sessions")
+    # Set on the session that tests a provider. Any other follows its policy.
+    tested_provider = models.ForeignKey(Connection, models.SET_NULL, null=True, related_name="tests")
     wrapped_key = models.BinaryField()
     sealed_title = models.BinaryField(null=True)
     sealed_state = models.BinaryField(null=True)

@@ -16,9 +16,9 @@ export function drawChart(node, { shape, labels, series, when_empty: whenEmpty }
   });
   const counted = { visible: false, range: [0, largest * 1.18] };
   const layouts = {
-    columns: { yaxis: counted },
-    bars: { xaxis: counted, yaxis: { type: "category", range: [MOST_BARS - 0.5, -0.5], ticksuffix: " " } },
-    timeline: { barmode: "stack", showlegend: true, hovermode: "x unified", xaxis: { nticks: 8 }, yaxis: wholeNumbers(largest) },
+    columns: { xaxis: { showgrid: false }, yaxis: counted },
+    bars: { xaxis: counted, yaxis: { type: "category", showgrid: false, showline: false, range: [MOST_BARS - 0.5, -0.5], ticksuffix: " " } },
+    timeline: { barmode: "stack", showlegend: true, hovermode: "x unified", xaxis: { nticks: 8, showgrid: false }, yaxis: wholeNumbers(largest) },
   };
   return plot(node, traces, { bargap: 0.3, ...layouts[shape] });
 }
