@@ -12,7 +12,7 @@ from engine.detection import load_detector
 from sessions_app.actions.answering import shutting_down
 
 # Screening has its own worker, so it never waits behind slow replies. Replies mostly wait on the provider.
-THREADS_BY_QUEUE = {"screen": 2, "answer": 64}
+THREADS_BY_QUEUE = {"screen": 2, "answer": 64, "jobs": 2}
 
 
 @contextmanager

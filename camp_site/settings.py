@@ -121,6 +121,7 @@ CELERY_TASK_ROUTES = {
     "camp.screen": {"queue": "screen"},
     "camp.sweep": {"queue": "screen"},
     "camp.answer": {"queue": "answer"},
+    "camp.job": {"queue": "jobs"},
 }
 CELERY_BEAT_SCHEDULE = {"sweep": {"task": "camp.sweep", "schedule": 5.0, "options": {"expires": 5.0}}}
 

@@ -6,7 +6,7 @@ from django.urls import path, re_path
 from sessions_app.admin import site
 from sessions_app.consumers.chat import ChatConsumer
 from sessions_app.consumers.dashboard import OverviewConsumer, SessionWatchConsumer
-from sessions_app.views import accounts, chat, dashboard, health, inspection
+from sessions_app.views import accounts, chat, dashboard, health, inspection, jobs
 
 urlpatterns = [
     path("", accounts.home, name="home"),
@@ -30,6 +30,7 @@ urlpatterns = [
     path("dashboard/sessions/<uuid:session_id>/requests/<int:number>/", inspection.sent, name="session-request"),
     path("dashboard/sessions/<uuid:session_id>/reveal/", inspection.reveal, name="session-reveal"),
     path("dashboard/sessions/<uuid:session_id>/review/", inspection.review, name="session-review"),
+    path("jobs/<uuid:job_id>/", jobs.status, name="job"),
     path("admin/", site.urls),
 ]
 

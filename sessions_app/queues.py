@@ -21,3 +21,7 @@ def queue_answer(session_id: UUID) -> None:
     transaction.on_commit(
         lambda: current_app.send_task("camp.answer", [str(session_id)], ignore_result=True), robust=True
     )
+
+
+def queue_job(job_id: UUID) -> None:
+    transaction.on_commit(lambda: current_app.send_task("camp.job", [str(job_id)], ignore_result=True), robust=True)

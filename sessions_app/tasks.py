@@ -3,7 +3,10 @@ from uuid import UUID
 
 from celery import shared_task
 
-from sessions_app.actions import answering, claims, screening
+from sessions_app.actions import answering, claims, jobs, screening, what_if
+from sessions_app.models import Job
+
+WORKS: dict[str, jobs.Work] = {Job.Kind.WHAT_IF: what_if.replay}
 
 
 @shared_task(name="camp.screen")
@@ -19,3 +22,9 @@ def answer(session_id: str) -> None:
 @shared_task(name="camp.sweep")
 def sweep() -> None:
     claims.sweep()
+    jobs.sweep_jobs()
+
+
+@shared_task(name="camp.job")
+def job(job_id: str) -> None:
+    jobs.run_job(UUID(job_id), WORKS)

@@ -40,7 +40,12 @@ class Pattern:
         for name, wanted, fault in (("must_match", True, "misses"), ("must_not_match", False, "matches")):
             for number, example in enumerate(getattr(self, name), 1):
                 if any(self.find(example)) != wanted:
-                    raise PatternError(f"The pattern for {self.entity} {fault} example {number} of {name}.")
+                    which = f"example {number} of those that it {name.replace('_', ' ')}"
+                    raise PatternError(f"The pattern for {self.entity} {fault} {which}.")
+
+    @property
+    def highest_score(self) -> float:
+        return min(1.0, self.score + _CONTEXT_BOOST * bool(self.context))
 
     def find(self, text: str) -> Iterator[Entity]:
         """Matches in the text as typed and as a reader sees it, with offsets as typed."""

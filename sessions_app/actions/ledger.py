@@ -91,7 +91,8 @@ def _new_renderings(
 ) -> tuple[list[Rendering], dict[str, str]]:
     """Rows for the positions where this request differs from the ledger, and the values in clear at them."""
     held = {position: row.message for position, row in request.renderings().items()}
-    rows, in_clear = [], {}
+    rows = []
+    in_clear: dict[str, str] = {}
     for position in held.keys() | sent.keys():
         before, now = held.get(position), sent.get(position)
         if before != now:

@@ -37,6 +37,7 @@ def submit_message(session: ChatSession, client_id: UUID, text: str, replaces: i
     text = storable(text)
     if not text.strip():
         raise Refused("The message is empty.")
+    turns.require_usable_policy(session)
     if replaces is not None:
         turns.find_turn(session, replaces)
     if not _rate_limiter().hit(RateLimitItemPerMinute(MESSAGES_A_MINUTE), "messages", str(session.owner_id)):

@@ -15,7 +15,8 @@ LONGEST_TITLE = 120
 
 @transaction.atomic
 def start_session(owner: User, policy: Policy, *, is_demo: bool = False) -> ChatSession:
-    session = ChatSession(owner=owner, policy=policy, team=owner.teams.first(), is_demo=is_demo)
+    team = owner.teams.filter(policies=policy).first() or owner.teams.first()
+    session = ChatSession(owner=owner, policy=policy, team=team, is_demo=is_demo)
     session.wrapped_key = new_wrapped_key(str(session.id))
     session.save(force_insert=True)
     audit.record(audit.Action.SESSION_STARTED, owner, session.id, policy=policy.name)

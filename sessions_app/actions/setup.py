@@ -10,10 +10,11 @@ from django.db import transaction
 
 from engine.policy import SHIPPED_POLICIES
 from sessions_app import crypto
-from sessions_app.actions import audit
 from sessions_app.actions.accounts import create_user
+from sessions_app.actions.policies import save_policy
 from sessions_app.models import Key, Policy
 from sessions_app.roles import Role
+from sessions_app.selectors.policies import Draft
 
 
 @transaction.atomic
@@ -23,9 +24,7 @@ def set_up() -> None:
         Group.objects.get_or_create(name=role)
     if not Policy.objects.exists():
         for name, rules in SHIPPED_POLICIES.items():
-            policy = Policy.objects.create(name=name, is_default=name == "General")
-            policy.versions.create(number=1, rules=rules.to_dict())
-            audit.record(audit.Action.POLICY_SAVED, policy=name, version=1)
+            save_policy(None, None, Draft(name, rules, is_default=name == "General"))
 
 
 def create_first_user() -> str | None:

@@ -8,6 +8,7 @@ from sessions_app import queues
 from sessions_app.actions import audit, changes
 from sessions_app.errors import Refused
 from sessions_app.models import ChatSession, Turn
+from sessions_app.selectors.sessions import policies_open_to
 
 # How long a queued turn may go unclaimed before the sweeper takes its task for lost.
 QUEUE_PATIENCE = timedelta(seconds=5)
@@ -20,7 +21,13 @@ def stop_reply(session: ChatSession, index: int) -> None:
         changes.save_turn(turn)
 
 
+def require_usable_policy(session: ChatSession) -> None:
+    if not policies_open_to(session.owner_id).filter(pk=session.policy_id).exists():
+        raise Refused("This session's policy is no longer open to your team. Start a new session.")
+
+
 def retry_reply(session: ChatSession, index: int) -> None:
+    require_usable_policy(session)
     with changes.changing(session.id) as locked:
         turn = find_turn(locked, index)
         if turn.status in Turn.UNFINISHED:

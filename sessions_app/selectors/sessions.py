@@ -1,7 +1,7 @@
 from itertools import islice
 
 from django.contrib.auth.models import AnonymousUser, User
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from engine.normalise import normalise
 from sessions_app.models import ChatSession, Policy
@@ -28,7 +28,11 @@ def list_own_sessions(
 
 
 def usable_policies(user: User) -> QuerySet[Policy]:
-    return Policy.objects.all() if roles_of(user).support else Policy.objects.none()
+    return policies_open_to(user.pk) if roles_of(user).support else Policy.objects.none()
+
+
+def policies_open_to(user_id: int) -> QuerySet[Policy]:
+    return Policy.objects.filter(Q(teams=None) | Q(teams__members=user_id)).distinct()
 
 
 def _searchable(text: str) -> str:

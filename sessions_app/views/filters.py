@@ -4,6 +4,7 @@ from datetime import date
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 
 from engine.risk import Band
 from sessions_app.models import AuditEvent, ChatSession, Policy, Team
@@ -28,8 +29,8 @@ class DayField(forms.DateField):
 class Filters(forms.Form):
     page = forms.IntegerField(required=False, min_value=1, max_value=100_000, widget=forms.HiddenInput)
 
-    def __init__(self, *args: Any) -> None:
-        super().__init__(*args, label_suffix="")
+    def __init__(self, query: QueryDict) -> None:
+        super().__init__(query, label_suffix="")
         for field in self.fields.values():
             field.widget.attrs["class"] = "input"
 

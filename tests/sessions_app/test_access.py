@@ -11,6 +11,8 @@ from django.urls import URLResolver
 from camp_site.asgi import application
 from camp_site.urls import socket_patterns, urlpatterns
 from sessions_app.actions.accounts import create_user
+from sessions_app.actions.jobs import start_job
+from sessions_app.models import Job
 
 NOBODY, OWNER, OTHER_AGENT, COMPLIANCE, ADMIN, NO_ROLE = WHO = (
     "signed out",
@@ -46,6 +48,7 @@ PAGES = {
     "dashboard/sessions/<uuid:session_id>/requests/<int:number>/": OVERSEERS,
     "dashboard/sessions/<uuid:session_id>/reveal/": OVERSEERS,
     "dashboard/sessions/<uuid:session_id>/review/": {COMPLIANCE},
+    "jobs/<uuid:job_id>/": {ADMIN},
     # It stands for each of the routes under it.
     "admin/": {ADMIN},
 }
@@ -61,6 +64,7 @@ SOCKETS = {
 def users(agent, say):
     say("My name is Michael Torres.")
     roles = {name: create_user(name, "password", [name]) for name in (OTHER_AGENT, COMPLIANCE, ADMIN)}
+    start_job(roles[ADMIN], Job.Kind.WHAT_IF, {})
     return {NOBODY: None, OWNER: agent, NO_ROLE: create_user("none", "password", []), **roles}
 
 
@@ -73,6 +77,7 @@ def client_of(user):
 
 def path_of(route, session):
     known = route.replace("<uuid:session_id>", str(session.id)).replace("<int:index>", "0")
+    known = known.replace("<uuid:job_id>", str(Job.objects.get().id))
     return "/" + re.sub(r"\(\?P<.*\)|<.*?>", "1", known).strip("^$")
 
 

@@ -2,6 +2,7 @@
 import { byId, fill } from "../dom.js";
 import { getPage } from "../http.js";
 import { LiveSocket } from "../socket.js";
+import { localiseTimes } from "../times.js";
 
 const SHORTEST_PAUSE_MS = 700;
 
@@ -73,15 +74,6 @@ function patchRows(region) {
 }
 
 const twinOf = (control) => [...document.querySelectorAll(control.localName)].find((other) => other.isEqualNode(control));
-
-function localiseTimes() {
-  for (const time of document.querySelectorAll("time:not([title])")) {
-    time.title = time.textContent;
-    const date = new Date(time.dateTime);
-    const year = date.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
-    time.textContent = date.toLocaleString([], { year, month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
-  }
-}
 
 function showState(words, tone) {
   fill(byId("live-state"), words);

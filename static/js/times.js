@@ -1,0 +1,10 @@
+/** Puts the times that the server wrote in UTC into the reader's own zone. */
+export function localiseTimes() {
+  for (const time of document.querySelectorAll("time:not([title])")) {
+    time.title = time.textContent;
+    const date = new Date(time.dateTime);
+    const year = date.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
+    time.textContent = date.toLocaleString([], { year, month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
+  }
+}
+

@@ -1,0 +1,66 @@
+from playwright.sync_api import expect
+
+from tests.browser.chat_page import said
+from tests.browser.test_accessibility import NARROW, serious_faults
+
+MESSAGE = "Michael Torres is EMP-204881, and his SSN is 512-34-7891."
+
+
+def test_an_edit_shows_in_try_it_then_in_an_open_chat_and_is_rolled_back(chat, open_browser, server, provider):
+    admin = open_browser(server)
+    admin.sign_in(server.add_user("Admin"), server.password)
+    page = admin.page
+    page.goto("/admin/sessions_app/policy/add/")
+    page.get_by_label("Name", exact=True).fill("People team")
+    page.get_by_label("Threshold", exact=True).fill("9")
+    admin.button("Save").click()
+    expect(page.get_by_text("Saved as version 1")).to_be_visible()
+    chat.page.reload()
+    chat.page.get_by_label("Policy").select_option(label="People team")
+    chat.ask("I write about Michael Torres.")
+    assert said(provider.requests[-1], "user") == ["I write about Michael Torres."]
+
+    page.get_by_label("Conversation").fill(MESSAGE)
+    sent = page.locator("#tried .said").last
+    expect(sent).to_contain_text("Michael Torres is EMP-204881, and his SSN is [BLOCKED].")
+    admin.button("Add a pattern").click()
+    page.get_by_label("Type", exact=True).fill("EMPLOYEE_ID")
+    page.get_by_label("Regular expression").fill("(EMP")
+    expect(page.locator("#tried")).to_contain_text("not valid RE2")
+    page.get_by_label("Regular expression").fill(r"\bEMP-\d{6}\b")
+    expect(page.locator("#tried [data-type=EMPLOYEE_ID]").first).to_have_text("EMP-204881")
+    expect(page.get_by_label("Weight: Employee id")).to_have_value("0.3")
+    page.get_by_label("Threshold", exact=True).fill("0.5")
+    expect(sent).not_to_contain_text("Torres")
+    page.get_by_label("Redaction: Social Security number").fill("[SSN withheld]")
+    expect(sent).to_contain_text("is [EMPLOYEE_ID_1], and his SSN is [SSN withheld].")
+    file = {"name": "terms.csv", "mimeType": "text/csv", "buffer": "Term\r\nProject Éclair\r\n".encode("utf-16")}
+    page.get_by_label("Add from a file").first.set_input_files(file)
+    expect(page.get_by_label("Terms always hidden")).to_have_value("Project Éclair")
+
+    admin.button("Replay").click()
+    expect(page.locator("#replayed")).to_have_text(
+        "1 session. Current: 0% triggered, 1 value in clear. Draft: 100% triggered, 0 values in clear."
+    )
+    expect(page.locator("#curve .chart")).to_contain_text("Draft 0.5")
+    assert serious_faults(page) == []
+    assert len(provider.requests) == 1
+
+    admin.button("Save").click()
+    expect(page.get_by_text("Saved as version 2")).to_be_visible()
+    chat.ask(MESSAGE)
+    assert said(provider.requests[-1], "user")[-1].endswith("is [EMPLOYEE_ID_1], and his SSN is [SSN withheld].")
+    assert "Torres" not in str(provider.requests[-1])
+    page.set_viewport_size(NARROW)
+    assert page.locator("html").evaluate("node => node.scrollWidth - node.clientWidth") == 0
+
+    page.get_by_role("link", name="Versions").click()
+    expect(page.locator("#version-2")).to_contain_text("[SSN withheld]")
+    assert "Éclair" not in page.content()
+    assert serious_faults(page) == []
+    page.get_by_role("link", name="Roll back to this").click()
+    admin.button("Roll back to version 1").click()
+    expect(page.get_by_label("Threshold", exact=True)).to_have_value("9.0")
+    chat.ask("Michael Torres also has EMP-777001 and SSN 219-09-9999.")
+    assert said(provider.requests[-1], "user")[-1].endswith("also has EMP-777001 and SSN [BLOCKED].")
+    assert "Torres" not in str(provider.requests[-1])
