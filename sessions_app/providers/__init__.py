@@ -1,8 +1,16 @@
 """The models that CAMP can talk to. Plain Python: nothing here reads Django's settings or models."""
 
 from sessions_app.providers.base import Provider
-from sessions_app.providers.config import Kind, ProviderConfig, config_from_environment
+from sessions_app.providers.config import ConfigError, Kind, ProviderConfig, config_from_environment
 from sessions_app.providers.errors import ProviderError
 from sessions_app.providers.registry import provider_for
 
-__all__ = ["Kind", "Provider", "ProviderConfig", "ProviderError", "config_from_environment", "provider_for"]
+__all__ = [
+    "ConfigError",
+    "Kind",
+    "Provider",
+    "ProviderConfig",
+    "ProviderError",
+    "config_from_environment",
+    "provider_for",
+]

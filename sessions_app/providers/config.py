@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from urllib.parse import urlsplit
 
+ANTHROPIC_URL = "https://api.anthropic.com"
 OPENAI_URL = "https://api.openai.com/v1"
 _OPENAI_MODEL = "gpt-4o-mini"
 _AZURE_HOST = re.compile(r"\.(openai|cognitiveservices|services\.ai|api\.cognitive)\.(azure|microsoft)\.(com|us|cn)$")
@@ -20,11 +21,25 @@ class Kind(StrEnum):
     BUILTIN = "builtin"
     OPENAI = "openai"
     AZURE = "azure"
+    ANTHROPIC = "anthropic"
+
+
+class ConfigError(ValueError):
+    """`str()` is for someone who sets variables; `field` and `plain` are for a form."""
+
+    def __init__(self, field: str, message: str, plain: str = "") -> None:
+        super().__init__(field, message, plain)
+        self.field = field
+        self.plain = plain or re.sub(r" \(CAMP_LLM_\w+\)", "", message)
+        self._message = message
+
+    def __str__(self) -> str:
+        return self._message
 
 
 @dataclass(frozen=True)
 class ProviderConfig:
-    """Raises ValueError naming a bad setting, but never its value, which may be a misplaced key."""
+    """Raises ConfigError naming a bad setting, but never its value, which may be a misplaced key."""
 
     kind: Kind
     model: str
@@ -33,6 +48,8 @@ class ProviderConfig:
     context_tokens: int | None = None
     # Seconds that an endpoint may stay silent.
     timeout: float = 60
+    # What people see. Without it, a provider goes by its host.
+    name: str = ""
 
     def __post_init__(self) -> None:
         if Kind(self.kind) is Kind.BUILTIN:
@@ -40,17 +57,25 @@ class ProviderConfig:
         else:
             self._check_endpoint()
         if self.context_tokens is not None and self.context_tokens < _MIN_CONTEXT_TOKENS:
-            raise ValueError(f"The context size (CAMP_LLM_CONTEXT_TOKENS) must be at least {_MIN_CONTEXT_TOKENS}.")
+            raise ConfigError(
+                "context_tokens", f"The context size (CAMP_LLM_CONTEXT_TOKENS) must be at least {_MIN_CONTEXT_TOKENS}."
+            )
         if not 0 < self.timeout <= _MAX_TIMEOUT:
-            raise ValueError(f"The timeout (CAMP_LLM_TIMEOUT) must be above 0 and at most {_MAX_TIMEOUT} seconds.")
+            raise ConfigError(
+                "timeout", f"The timeout (CAMP_LLM_TIMEOUT) must be above 0 and at most {_MAX_TIMEOUT} seconds."
+            )
 
     def _check_endpoint(self) -> None:
+        if self.kind == Kind.ANTHROPIC and not self.base_url and not self.api_key:
+            raise ConfigError("api_key", "The API key (CAMP_LLM_API_KEY) is missing. Anthropic needs one.")
         if self.base_url or self.kind == Kind.AZURE or not self.api_key:
             _check_url(self.base_url)
         if not self.model:
-            raise ValueError("The model (CAMP_LLM_MODEL) is missing. Give its name as the endpoint knows it.")
+            raise ConfigError("model", "The model (CAMP_LLM_MODEL) is missing. Give its name as the endpoint knows it.")
         if not _VISIBLE_ASCII.fullmatch(self.api_key):
-            raise ValueError("The API key (CAMP_LLM_API_KEY) holds a space or an unusual character. Copy it again.")
+            raise ConfigError(
+                "api_key", "The API key (CAMP_LLM_API_KEY) holds a space or an unusual character. Copy it again."
+            )
 
 
 def config_from_environment(environ: Mapping[str, str]) -> ProviderConfig:
@@ -79,9 +104,11 @@ def builtin_model(name: str) -> str:
     """The hub id of the built-in model's size that `name` stands for."""
     size = _BUILTIN_NAME.fullmatch(name or "360M")
     if not size:
-        raise ValueError(
+        raise ConfigError(
+            "model",
             "The model (CAMP_LLM_MODEL) is not a size of the built-in one: 135M, 360M or 1.7B. "
-            "For any other model, also set CAMP_LLM_BASE_URL or CAMP_LLM_API_KEY."
+            "For any other model, also set CAMP_LLM_BASE_URL or CAMP_LLM_API_KEY.",
+            plain="The model is not a size of the built-in one: 135M, 360M or 1.7B.",
         )
     return f"HuggingFaceTB/SmolLM2-{size[1].upper()}-Instruct"
 
@@ -95,7 +122,9 @@ def _whole_number(environ: Mapping[str, str], name: str) -> int | None:
     try:
         return int(text) if text else None
     except ValueError:
-        raise ValueError(f"CAMP_LLM_{name} must be a whole number, in digits only.") from None
+        raise ConfigError(
+            name.lower(), f"CAMP_LLM_{name} must be a whole number, in digits only.", plain="Use digits only."
+        ) from None
 
 
 def _check_url(url: str) -> None:
@@ -105,9 +134,15 @@ def _check_url(url: str) -> None:
     except ValueError:
         valid = False
     if not valid or not _VISIBLE_ASCII.fullmatch(url):
-        raise ValueError("The base URL (CAMP_LLM_BASE_URL) must be a whole address, such as http://localhost:11434/v1.")
+        raise ConfigError(
+            "base_url", "The base URL (CAMP_LLM_BASE_URL) must be a whole address, such as http://localhost:11434/v1."
+        )
     if "@" in parts.netloc:
-        raise ValueError("The base URL (CAMP_LLM_BASE_URL) must not hold a password. Use CAMP_LLM_API_KEY.")
+        raise ConfigError(
+            "base_url",
+            "The base URL (CAMP_LLM_BASE_URL) must not hold a password. Use CAMP_LLM_API_KEY.",
+            plain="The base URL must not hold a password. Give it as the API key.",
+        )
 
 
 def _is_azure(url: str) -> bool:

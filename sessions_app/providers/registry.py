@@ -26,3 +26,5 @@ def _provider(config: ProviderConfig, models_dir: Path, process: int) -> Provide
             return BuiltinProvider(config, models_dir)
         case Kind.OPENAI | Kind.AZURE:
             return OpenAICompatibleProvider(config)
+        case Kind.ANTHROPIC:
+            raise NotImplementedError

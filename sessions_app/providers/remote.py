@@ -26,7 +26,7 @@ class OpenAICompatibleProvider(Provider):
     def __init__(self, config: ProviderConfig) -> None:
         url = urlsplit(config.base_url or OPENAI_URL)
         assumed_context = _OLLAMA_CONTEXT_TOKENS if url.port == _OLLAMA_PORT else _CONTEXT_TOKENS
-        super().__init__(url.hostname or "", config.model, config.context_tokens or assumed_context)
+        super().__init__(config.name or url.hostname or "", config.model, config.context_tokens or assumed_context)
         self._config = config
         self._client: ChatClient | None = None
 

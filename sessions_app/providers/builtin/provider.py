@@ -33,7 +33,7 @@ _models: dict[Path, "Model"] = {}
 class BuiltinProvider(Provider):
     def __init__(self, config: ProviderConfig, models_dir: Path) -> None:
         context_tokens = min(config.context_tokens or _CONTEXT_TOKENS, _WINDOW_TOKENS)
-        super().__init__("Built-in", builtin_model(config.model), context_tokens)
+        super().__init__(config.name or "Built-in", builtin_model(config.model), context_tokens)
         self._config = config
         self._models_dir = models_dir
 
