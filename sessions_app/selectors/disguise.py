@@ -1,13 +1,15 @@
 """Text as overseers see it: stand-ins throughout, each with a reference that a reveal can fill in."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 
 from engine.conversation import Conversation
+from engine.detection import detect
 from engine.entities import EntityType, entity_type
-from engine.messages import Form, Message
+from engine.masking.spans import gaps, merged
+from engine.messages import Form, Message, Span
 from sessions_app.models import ChatSession, Rendering, Turn
-from sessions_app.models.ledger import clear_key
+from sessions_app.models.ledger import clear_key, reply_position
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,19 +23,16 @@ class Piece:
     clear_key: str | None = None
 
 
-def disguised(conversation: Conversation, message: Message, place: str) -> list[Piece]:
+def disguised(conversation: Conversation, message: Message, place: str, findings: Collection[str] = ()) -> list[Piece]:
+    """`findings` are the types of the personal data that a reply brought in itself."""
     return [
-        Piece(
-            conversation.disguise_span(text, span),
-            entity_type(span.entity_type),
-            span.form,
-            _reference(place, span.start, span.value_id) if span.form is Form.REAL else "",
-            clear_key(span),
-        )
-        if span
-        else Piece(text)
-        for text, span in conversation.mark(message).pieces()
+        _piece(conversation, text, span, place) if span else Piece(text)
+        for text, span in _marked(conversation, message, findings).pieces()
     ]
+
+
+def findings_by_position(session: ChatSession) -> dict[int, Collection[str]]:
+    return {reply_position(index): findings for index, findings in session.turns.values_list("index", "findings")}
 
 
 def message_place(turn: Turn) -> str:
@@ -58,20 +57,47 @@ def real_texts(session: ChatSession, value_id: int | None) -> dict[str, str]:
     values = conversation.state.registry.values
     wanted = values.keys() if value_id is None else {value_id}
     texts = {vault_reference(number): values[number].value for number in wanted}
-    for place, message in _stored_messages(session):
-        for text, span in conversation.mark(message).pieces() if message else ():
-            if span and span.form is Form.REAL and span.value_id in wanted:
+    for place, message, findings in _stored_messages(session):
+        for text, span in _marked(conversation, message, findings).pieces() if message else ():
+            if span and span.form is Form.REAL and value_id in (None, span.value_id):
                 texts[_reference(place, span.start, span.value_id)] = text
     return texts
 
 
-def _stored_messages(session: ChatSession) -> Iterator[tuple[str, Message | None]]:
-    yield "title", session.title_message
+def _piece(conversation: Conversation, text: str, span: Span, place: str) -> Piece:
+    kind = entity_type(span.entity_type)
+    reference = _reference(place, span.start, span.value_id) if span.form is Form.REAL else ""
+    if reference and span.value_id is None:
+        # A finding came from the provider, so it has no stand-in and gave nothing away.
+        return Piece(f"[{kind.name}]", kind, span.form, reference)
+    return Piece(conversation.disguise_span(text, span), kind, span.form, reference, clear_key(span))
+
+
+def _marked(conversation: Conversation, message: Message, findings: Collection[str]) -> Message:
+    """Findings are stored as counts, so they are detected again, in the few replies that have any."""
+    message, policy = conversation.mark(message), conversation.policy
+    if not findings:
+        return message
+    detected = detect(
+        message.text, patterns=policy.patterns, min_confidence=policy.min_confidence, blocked=policy.blocked_types
+    )
+    found = [
+        Span(max(start, entity.start), min(end, entity.end), entity.entity_type, Form.REAL)
+        for entity in merged([entity for entity in detected if entity.entity_type in findings])
+        for start, end in gaps(0, len(message.text), message.spans)
+        if start < entity.end and entity.start < end
+    ]
+    return replace(message, spans=tuple(sorted([*message.spans, *found], key=lambda span: span.start)))
+
+
+def _stored_messages(session: ChatSession) -> Iterator[tuple[str, Message | None, Collection[str]]]:
+    yield "title", session.title_message, ()
     for turn in session.turns.all():
-        yield message_place(turn), turn.message
-        yield reply_place(turn), turn.reply
+        yield message_place(turn), turn.message, ()
+        yield reply_place(turn), turn.reply, turn.findings
+    findings = findings_by_position(session)
     for rendering in session.renderings.all():
-        yield rendering_place(rendering), rendering.message
+        yield rendering_place(rendering), rendering.message, findings.get(rendering.position, ())
 
 
 def _reference(place: str, start: int, value_id: int | None) -> str:

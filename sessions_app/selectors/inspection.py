@@ -9,7 +9,14 @@ from engine.messages import Form
 from engine.risk.graph import Graph
 from engine.risk.score import shares
 from sessions_app.models import AuditEvent, ChatSession, ProviderRequest, Turn
-from sessions_app.selectors.disguise import disguised, message_place, rendering_place, reply_place, vault_reference
+from sessions_app.selectors.disguise import (
+    disguised,
+    findings_by_position,
+    message_place,
+    rendering_place,
+    reply_place,
+    vault_reference,
+)
 from sessions_app.selectors.exposure import exposures
 from sessions_app.selectors.transcript import trigger_in_words
 
@@ -30,6 +37,7 @@ def inspect(session: ChatSession) -> dict[str, Any]:
     )
     title = session.title_message
     trigger = None if session.trigger_turn is None else turns[session.trigger_turn]
+    exposed = exposures(session, conversation, requests)
     return {
         "session": session,
         "title": disguised(conversation, title, "title") if title else [],
@@ -37,7 +45,9 @@ def inspect(session: ChatSession) -> dict[str, Any]:
         "growth": _growth(turns),
         "transcript": transcript,
         "requests": requests,
-        "exposures": exposures(session, conversation, requests),
+        "exposures": exposed,
+        # Blocked values are told apart by type alone, so one entry may stand for several.
+        "at_least": any(exposure.value_id is None for exposure in exposed),
         "vault": _vault(conversation),
         "blocked": sorted(blocked.items(), key=lambda item: item[0].label),
         "reviews": AuditEvent.objects.filter(session_id=session.id, action__in=REVIEW_ACTIONS).order_by("-number"),
@@ -45,10 +55,10 @@ def inspect(session: ChatSession) -> dict[str, Any]:
 
 
 def messages_sent(request: ProviderRequest) -> list[dict[str, Any]]:
-    conversation = request.session.load_conversation()
+    conversation, findings = request.session.load_conversation(), findings_by_position(request.session)
     return [
-        {"role": message.role, "pieces": disguised(conversation, message, rendering_place(row))}
-        for row in request.renderings().values()
+        {"role": message.role, "pieces": disguised(conversation, message, rendering_place(row), findings.get(at, ()))}
+        for at, row in request.renderings().items()
         if (message := row.message)
     ]
 
@@ -59,7 +69,7 @@ def _entry(conversation: Conversation, turn: Turn) -> dict[str, Any]:
     return {
         "turn": turn,
         "message": disguised(conversation, turn.message, message_place(turn)),
-        "reply": disguised(conversation, reply, reply_place(turn)) if reply else [],
+        "reply": disguised(conversation, reply, reply_place(turn), turn.findings) if reply else [],
         "findings": [(entity_type(name), count) for name, count in turn.findings.items()],
     }
 

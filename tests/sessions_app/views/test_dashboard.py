@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import pytest
@@ -88,6 +89,13 @@ def test_a_blocked_value_recognised_late_counts_only_if_it_left(client, say, ses
     assert figures(client, "clear") == {"Account number": [1]}
 
 
+def test_the_verdict_gives_no_exact_count_of_blocked_values_recognised_late(client, say, session):
+    say("Order references 55910274 and 88120937 are late")
+    say("Sorry, 55910274 is the account number, and the other account number is 88120937")
+
+    assert client.get(f"/dashboard/sessions/{session.id}/").text.count("At least 1 detected value") == 2
+
+
 def test_no_real_value_is_served_before_a_reveal(client, say, session):
     say("My name is Michael Torres.")
     rename_session(session, "Refund for Priya Raghunathan")
@@ -100,6 +108,24 @@ def test_no_real_value_is_served_before_a_reveal(client, say, session):
     assert [name for name in ("Michael", "Torres", "Priya", "Raghunathan") if name in served] == []
     assert set(response.json()["texts"].values()) == {"Michael Torres", "Priya Raghunathan"}
     assert "no-store" in response["Cache-Control"]
+
+
+def test_personal_data_that_a_reply_brings_in_waits_for_a_reveal(client, say, session, provider):
+    provider.reply = lambda messages: "Write to Priya Raghunathan at priya.r@fastmail.com about it."
+    say("My name is Michael Torres. Who handles refunds?")
+    say("Thanks")
+    path = f"/dashboard/sessions/{session.id}/"
+
+    served = client.get(path).text + client.get(f"{path}requests/2/").text
+    one = client.post(f"{path}reveal/", {"reason": "Complaint", "value": 1}).json()["texts"]
+    every = client.post(f"{path}reveal/", {"reason": "Complaint"}).json()["texts"]
+
+    assert "Write to" in served
+    assert [part for part in ("Priya", "Raghunathan", "fastmail") if part in served] == []
+    assert served.count(">sent in clear<") == 1
+    assert set(one.values()) == {"Michael Torres"}
+    assert set(every.values()) == {"Michael Torres", "Priya Raghunathan", "priya.r@fastmail.com"}
+    assert set(re.findall(r'data-reference="(.+?)"', served)) <= every.keys()
 
 
 def test_nothing_is_revealed_without_a_reason_or_its_record(client, say, session, officer):
