@@ -15,7 +15,7 @@ from sessions_app.errors import Refused
 from sessions_app.markdown import render_markdown
 from sessions_app.models import Key, Turn
 from sessions_app.providers import ProviderError
-from sessions_app.selectors.providers import default_provider
+from sessions_app.selectors.providers import provider_of
 
 logger = logging.getLogger(__name__)
 
@@ -50,7 +50,7 @@ def _answer(claim: Claim) -> None:
 
 
 def _ask(claim: Claim) -> None:
-    provider = default_provider()
+    provider = provider_of(claim.session_id)
     prompt, conversation = ledger.record_request(claim, provider)
     reader = conversation.reply_reader()
     cancelled = threading.Event()

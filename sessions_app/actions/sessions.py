@@ -8,15 +8,17 @@ from sessions_app.actions.redaction import redact_stored_text
 from sessions_app.actions.text import storable
 from sessions_app.crypto import new_wrapped_key
 from sessions_app.errors import Refused
-from sessions_app.models import ChatSession, Policy
+from sessions_app.models import ChatSession, Connection, Policy
 
 LONGEST_TITLE = 120
 
 
 @transaction.atomic
-def start_session(owner: User, policy: Policy, *, is_demo: bool = False) -> ChatSession:
+def start_session(
+    owner: User, policy: Policy, *, is_demo: bool = False, tested_provider: Connection | None = None
+) -> ChatSession:
     team = owner.teams.filter(policies=policy).first() or owner.teams.first()
-    session = ChatSession(owner=owner, policy=policy, team=team, is_demo=is_demo)
+    session = ChatSession(owner=owner, policy=policy, team=team, is_demo=is_demo, tested_provider=tested_provider)
     session.wrapped_key = new_wrapped_key(str(session.id))
     session.save(force_insert=True)
     audit.record(audit.Action.SESSION_STARTED, owner, session.id, policy=policy.name)

@@ -1,6 +1,7 @@
-from django.contrib.auth.models import User
+from django.contrib.auth.models import Connection, User
 
 from sessions_app.admin.base import CampAdminSite
+from sessions_app.admin.connections import ConnectionAdmin
 from sessions_app.admin.policies import PolicyAdmin
 from sessions_app.admin.users import UserAdmin
 from sessions_app.models import Policy
@@ -8,3 +9,4 @@ from sessions_app.models import Policy
 site = CampAdminSite()
 site.register(User, UserAdmin)
 site.register(Policy, PolicyAdmin)
+site.register(Connection, ConnectionAdmin)

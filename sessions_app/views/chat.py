@@ -12,8 +12,8 @@ from sessions_app.actions import sessions
 from sessions_app.actions.screening import MAX_CHARACTERS
 from sessions_app.actions.trial_model import fetch_trial_model
 from sessions_app.errors import Refused
-from sessions_app.models import ChatSession
-from sessions_app.selectors.providers import model_status
+from sessions_app.models import ChatSession, Policy
+from sessions_app.selectors.providers import config_of, model_status
 from sessions_app.selectors.sessions import list_own_sessions, own_sessions, usable_policies
 from sessions_app.selectors.transcript import requests_for_turn
 from sessions_app.views.access import SignedInRequest, for_support
@@ -28,10 +28,17 @@ class SessionSearch(forms.Form):
 @for_support
 @ensure_csrf_cookie
 def page(request: SignedInRequest, session_id: UUID | None = None) -> HttpResponse:
+    session = _own(request, session_id) if session_id else None
+    policy = session.policy if session else _chosen_policy(request)
     context = {
-        "session": _own(request, session_id) if session_id else None,
+        "session": session,
         "policies": usable_policies(request.user),
-        "config": {"session_id": session_id, "max_characters": MAX_CHARACTERS, "model": model_status()},
+        "config": {
+            "session_id": session_id,
+            "max_characters": MAX_CHARACTERS,
+            "policy": policy.pk,
+            "model": model_status(config_of(policy.provider)),
+        },
     }
     return render(request, "chat/page.html", context | _listing(request))
 
@@ -49,12 +56,7 @@ def session_list(request: SignedInRequest) -> HttpResponse:
 @for_support
 @require_POST
 def new(request: SignedInRequest) -> HttpResponse:
-    policies = usable_policies(request.user)
-    try:
-        policy = forms.ModelChoiceField(policies).clean(request.POST.get("policy") or policies.first())
-    except forms.ValidationError:
-        raise Refused("That policy is not available to you. Reload the page and choose another.") from None
-    session = sessions.start_session(request.user, policy)
+    session = sessions.start_session(request.user, _chosen_policy(request, request.POST.get("policy")))
     return JsonResponse({"id": session.id, "url": reverse("chat-session", args=[session.id])})
 
 
@@ -80,9 +82,18 @@ def sent(request: SignedInRequest, session_id: UUID, index: int) -> HttpResponse
 
 @for_support
 def model(request: SignedInRequest) -> HttpResponse:
+    config = config_of(_chosen_policy(request, request.GET.get("policy")).provider)
     if request.method == "POST":
-        fetch_trial_model()
-    return JsonResponse(model_status())
+        fetch_trial_model(config)
+    return JsonResponse(model_status(config))
+
+
+def _chosen_policy(request: SignedInRequest, policy_id: str | None = None) -> Policy:
+    policies = usable_policies(request.user)
+    try:
+        return forms.ModelChoiceField(policies).clean(policy_id or policies.first())
+    except forms.ValidationError:
+        raise Refused("That policy is not available to you. Reload the page and choose another.") from None
 
 
 def _own(request: SignedInRequest, session_id: UUID) -> ChatSession:

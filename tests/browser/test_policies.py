@@ -64,3 +64,20 @@ def test_an_edit_shows_in_try_it_then_in_an_open_chat_and_is_rolled_back(chat, o
     chat.ask("Michael Torres also has EMP-777001 and SSN 219-09-9999.")
     assert said(provider.requests[-1], "user")[-1].endswith("also has EMP-777001 and SSN [BLOCKED].")
     assert "Torres" not in str(provider.requests[-1])
+
+
+def test_test_connection_says_what_is_wrong(visitor, server, provider):
+    visitor.sign_in(server.add_user("Admin"), server.password)
+    page = visitor.page
+    page.goto("/admin/sessions_app/connection/add/")
+    for label, value in {"Name": "Ours", "Model": "large", "Base URL": provider.base_url, "API key": "key"}.items():
+        page.get_by_label(label).fill(value)
+    visitor.button("Save").click()
+
+    for fault, words in [(401, "API key"), ("redirect", "does not follow"), (None, "It works")]:
+        if fault:
+            provider.fail_next(fault)
+        visitor.button("Test connection").click()
+        expect(page.locator("#outcome")).to_contain_text(words)
+    assert len(provider.requests) == 3
+    assert serious_faults(page) == []

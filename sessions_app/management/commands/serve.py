@@ -11,7 +11,8 @@ from django.core.management import CommandError
 from camp_site.embedded import running_workers
 from sessions_app.actions.trial_model import fetch_trial_model
 from sessions_app.management.base import PreparingCommand
-from sessions_app.selectors.providers import default_config
+from sessions_app.models import Policy
+from sessions_app.selectors.providers import config_of, default_config
 
 # Several times the longest message, so that one which is merely too long is refused in words.
 LARGEST_FRAME_BYTES = 4_000_000
@@ -42,7 +43,7 @@ class Command(PreparingCommand):
             # uvicorn stops on a signal, and then raises it again.
             with running_workers(), suppress(KeyboardInterrupt):
                 self.say(f"CAMP is running at http://{_allow(host)}:{listener.getsockname()[1]}/ (Ctrl-C stops it)")
-                fetch_trial_model()
+                fetch_trial_model(config_of(Policy.objects.get(is_default=True).provider))
                 uvicorn.Server(config).run([listener])
         self.say("CAMP has stopped.")
 

@@ -80,4 +80,4 @@ if (!config.session_id) {
   byId("policy").addEventListener("change", showChosenPolicy);
   showChosenPolicy();
 }
-watchModel(byId("main").dataset.modelUrl, config.model);
+watchModel(`${byId("main").dataset.modelUrl}?policy=${config.policy}`, config.model);
