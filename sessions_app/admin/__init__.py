@@ -1,10 +1,10 @@
-from django.contrib.auth.models import Connection, User
+from django.contrib.auth.models import User
 
 from sessions_app.admin.base import CampAdminSite
 from sessions_app.admin.connections import ConnectionAdmin
 from sessions_app.admin.policies import PolicyAdmin
 from sessions_app.admin.users import UserAdmin
-from sessions_app.models import Policy
+from sessions_app.models import Connection, Policy
 
 site = CampAdminSite()
 site.register(User, UserAdmin)
