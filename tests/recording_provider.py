@@ -56,13 +56,14 @@ class Call:
 class RecordingProvider:
     """Use it as a context manager. `requests` holds the parsed bodies and `calls` their envelopes, in order."""
 
-    def __init__(self):
+    def __init__(self, handler=None):
+        self._handler = handler or OpenAIHandler
         self._running = threading.Event()
         self._connections = set()
         self.reset()
 
     def __enter__(self):
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler, bind_and_activate=False)
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), self._handler, bind_and_activate=False)
         self._server.request_queue_size = 128
         self._server.server_bind()
         self._server.server_activate()
@@ -107,7 +108,7 @@ class RecordingProvider:
         self._running.set()
 
 
-class _Handler(BaseHTTPRequestHandler):
+class OpenAIHandler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
@@ -129,17 +130,20 @@ class _Handler(BaseHTTPRequestHandler):
         provider.calls.append(Call(self.path, headers, self.client_address[1]))
         provider.requests.append(body)
         try:
-            self._respond(body["messages"], fault)
+            self._respond(self._messages(body), fault)
         except OSError:
             self.close_connection = True
             disconnected.set()
+
+    def _messages(self, body):
+        return body["messages"]
 
     def _respond(self, messages, fault):
         # Real servers quote the request in their errors, so this one does too.
         error = {"message": f"Could not handle: {messages[-1]['content']}"}
         if isinstance(fault, int) or fault in REFUSALS:
-            status, fields = REFUSALS.get(fault, (fault, {}))
-            self._send(status, {"Content-Type": "application/json"}, json.dumps({"error": error | fields}))
+            status, body = self._refusal(fault, error)
+            self._send(status, {"Content-Type": "application/json"}, json.dumps(body))
         elif fault == "redirect":
             self._send(307, {"Location": f"{self.provider.base_url}/moved/chat/completions"}, "")
         elif fault == "html":
@@ -151,6 +155,10 @@ class _Handler(BaseHTTPRequestHandler):
             self._wait_until(lambda: False)
         else:
             self._stream(self.provider.reply(messages), fault, error)
+
+    def _refusal(self, fault, error):
+        status, fields = REFUSALS.get(fault, (fault, {}))
+        return status, {"error": error | fields}
 
     def _send(self, status, headers, text):
         self._start(status, headers | {"Content-Length": str(len(text.encode()))})
@@ -169,7 +177,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._event({"choices": [{"index": 0, "finish_reason": None, "content_filter_results": {}}]})
         self._choice({"role": "assistant", "content": ""})
         while fault == "trickle":
-            self._write(": still here\n\n")
+            self._keep_alive()
             time.sleep(0.02)
         while fault == "endless":
             self._text(text)
@@ -182,6 +190,9 @@ class _Handler(BaseHTTPRequestHandler):
         self._finish(fault, error)
         self._wait_until(lambda: fault != "lingering")
         self._write("")
+
+    def _keep_alive(self):
+        self._write(": still here\n\n")
 
     def _finish(self, fault, error):
         if fault == "stream_error":

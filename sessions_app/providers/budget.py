@@ -21,9 +21,13 @@ def estimate_tokens(text: str) -> int:
     return math.ceil((len(data) - len(not_prose)) / 3.5 + (len(not_prose) - not_ascii) + not_ascii / 2)
 
 
+def reply_room(context_tokens: int) -> int:
+    return min(context_tokens // 4, _MAX_REPLY_ROOM)
+
+
 def messages_to_drop(messages: Sequence[Message], context_tokens: int) -> int:
     system, *history = messages
-    room = context_tokens - min(context_tokens // 4, _MAX_REPLY_ROOM) - _cost(system)
+    room = context_tokens - reply_room(context_tokens) - _cost(system)
     first_kept = None
     for position in reversed(range(len(history))):
         room -= _cost(history[position])

@@ -8,7 +8,7 @@ from pathlib import Path
 from sessions_app.providers.base import Provider
 from sessions_app.providers.builtin.provider import BuiltinProvider
 from sessions_app.providers.config import Kind, ProviderConfig
-from sessions_app.providers.remote import OpenAICompatibleProvider
+from sessions_app.providers.remote import RemoteProvider
 
 _lock = threading.Lock()
 
@@ -24,7 +24,5 @@ def _provider(config: ProviderConfig, models_dir: Path, process: int) -> Provide
     match config.kind:
         case Kind.BUILTIN:
             return BuiltinProvider(config, models_dir)
-        case Kind.OPENAI | Kind.AZURE:
-            return OpenAICompatibleProvider(config)
-        case Kind.ANTHROPIC:
-            raise NotImplementedError
+        case Kind.OPENAI | Kind.AZURE | Kind.ANTHROPIC:
+            return RemoteProvider(config)

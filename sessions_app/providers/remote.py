@@ -1,4 +1,4 @@
-"""A model behind an OpenAI-compatible endpoint."""
+"""A model behind an HTTP endpoint."""
 
 import asyncio
 import os
@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from sessions_app.providers.base import Chat, Emit, Provider
-from sessions_app.providers.config import OPENAI_URL, ProviderConfig
+from sessions_app.providers.budget import reply_room
+from sessions_app.providers.config import ANTHROPIC_URL, OPENAI_URL, Kind, ProviderConfig
 
 if TYPE_CHECKING:
-    from sessions_app.providers.openai_client import ChatClient
+    from sessions_app.providers.client import ChatClient
 
 _CONTEXT_TOKENS = 128_000
 # Other servers refuse a prompt that is too long. Ollama cuts it, so assume its smallest default.
@@ -22,9 +23,9 @@ _OLLAMA_CONTEXT_TOKENS = 4096
 _lock = threading.Lock()
 
 
-class OpenAICompatibleProvider(Provider):
+class RemoteProvider(Provider):
     def __init__(self, config: ProviderConfig) -> None:
-        url = urlsplit(config.base_url or OPENAI_URL)
+        url = urlsplit(config.base_url or (ANTHROPIC_URL if config.kind == Kind.ANTHROPIC else OPENAI_URL))
         assumed_context = _OLLAMA_CONTEXT_TOKENS if url.port == _OLLAMA_PORT else _CONTEXT_TOKENS
         super().__init__(config.name or url.hostname or "", config.model, config.context_tokens or assumed_context)
         self._config = config
@@ -36,11 +37,18 @@ class OpenAICompatibleProvider(Provider):
         return asyncio.run_coroutine_threadsafe(self._reply(chat, emit), loop)
 
     async def _reply(self, chat: Chat, emit: Emit) -> None:
-        # The SDK is slow to import, and most commands never need it.
-        from sessions_app.providers.openai_client import ChatClient
-
-        self._client = self._client or ChatClient(self._config)
+        self._client = self._client or self._new_client()
         await self._client.reply(chat, emit)
+
+    def _new_client(self) -> "ChatClient":
+        # The SDKs are slow to import, and most commands never need one.
+        if self._config.kind == Kind.ANTHROPIC:
+            from sessions_app.providers.anthropic_client import AnthropicClient
+
+            return AnthropicClient(self._config, max_tokens=reply_room(self._context_tokens))
+        from sessions_app.providers.openai_client import OpenAIClient
+
+        return OpenAIClient(self._config)
 
 
 @cache

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from sessions_app.providers import Kind, ProviderConfig, config_from_environment, provider_for
+from sessions_app.providers import ConfigError, Kind, ProviderConfig, config_from_environment, provider_for
 
 
 def configured(**settings):
@@ -78,9 +78,24 @@ def test_an_azure_deployment_address_names_its_own_model():
     ],
 )
 def test_a_bad_setting_is_named_but_not_quoted(settings, named):
-    with pytest.raises(ValueError, match=named) as raised:
+    with pytest.raises(ConfigError, match=named) as raised:
         configured(**settings)
     assert "sk-secret" not in str(raised.value)
+    assert raised.value.field == named.partition(".")[0].removeprefix("CAMP_LLM_").lower()
+    assert "CAMP_LLM" not in raised.value.plain
+    assert raised.value.plain.endswith(".")
+
+
+def test_anthropic_itself_needs_a_key_but_no_address(tmp_path):
+    assert provider_for(ProviderConfig(Kind.ANTHROPIC, "m", api_key="key"), tmp_path).name == "api.anthropic.com"
+    with pytest.raises(ConfigError) as raised:
+        ProviderConfig(Kind.ANTHROPIC, "m")
+    assert (raised.value.field, raised.value.plain) == ("api_key", "The API key is missing. Anthropic needs one.")
+
+
+@pytest.mark.parametrize("kind", Kind)
+def test_a_provider_goes_by_its_given_name(tmp_path, kind):
+    assert provider_for(ProviderConfig(kind, "135M", "http://localhost", name="Ours"), tmp_path).name == "Ours"
 
 
 def test_equal_configurations_share_a_provider(tmp_path):
@@ -94,6 +109,6 @@ import pathlib, sys
 from sessions_app.providers import config_from_environment, provider_for
 for environ in ({}, {"CAMP_LLM_API_KEY": "key"}):
     provider_for(config_from_environment(environ), pathlib.Path("unused"))
-print(sorted({"openai", "ctranslate2", "tokenizers", "huggingface_hub", "django"} & set(sys.modules)))
+print(sorted({"anthropic", "openai", "ctranslate2", "tokenizers", "huggingface_hub", "django"} & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"

@@ -8,7 +8,7 @@ import pytest
 
 from engine.messages import Message, Role
 from sessions_app.providers import Kind, ProviderConfig, config_from_environment, provider_for
-from sessions_app.providers.openai_reply import MAX_REPLY_CHARACTERS, refusal
+from sessions_app.providers.reply import MAX_REPLY_CHARACTERS, refusal
 from tests.recording_provider import RecordingProvider
 from tests.sessions_app.providers.support import ask, failure, prompt
 

@@ -1,0 +1,111 @@
+"""Anthropic's Messages API."""
+
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+import anthropic
+import httpx2
+
+from sessions_app.providers.base import Chat
+from sessions_app.providers.client import ChatClient, connection_failure, http_client, plain_headers, quieten
+from sessions_app.providers.config import ANTHROPIC_URL, ProviderConfig
+from sessions_app.providers.reply import Reply, refusal
+
+# An error inside a 200 has a type but no status of its own.
+_ERROR_STATUSES = {
+    "invalid_request_error": 400,
+    "authentication_error": 401,
+    "billing_error": 402,
+    "permission_error": 403,
+    "not_found_error": 404,
+    "request_too_large": 413,
+    "rate_limit_error": 429,
+    "timeout_error": 504,
+}
+
+quieten("anthropic")
+
+
+class _Sdk(anthropic.AsyncAnthropic):
+    @property
+    def default_headers(self) -> dict[str, str | anthropic.Omit]:
+        return {**plain_headers(self.user_agent), "anthropic-version": super().default_headers["anthropic-version"]}
+
+
+class _Reply(Reply):
+    bad_finishes = {
+        "max_tokens": "length",
+        "model_context_window_exceeded": "length",
+        "refusal": "content_filter",
+        "pause_turn": "cut",
+    }
+    broken_connection = (httpx2.RequestError, anthropic.APIConnectionError)
+
+    def _take(self, event: Any) -> bool:
+        match event["type"]:
+            case "ping":
+                return False
+            case "error":
+                raise refusal(_ERROR_STATUSES.get(event["error"].get("type"), 500), event)
+            case "content_block_start" if event["content_block"]["type"] == "text":
+                self._add(event["content_block"]["text"])
+            case "content_block_delta" if event["delta"]["type"] == "text_delta":
+                self._add(event["delta"]["text"])
+            case "message_delta":
+                self._finish(event["delta"].get("stop_reason"))
+        return True
+
+
+class AnthropicClient(ChatClient):
+    reply_type = _Reply
+
+    def __init__(self, config: ProviderConfig, max_tokens: int) -> None:
+        super().__init__(config)
+        self._max_tokens = max_tokens
+        url = urlsplit(config.base_url or ANTHROPIC_URL)
+        # An address is pasted as a host, a base, or the whole endpoint.
+        path = url.path.rstrip("/").removesuffix("/messages").removesuffix("/v1")
+        # Given no key, the SDK would look for one in variables and in the home folder.
+        self._sdk = _Sdk(
+            api_key=config.api_key or "unused",
+            base_url=f"{url.scheme}://{url.netloc}{path}",
+            default_query=dict(parse_qsl(url.query)),
+            max_retries=0,
+            timeout=None,
+            open_telemetry=False,
+            http_client=http_client(),
+        )
+        # The SDK has no option to ignore ANTHROPIC_CUSTOM_HEADERS, which could carry another account's key.
+        self._sdk._custom_headers = {}
+        self._headers: dict[str, str | anthropic.Omit] = (
+            {**self._sdk.auth_headers} if config.api_key else {"Authorization": anthropic.omit}
+        )
+
+    async def _post(self, chat: Chat) -> httpx2.Response:
+        body = {"model": self._config.model, "max_tokens": self._max_tokens, **conversation(chat), "stream": True}
+        try:
+            return await self._sdk.post(
+                "/v1/messages", cast_to=httpx2.Response, body=body, options={"headers": self._headers}, stream=True
+            )
+        except anthropic.APIStatusError as error:
+            raise refusal(error.status_code, error.body) from None
+        except anthropic.APIConnectionError as error:
+            raise connection_failure(error) from None
+
+
+def conversation(chat: Chat) -> dict[str, object]:
+    """The system prompt apart, and turns that alternate. Blank texts, which the API refuses, are left out.
+
+    Each message stays a block of its own, so that what is sent is what was checked and recorded.
+    """
+    spoken = [message for message in chat if message["content"].strip()]
+    system = [_block(message) for message in spoken if message["role"] == "system"]
+    turns = groupby((message for message in spoken if message["role"] != "system"), itemgetter("role"))
+    messages = [{"role": role, "content": [_block(message) for message in turn]} for role, turn in turns]
+    return {"system": system, "messages": messages} if system else {"messages": messages}
+
+
+def _block(message: dict[str, str]) -> dict[str, str]:
+    return {"type": "text", "text": message["content"]}

@@ -1,0 +1,105 @@
+"""Reading a streamed answer: its text, and whether it really finished.
+
+An SDK's own reader takes a cut stream or an HTML page for a whole reply, and closes the connection after each one.
+"""
+
+import asyncio
+import codecs
+import json
+import re
+from abc import ABC, abstractmethod
+from typing import Any
+
+import httpx2
+
+from sessions_app.providers.base import Emit
+from sessions_app.providers.errors import ProviderError
+
+MAX_REPLY_CHARACTERS = 100_000
+# Reading on after the finish reason frees the connection for the next request, but is not worth a long wait.
+_DRAIN_SECONDS = 0.5
+_STATUSES = {
+    401: "bad_key",
+    402: "quota",
+    403: "bad_key",
+    404: "unknown_model",
+    405: "bad_response",
+    408: "timeout",
+    413: "context_full",
+    429: "rate_limited",
+    504: "timeout",
+}
+# Servers agree on no codes for these, so they are known by their wording.
+_WORDINGS = {
+    "quota": re.compile(r"insufficient_quota|billing_hard_limit|credit balance is too low"),
+    "rate_limited": re.compile(r"rate_limit"),
+    "context_full": re.compile(
+        r"context[ _](length|limit|size|window)|maximum model length|(prompt|input) is too long"
+    ),
+    "content_filter": re.compile(r"content_filter|content_policy"),
+    "unknown_model": re.compile(r"model_not_found|invalid model"),
+}
+
+
+def refusal(status: int, body: object) -> ProviderError:
+    text = str(body).lower()
+    worded = next((code for code, wording in _WORDINGS.items() if wording.search(text)), None)
+    if 300 <= status < 400:
+        return ProviderError("redirect")
+    if status in _STATUSES and worded not in {"quota", "unknown_model"}:
+        return ProviderError(_STATUSES[status])
+    return ProviderError(worded or ("rejected" if 400 <= status < 500 else "server_error"))
+
+
+class Reply(ABC):
+    # Finish reasons that mean the reply is not whole, and the error code of each.
+    bad_finishes: dict[str, str]
+    broken_connection: tuple[type[Exception], ...] = (httpx2.RequestError,)
+
+    def __init__(self, emit: Emit) -> None:
+        self._finished = False
+        self._emit = emit
+        self._room = MAX_REPLY_CHARACTERS
+        # JSON can carry half of a surrogate pair, which could be neither stored nor shown.
+        self._decoder = codecs.getincrementaldecoder("utf-16-le")("replace")
+
+    async def read(self, response: httpx2.Response, timeout: float) -> None:
+        """Raises TimeoutError after `timeout` seconds without an event. Keep-alives do not count."""
+        clock = asyncio.get_running_loop().time
+        try:
+            async with asyncio.timeout(timeout) as silence:
+                async for event in httpx2.EventSource(response):
+                    if self._parse(event.data):
+                        silence.reschedule(clock() + (_DRAIN_SECONDS if self._finished else timeout))
+        except httpx2.SSEError:
+            raise ProviderError("bad_response") from None
+        except self.broken_connection:
+            pass  # Whether the reply was whole is decided below.
+        except TimeoutError:
+            if not self._finished:
+                raise
+        if not self._finished:
+            raise ProviderError("cut")
+
+    @abstractmethod
+    def _take(self, event: Any) -> bool:
+        """Pass the event's text to `_add` and its finish reason to `_finish`. False for a mere keep-alive."""
+
+    def _parse(self, data: str) -> bool:
+        try:
+            return data.strip() not in {"", "[DONE]"} and self._take(json.loads(data))
+        except (ValueError, AttributeError, LookupError, TypeError):
+            raise ProviderError("bad_response") from None
+
+    def _add(self, text: str) -> None:
+        text = self._decoder.decode(text.encode("utf-16-le", "surrogatepass"))
+        if kept := text[: self._room]:
+            self._emit(kept)
+        self._room -= len(text)
+        if self._room < 0:
+            raise ProviderError("length")
+
+    def _finish(self, reason: str | None) -> None:
+        if reason in self.bad_finishes:
+            raise ProviderError(self.bad_finishes[reason])
+        self._finished = self._finished or bool(reason)
