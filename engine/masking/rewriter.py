@@ -109,7 +109,7 @@ class Rewriter:
         terms = [
             Entity(HIDDEN_TERM, *at, 1.0) for at in self.always_hidden.find(message.text) if not covered.holds(*at)
         ]
-        return self.annotate(self._redact(message, terms, Form.REDACTED)) if terms else message
+        return self.annotate(self._redact(message, terms, Form.REDACTED_LATER)) if terms else message
 
     def _retired(self, message: Message) -> Iterator[Entity]:
         for span in message.spans:

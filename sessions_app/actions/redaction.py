@@ -12,6 +12,11 @@ def redact_stored_text(session: ChatSession, conversation: Conversation) -> None
     if title := session.title_message:
         session.title_message = conversation.scrub(title)
 
+    # A value that was counted as sent under another type is not counted again.
+    for value_id, blocked_type in conversation.state.registry.retired.items():
+        if session.sent_in_clear.pop(str(value_id), None):
+            session.sent_in_clear[blocked_type] = blocked_type
+
     turns = 0
     sent_in_clear: dict[str, str] = {}
     for turn in session.turns.all():

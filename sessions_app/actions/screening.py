@@ -101,7 +101,8 @@ def _screen_and_commit(read: ChatSession, client_id: UUID, text: str, replaces: 
         session.archived = False
         session.block_count += screening.decision is Decision.BLOCK
         # A review covers what the session held at the time.
-        if session.review == ChatSession.Review.CLEARED and screening.score > read.score:
+        is_news = screening.score > read.score or screening.decision is Decision.BLOCK
+        if is_news and session.review == ChatSession.Review.CLEARED:
             session.review = ChatSession.Review.UNREVIEWED
         session.keep_state(conversation.state)
         if session.sealed_title is None:

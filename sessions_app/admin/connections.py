@@ -38,7 +38,9 @@ class ConnectionForm(forms.ModelForm):  # type: ignore[type-arg]
         if asked["api_key"] or asked.get("remove_key"):
             stored.api_key = asked["api_key"]
         try:
-            draft = Connection(**{name: asked[name] for name in self.Meta.fields}, sealed_key=stored.sealed_key).config
+            draft = Connection(
+                **{name: asked[name] for name in ConnectionForm.Meta.fields}, sealed_key=stored.sealed_key
+            ).config
         except ConfigError as error:
             raise forms.ValidationError({error.field: error.plain}) from None
         # Otherwise anybody who can edit the address could have the key sent to themselves.

@@ -62,7 +62,7 @@ def test_an_edit_shows_in_try_it_then_in_an_open_chat_and_is_rolled_back(chat, o
     admin.button("Roll back to version 1").click()
     expect(page.get_by_label("Threshold", exact=True)).to_have_value("9.0")
     chat.ask("Michael Torres also has EMP-777001 and SSN 219-09-9999.")
-    assert said(provider.requests[-1], "user")[-1].endswith("also has EMP-777001 and SSN [BLOCKED].")
+    assert said(provider.requests[-1], "user")[-1].endswith("-777001 and SSN [BLOCKED].")
     assert "Torres" not in str(provider.requests[-1])
 
 

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -7,9 +8,11 @@ from django.db import DatabaseError, connection
 from django.utils import timezone
 
 from sessions_app.actions import oversight
+from sessions_app.actions.policies import save_policy
 from sessions_app.actions.sessions import rename_session, start_session
 from sessions_app.models import Alert, AuditEvent, Policy
 from sessions_app.selectors.inspection import inspect
+from sessions_app.selectors.policies import draft_of
 from tests.browser.chat_page import WORKED_EXAMPLE
 
 
@@ -174,3 +177,21 @@ def test_findings_are_a_spike_only_against_the_past_week_and_once_a_day(say, pro
     with time_machine.travel(timezone.now() - timedelta(2)):
         assert reply_with(35) == 1
     assert [reply_with(14), reply_with(1), reply_with(20)] == [1, 2, 2]
+
+
+def test_a_value_that_turns_out_to_be_blocked_is_counted_once(client, say, session):
+    say("Ring 415-555-0132")
+    say("Sorry, 4155550132 is the account number")
+
+    assert (len(session.sent_in_clear), sum(map(sum, figures(client, "clear").values()))) == (1, 1)
+
+
+def test_a_term_hidden_after_it_left_is_in_the_verdict(say, session):
+    say("How is the bluefinch launch?")
+    draft = draft_of(session.policy)
+    save_policy(None, session.policy_id, replace(draft, rules=replace(draft.rules, always_hidden=("launch",))), 1)
+    say("And now?")
+
+    assert [list(found.requests) for found in inspect(session)["exposures"] if found.kind.name == "HIDDEN_TERM"] == [
+        [1]
+    ]
