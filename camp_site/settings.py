@@ -1,6 +1,7 @@
 """Django settings, read from the environment. docs/configuration.md lists the variables."""
 
 import os
+from datetime import timedelta
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -39,6 +40,7 @@ USE_I18N = False
 
 INSTALLED_APPS = [
     "sessions_app",
+    "axes",
     "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -134,6 +136,20 @@ AUTH_PASSWORD_VALIDATORS = [
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
 
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_LOCKOUT_PARAMETERS = ["username"]
+AXES_USERNAME_CALLABLE = "sessions_app.selectors.accounts.attempted_name"
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = False
+# The sign-in view shows the lockout itself, without the middleware (W002).
+# A whole office shares one address, so addresses are not locked out (W006).
+SILENCED_SYSTEM_CHECKS = ["axes.W002", "axes.W006"]
+
 # Django spools a larger request body to disk, so camp_site.asgi refuses one before Django sees it.
 FILE_UPLOAD_MAX_MEMORY_SIZE = 2_500_000
 FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.MemoryFileUploadHandler"]
@@ -161,6 +177,7 @@ LOGGING = {
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         "sessions_app": {"level": "INFO"},
+        "axes": {"level": "ERROR"},
         # Below ERROR it logs each path that was not found, and a path is text that somebody typed.
         "django": {"handlers": [], "level": "ERROR"},
     },

@@ -12,6 +12,7 @@ urlpatterns = [
     path("", accounts.home, name="home"),
     path("login/", accounts.sign_in, name="login"),
     path("logout/", accounts.sign_out, name="logout"),
+    path("password/", accounts.change_password, name="password"),
     path("healthz", health.liveness, name="healthz"),
     path("chat/", chat.page, name="chat"),
     path("chat/new/", chat.new, name="chat-new"),

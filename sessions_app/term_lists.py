@@ -17,7 +17,7 @@ _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _LINES_ABOVE_HEADER = 10
 # Best first: a table with both columns keeps its terms under "Term".
 _HEADERS = ("term", "terms", "keyword", "keywords", "phrase", "phrases", "word", "words", "name", "names")
-_SEPARATOR_HINT = re.compile(r'\A"?sep=([\t;,|])"?[\t;,| ]*\n', re.IGNORECASE)
+_SEPARATOR_HINT = re.compile(r'\Asep=([\t;,|])[\t;,| ]*\n', re.IGNORECASE)
 _BULLET = re.compile(r"\A(?:[•◦▪‣·]\s*|(?:[-*\u2013\u2014]|\d{1,4}[.)])\s+)")
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 _FIRM_ENDING = re.compile(r"&|\b(?:and|inc|llc|llp|ltd|plc|co|corp|gmbh|jr|sr|n\.a|l\.p|p\.c|s\.a)\b", re.IGNORECASE)

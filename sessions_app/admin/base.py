@@ -4,10 +4,19 @@ from django.contrib import admin
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.urls import reverse
 
 from sessions_app.roles import roles_of
 from sessions_app.views.accounts import sign_out
+
+# In the order of the tabs.
+PURPOSES = {
+    "Policy": "Choose what is hidden and when, try a change before you save it, and roll back.",
+    "Connection": "Connect the models that answer, and test each connection.",
+    "Team": "Group people, so that a policy can be kept for some of them.",
+    "User": "Add people, give them roles, set passwords, unlock and deactivate.",
+}
 
 
 class CampAdminSite(admin.AdminSite):
@@ -18,6 +27,20 @@ class CampAdminSite(admin.AdminSite):
 
     def has_permission(self, request: HttpRequest) -> bool:
         return roles_of(request.user).admin
+
+    def each_context(self, request: HttpRequest) -> dict[str, Any]:
+        context = super().each_context(request)
+        models = {model["object_name"]: model for app in context["available_apps"] for model in app["models"]}
+        sections = [{**models[name], "purpose": purpose} for name, purpose in PURPOSES.items() if name in models]
+        return {**context, "sections": sections}
+
+    def app_index(self, request: HttpRequest, app_label: str, extra_context: Any = None) -> Any:
+        return redirect("admin:index")
+
+    def password_change(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        return redirect("password")
+
+    password_change_done = password_change
 
     def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         if request.user.is_authenticated and not self.has_permission(request):

@@ -30,6 +30,7 @@ PAGES = {
     "": SIGNED_IN,
     "login/": set(WHO),
     "logout/": set(WHO),
+    "password/": SIGNED_IN,
     "healthz": set(WHO),
     "chat/": AGENTS,
     "chat/new/": AGENTS,

@@ -6,6 +6,7 @@ import pytest
 from django.contrib.auth import authenticate
 from django.contrib.auth.models import User
 from django.core.management import CommandError, call_command
+from django.http import HttpRequest
 from django.utils import timezone
 
 from engine.policy import SHIPPED_POLICIES
@@ -48,12 +49,14 @@ def test_it_invents_weeks_of_varied_answered_sessions_and_contacts_no_model(inst
 def test_each_printed_password_signs_in_with_its_role(db):
     printed = demo(1)
 
-    admin = authenticate(username="admin", password=re.search(r"Password: (\S+)", printed)[1])
+    admin = authenticate(HttpRequest(), username="admin", password=re.search(r"Password: (\S+)", printed)[1])
     assert roles_of(admin) == Roles(support=True, compliance=True, admin=True)
     rows = re.findall(r"^  (\S+) +(\w+) +(\w{20})$", printed, re.MULTILINE)
     assert {role for _, role, _ in rows} == set(Role)
     for username, role, password in rows:
-        assert roles_of(authenticate(username=username, password=password)) == Roles(**{role.lower(): True})
+        assert roles_of(authenticate(HttpRequest(), username=username, password=password)) == Roles(
+            **{role.lower(): True}
+        )
 
 
 def test_a_given_password_serves_everybody_and_a_second_run_adds_nothing(db, settings):
