@@ -16,7 +16,7 @@ TEST_MESSAGE = "This is a connection test. Reply with one word."
 def save_connection(user: User, connection: Connection, changed: list[str]) -> None:
     connection.save()
     details = {"kind": connection.kind, "model": connection.model, "host": urlsplit(connection.base_url).hostname}
-    audit.record(audit.Action.PROVIDER_SAVED, user, provider=connection.name, changed=changed, **details)
+    audit.record(audit.Action.PROVIDER_SAVED, user, None, provider=connection.name, changed=changed, **details)
 
 
 @transaction.atomic

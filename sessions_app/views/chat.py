@@ -91,9 +91,10 @@ def model(request: SignedInRequest) -> HttpResponse:
 def _chosen_policy(request: SignedInRequest, policy_id: str | None = None) -> Policy:
     policies = usable_policies(request.user)
     try:
-        return forms.ModelChoiceField(policies).clean(policy_id or policies.first())
+        policy: Policy = forms.ModelChoiceField(policies).clean(policy_id or policies.first())
     except forms.ValidationError:
         raise Refused("That policy is not available to you. Reload the page and choose another.") from None
+    return policy
 
 
 def _own(request: SignedInRequest, session_id: UUID) -> ChatSession:
