@@ -15,11 +15,15 @@ MAX_TERM_LENGTH = 200
 _SEPARATORS = "\t;,|"
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _LINES_ABOVE_HEADER = 10
+# Any other header is also a likely term.
+_SURE_HEADERS = ("term", "terms")
 # Best first: a table with both columns keeps its terms under "Term".
-_HEADERS = ("term", "terms", "keyword", "keywords", "phrase", "phrases", "word", "words", "name", "names")
-_SEPARATOR_HINT = re.compile(r'\Asep=([\t;,|])[\t;,| ]*\n', re.IGNORECASE)
+_HEADERS = (*_SURE_HEADERS, "keyword", "keywords", "phrase", "phrases", "word", "words", "name", "names")
+_SEPARATOR_HINT = re.compile(r"\Asep=([\t;,|])[\t;,| ]*\n", re.IGNORECASE)
 _BULLET = re.compile(r"\A(?:[•◦▪‣·]\s*|(?:[-*\u2013\u2014]|\d{1,4}[.)])\s+)")
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
+_QUOTED_LINES = re.compile(r'^"(?:[^"]|"")*"$', re.MULTILINE)
+_CODE_FENCE = re.compile(r"^```\w*$", re.MULTILINE)
 _FIRM_ENDING = re.compile(r"&|\b(?:and|inc|llc|llp|ltd|plc|co|corp|gmbh|jr|sr|n\.a|l\.p|p\.c|s\.a)\b", re.IGNORECASE)
 _ONE_A_LINE = "Put each term on its own line, in double quotes if it holds a comma or a semicolon."
 
@@ -43,11 +47,12 @@ def write_terms(terms: Iterable[str]) -> str:
 
 
 def _needs_quotes(term: str) -> bool:
-    return bool(set(term) & set(_SEPARATORS + '"') or _BULLET.match(term) or _heading(term) in _HEADERS)
+    return bool(set(term) & set(_SEPARATORS + '"`') or _BULLET.match(term) or _heading(term) in _HEADERS)
 
 
 def _read(text: str, *, quoted_header: bool) -> list[str]:
     text = "\n".join(text.lstrip("\ufeff").splitlines())
+    text = _QUOTED_LINES.sub(lambda cell: cell[0].replace("\n", " "), _CODE_FENCE.sub("", text))
     hint = _SEPARATOR_HINT.match(text)
     lines = (_SEPARATOR_HINT.sub("\n", text)).split("\n")
     try:
@@ -75,10 +80,10 @@ def _under_header(lines: list[str], separators: str, quoted_header: bool) -> lis
             if header is None:
                 continue
             if sum(map(bool, headings)) > 1:
-                if len(filled) == 1:
+                if len(filled) == 1 and header not in _SURE_HEADERS:
                     return None
                 return _column(lines, index, separator, headings.index(header), len(headings))
-            if index != filled[0] and _trimmed(lines[index - 1]):
+            if header not in _SURE_HEADERS and index != filled[0] and _trimmed(lines[index - 1]):
                 raise Refused(
                     f"Line {index + 1} looks like a header, so the lines above it may be a title or terms. "
                     "Remove the title, or put that line in double quotes if it is a term."

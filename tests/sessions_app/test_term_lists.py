@@ -18,6 +18,7 @@ TERM = st.text('ab1 ,;|"-•.&=é', min_size=1).map(lambda text: " ".join(text.s
         "Acme; Zoë Müller; Café Nero;",
         "Acme\tZoë Müller\tCafé Nero",
         "- Acme\n• Zoë Müller\n3. Café Nero",
+        '```csv\nOur clients\nTerm\nAcme\n"Zoë\nMüller"\nCafé Nero\n```',
         "Our clients\n\nTERMS\nAcme\nZoë Müller\nCafé Nero",
         'sep=;\nClients;\nId;Name\n1;Acme\n;\n2;"Zoë Müller"\n3;Café Nero',
         'Name,Term,Note\na,Acme,"two\nlines"\nb,Zoë Müller,\nc,Café Nero,x',
@@ -25,6 +26,10 @@ TERM = st.text('ab1 ,;|"-•.&=é', min_size=1).map(lambda text: " ".join(text.s
 )
 def test_a_list_reads_the_same_however_it_was_saved(text, encoding):
     assert read_terms(text) == read_term_file(text.encode(encoding)) == TERMS
+
+
+def test_a_header_alone_holds_no_terms():
+    assert read_terms("Term,Note") == []
 
 
 def test_a_name_with_a_comma_stays_whole_on_its_line():
