@@ -21,4 +21,7 @@ def parse_policy(data: bytes) -> tuple[str, Policy]:
     if re.search(r"(?<!\\)\\u0000|[\ud800-\udfff]", json.dumps(settings, ensure_ascii=False)):
         raise ValueError("This policy file holds a NUL or half of a surrogate pair.")
     name = settings.pop("name", "") if isinstance(settings, dict) else ""
-    return name if isinstance(name, str) else "", Policy.from_dict(settings)
+    policy = Policy.from_dict(settings)
+    if policy.always_hidden:
+        raise ValueError("A policy file cannot hold terms always hidden. Remove always_hidden, and add them apart.")
+    return name if isinstance(name, str) else "", policy

@@ -4,13 +4,18 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from engine.detection import find_blocked
-from engine.entities import entity_type
+from engine.entities import ALWAYS_BLOCKED, ENTITY_TYPES, entity_type
 from sessions_app.actions import audit
 from sessions_app.errors import Refused
 from sessions_app.models import Policy
-from sessions_app.selectors.policies import Draft, difference
+from sessions_app.selectors.policies import Draft, Rules, difference, own_types
+from sessions_app.term_lists import MAX_TERM_LENGTH, MAX_TERMS
 
 LONGEST_NAME = 80
+LONGEST_REDACTION = 80
+LONGEST_PROMPT = 20_000
+LARGEST_FACTOR = 100
+MOST_PATTERNS = 100
 
 
 class Outdated(Refused):
@@ -56,18 +61,51 @@ def check_draft(draft: Draft, policy_id: int | None) -> None:
         raise Refused(f"A policy needs a name of up to {LONGEST_NAME} characters.")
     if Policy.objects.filter(name__iexact=draft.name).exclude(pk=policy_id or 0).exists():
         raise Refused(f"Another policy is called {draft.name}.")
-    rules = draft.rules
+    check_rules(draft.rules)
+    _check_terms(draft.rules)
+
+
+def check_rules(rules: Rules) -> None:
+    """An imported file has passed through no form, so the form's limits are held here too."""
+    limits = [
+        ("Alpha", rules.alpha, LARGEST_FACTOR),
+        ("A weight", max(rules.weights.values(), default=0), LARGEST_FACTOR),
+        ("The length of a redaction", max(map(len, rules.redactions.values()), default=0), LONGEST_REDACTION),
+        ("The length of the system prompt", len(rules.system_prompt), LONGEST_PROMPT),
+        ("The number of patterns", len(rules.patterns), MOST_PATTERNS),
+        ("The number of terms never hidden", len(rules.never_hidden), MAX_TERMS),
+        ("The length of a term", max(map(len, rules.never_hidden), default=0), MAX_TERM_LENGTH),
+    ]
+    for what, amount, most in limits:
+        if amount > most:
+            raise Refused(f"{what} may be at most {most:,}.")
+    named = {*rules.weights, *rules.treatments, *rules.redactions, *rules.trigger_alone}
+    if unknown := named - {*ENTITY_TYPES, *own_types(rules)}:
+        raise Refused(f"{min(unknown)} is neither a built-in type nor the type of a pattern.")
+    for pattern in rules.patterns:
+        if pattern.highest_score < rules.min_confidence and pattern.entity not in ALWAYS_BLOCKED:
+            raise Refused(f"The pattern for {pattern.entity} scores below the minimum confidence, so it never counts.")
+    _refuse_blocked_values(
+        {"The system prompt": rules.system_prompt}
+        | {f"The redaction for {entity_type(name).label}": wording for name, wording in rules.redactions.items()}
+    )
+
+
+def _check_terms(rules: Rules) -> None:
     texts = {
-        "The system prompt": rules.system_prompt,
         **{f"Term {number} of those never hidden": term for number, term in enumerate(rules.never_hidden, 1)},
         **{f"Term {number} of those always hidden": term for number, term in enumerate(rules.always_hidden, 1)},
     }
+    _refuse_blocked_values(texts)
+    if {term.casefold() for term in rules.never_hidden} & {term.casefold() for term in rules.always_hidden}:
+        raise Refused("A term is in both lists. It cannot be always hidden and never hidden.")
+
+
+def _refuse_blocked_values(texts: dict[str, str]) -> None:
     for place, text in texts.items():
         for found in find_blocked(text):
             label = entity_type(found.entity_type).label
             raise Refused(f"{place} holds a value that is always blocked ({label}), and may be stored nowhere.")
-    if {term.casefold() for term in rules.never_hidden} & {term.casefold() for term in rules.always_hidden}:
-        raise Refused("A term is in both lists. It cannot be always hidden and never hidden.")
 
 
 def record_hidden_terms_viewed(user: User, policy: Policy) -> None:

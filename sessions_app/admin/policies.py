@@ -147,6 +147,8 @@ def _what_if(request: SignedInRequest) -> HttpResponse:
 def _read_terms(request: SignedInRequest) -> HttpResponse:
     """A file's terms go into the box, where the admin sees them before saving."""
     terms = read_term_file(_uploaded(request))
+    if not terms:
+        raise Refused("This file holds no terms.")
     merged = dict.fromkeys([*read_terms(request.POST.get("existing", "")), *terms])
     return JsonResponse({"text": write_terms(list(merged)), "count": len(terms)})
 

@@ -6,8 +6,9 @@ from typing import Any
 
 from django.http import QueryDict
 
-from engine.entities import ALWAYS_BLOCKED, ENTITY_TYPES, Treatment
+from engine.entities import ENTITY_TYPES, Treatment
 from engine.policy import DEFAULT_REDACTION
+from sessions_app.actions.policies import check_rules
 from sessions_app.admin.policy_forms import PatternForm, PatternFormSet, SettingsForm, TypeForm
 from sessions_app.errors import Refused
 from sessions_app.selectors.policies import Draft, Rules, own_types
@@ -72,11 +73,7 @@ class PolicyEditor:
             )
         except ValueError as error:
             raise Refused(str(error)) from None
-        for pattern in rules.patterns:
-            if pattern.highest_score < rules.min_confidence and pattern.entity not in ALWAYS_BLOCKED:
-                raise Refused(
-                    f"The pattern for {pattern.entity} scores below the minimum confidence, so it never counts."
-                )
+        check_rules(rules)
         return rules
 
     def _kept(self) -> Iterator[PatternForm]:

@@ -1,5 +1,6 @@
 """The three forms on a policy's page: its settings, one for each type, and one for each pattern."""
 
+import re
 from typing import Any
 
 from django import forms
@@ -7,12 +8,11 @@ from django import forms
 from engine.detection import Pattern, PatternError
 from engine.entities import ALWAYS_BLOCKED, Treatment, entity_type
 from engine.policy import DEFAULT_REDACTION
-from sessions_app.actions.policies import LONGEST_NAME
+from sessions_app.actions.policies import LARGEST_FACTOR, LONGEST_NAME, LONGEST_PROMPT, LONGEST_REDACTION, MOST_PATTERNS
 from sessions_app.errors import Refused
 from sessions_app.models import Connection, Team
 from sessions_app.term_lists import read_terms, write_terms
 
-MOST_PATTERNS = 100
 TREATMENTS = [
     (Treatment.PSEUDONYM, "Pseudonym"),
     (Treatment.PLACEHOLDER, "Placeholder"),
@@ -67,7 +67,9 @@ class SettingsForm(StyledForm):
         help_text="With none ticked, everybody may.",
     )
     threshold = forms.FloatField(min_value=0, help_text="Protection starts at this score. At 0 it is always on.")
-    alpha = forms.FloatField(min_value=0, max_value=100, help_text="How much each further type raises the others.")
+    alpha = forms.FloatField(
+        min_value=0, max_value=LARGEST_FACTOR, help_text="How much each further type raises the others."
+    )
     distinct_values_trigger = forms.IntegerField(
         label="Distinct values that trigger", required=False, min_value=1, help_text="Leave it empty to turn this off."
     )
@@ -86,7 +88,7 @@ class SettingsForm(StyledForm):
     never_hidden = TermsField(
         label="Terms never hidden", help_text="Such as your company's name. A blocked type stays blocked."
     )
-    system_prompt = forms.CharField(max_length=20_000, widget=forms.Textarea({"rows": 5}))
+    system_prompt = forms.CharField(max_length=LONGEST_PROMPT, widget=forms.Textarea({"rows": 5}))
 
     def clean_system_prompt(self) -> str:
         return "\n".join(self.cleaned_data["system_prompt"].splitlines())
@@ -95,10 +97,10 @@ class SettingsForm(StyledForm):
 class TypeForm(StyledForm):
     """Nothing is required, since the row of a pattern's new type may not be on the page yet."""
 
-    weight = forms.FloatField(required=False, min_value=0, max_value=100)
+    weight = forms.FloatField(required=False, min_value=0, max_value=LARGEST_FACTOR)
     treatment = forms.ChoiceField(required=False, choices=TREATMENTS)
     redaction = forms.CharField(
-        required=False, max_length=80, widget=forms.TextInput({"placeholder": DEFAULT_REDACTION})
+        required=False, max_length=LONGEST_REDACTION, widget=forms.TextInput({"placeholder": DEFAULT_REDACTION})
     )
     alone = forms.BooleanField(label="Triggers alone", required=False)
 
@@ -120,6 +122,15 @@ class PatternForm(StyledForm):
 
     def clean_entity(self) -> str:
         return "_".join(self.cleaned_data["entity"].upper().split())
+
+    def clean_pattern(self) -> str:
+        pattern: str = self.cleaned_data["pattern"]
+        # Pasted by accident, either would make the pattern miss its values without a word.
+        if pattern != pattern.strip():
+            raise forms.ValidationError("It begins or ends with a space. Remove that, or write [ ] if it is meant.")
+        if re.fullmatch(r"/.+/[gimsu]*", pattern):
+            raise forms.ValidationError("Leave out the slashes around it, or write [/] if one is meant.")
+        return pattern
 
     def clean_context(self) -> tuple[str, ...]:
         return tuple(word.strip() for line in self.cleaned_data["context"] for word in line.split(",") if word.strip())

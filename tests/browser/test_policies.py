@@ -45,6 +45,9 @@ def test_an_edit_shows_in_try_it_then_in_an_open_chat_and_is_rolled_back(chat, o
     expect(page.locator("#curve .chart")).to_contain_text("Draft 0.5")
     assert serious_faults(page) == []
     assert len(provider.requests) == 1
+    expect(page.locator("#stale")).to_be_hidden()
+    page.get_by_label("Alpha").fill("0.4")
+    expect(page.locator("#stale")).to_be_visible()
 
     admin.button("Save").click()
     expect(page.get_by_text("Saved as version 2")).to_be_visible()

@@ -20,7 +20,7 @@ async function replay(event) {
   event.preventDefault();
   const button = form.querySelector("button");
   const fields = new URLSearchParams([...new FormData(byId("policy-form")), ...new FormData(form)]);
-  button.disabled = byId("curve").hidden = true;
+  button.disabled = byId("curve").hidden = byId("stale").hidden = true;
   fill(byId("replayed"));
   try {
     result = await finished((await post(form.action, fields)).url, form.querySelector("progress"));
@@ -29,6 +29,11 @@ async function replay(event) {
     fill(byId("replayed"), error.message);
   }
   button.disabled = false;
+}
+
+/** A curve for other settings than those on the page would mislead. */
+function markStale() {
+  byId("stale").hidden = byId("curve").hidden && !form.querySelector("button").disabled;
 }
 
 function show() {
@@ -72,4 +77,5 @@ function draw() {
 }
 
 form.addEventListener("submit", replay);
+for (const settings of [form, byId("policy-form")]) settings.addEventListener("input", markStale);
 onSchemeChange(draw);

@@ -185,6 +185,43 @@ def test_a_bad_file_is_refused_with_the_cause(client, content, cause):
     assert cause in str(response.context["problem"])
 
 
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"alpha": 1e300}, "Alpha may be at most 100"),
+        ({"weights": {"PERSON": 101}}, "weight may be at most 100"),
+        ({"redactions": {"US_SSN": "x" * 81}}, "at most 80"),
+        ({"never_hidden": ["x" * 201]}, "at most 200"),
+        ({"patterns": [{"entity": "ID", "pattern": "E1"}] * 101}, "patterns may be at most 100"),
+        ({"patterns": [{"entity": "ID", "pattern": "E1", "score": 0.1}]}, "never counts"),
+        ({"treatments": {"PERSN": "block"}}, "PERSN is neither"),
+        ({"always_hidden": ["Falcon"]}, "cannot hold terms always hidden"),
+    ],
+)
+def test_a_file_is_held_to_the_limits_of_the_form(client, settings, cause):
+    content = json.dumps({"version": 1, "name": "x", **settings}).encode()
+
+    response = client.post(f"{ROOT}import/", {"file": SimpleUploadedFile("p.json", content)})
+
+    assert cause in str(response.context["problem"])
+
+
+@pytest.mark.parametrize(
+    ("edits", "cause"),
+    [
+        ({"US_SSN-redaction": "512-34-7891"}, "always blocked"),
+        (pattern(pattern=r"EMP-\d+ "), "ends with a space"),
+        (pattern(pattern=r"/EMP-\d+/g"), "slashes"),
+    ],
+)
+def test_a_slip_that_would_let_values_out_is_refused(client, edits, cause):
+    assert cause in save(client, **edits)
+
+
+def test_a_file_with_no_terms_says_so(client):
+    assert "no terms" in client.post(f"{ROOT}terms/", {"file": SimpleUploadedFile("t.csv", b"Term\r\n")}).text
+
+
 def test_try_it_stores_and_sends_nothing(client, provider):
     fields, rows = fields_of(client), AuditEvent.objects.count()
 
