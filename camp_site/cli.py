@@ -8,6 +8,8 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 
+from engine.detection import ModelUnavailable
+
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "camp_site.settings"
@@ -16,7 +18,7 @@ def main() -> None:
     try:
         _require_writable_data_folder()
         execute_from_command_line(sys.argv)
-    except ImproperlyConfigured as error:
+    except (ImproperlyConfigured, ModelUnavailable) as error:
         sys.exit(str(error))
     except KeyboardInterrupt:
         sys.exit(130)

@@ -1,15 +1,20 @@
 """Find personal data in a text. Nothing is loaded until it is needed, and nothing is ever downloaded."""
 
-from collections.abc import Sequence, Set
+import gc
+from collections.abc import Callable, Sequence, Set
+from functools import cache
+from threading import Lock
 
 from engine.detection.overlaps import resolve
 from engine.detection.patterns import Pattern, PatternError
 from engine.detection.reading import read
+from engine.detection.second_opinion import ModelUnavailable
 from engine.detection.streaming import find_blocked, unsettled_from
 from engine.entities import ALWAYS_BLOCKED, Entity
 
 __all__ = [
     "DEFAULT_MIN_CONFIDENCE",
+    "ModelUnavailable",
     "Pattern",
     "PatternError",
     "detect",
@@ -19,6 +24,10 @@ __all__ = [
 ]
 
 DEFAULT_MIN_CONFIDENCE = 0.4
+
+Analyze = Callable[[str, Sequence[str]], list[Entity]]
+
+_loading = Lock()
 
 
 def detect(
@@ -34,8 +43,7 @@ def detect(
     `previous` is the last few messages, oldest first, so that a bare answer is read with its question.
     Where findings overlap, a `blocked` type wins. `min_confidence` never drops an always-blocked type.
     """
-    from engine.detection.analyzer import analyze
-
+    analyze = _loaded()
     plain = read(text)
     findings = [
         Entity(found.entity_type, *plain.as_typed(found.start, found.end), found.score)
@@ -48,4 +56,24 @@ def detect(
 
 def load_detector() -> None:
     """Load the model, rules and word lists now, so that the first message does not wait for them."""
-    detect("Dr. Ada Byron of Leeds has asthma, and her number is +44 113 496 0000.")
+    _loaded()
+
+
+def _loaded() -> Analyze:
+    with _loading:
+        return _load()
+
+
+@cache
+def _load() -> Analyze:
+    # Loading makes a million objects and no garbage, so collecting meanwhile would only cost time.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        from engine.detection.analyzer import analyze
+
+        analyze("Dr. Ada Byron of Leeds has asthma, and her number is +44 113 496 0000.", ())
+    finally:
+        if was_collecting:
+            gc.enable()
+    return analyze

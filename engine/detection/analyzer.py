@@ -4,9 +4,9 @@ None of its stock parts is used: they download a model and a suffix list, skip a
 and log the words around a finding.
 """
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from threading import Lock
 
 from presidio_analyzer import AnalyzerEngine, EntityRecognizer, RecognizerRegistry, RecognizerResult
 from presidio_analyzer.context_aware_enhancers import ContextAwareEnhancer
@@ -17,16 +17,13 @@ from engine.detection.guesses import Guesser
 from engine.detection.medical import find_medical
 from engine.detection.places import complete_places
 from engine.detection.rules import blocked_rules, other_rules
+from engine.detection.second_opinion import SecondOpinion
 from engine.entities import ENTITY_TYPES, Entity
-
-_loading = Lock()
 
 
 def analyze(text: str, previous: Sequence[str]) -> list[Entity]:
     """Every finding in a normalised text, overlapping ones included."""
-    with _loading:
-        analyzer = _analyzer()
-    return _entities(analyzer.analyze(text, "en", list(ENTITY_TYPES), context=list(previous), score_threshold=0))
+    return _entities(_analyzer().analyze(text, "en", list(ENTITY_TYPES), context=list(previous), score_threshold=0))
 
 
 class _Recognizer(EntityRecognizer):
@@ -61,6 +58,8 @@ def _analyzer() -> AnalyzerEngine:
         _Recognizer("medical terms", find_medical),
         _Recognizer("tagger", Guesser().find),
     ]
+    if name := os.environ.get("CAMP_SPACY_MODEL", "").strip():
+        recognizers.append(_Recognizer("second opinion", SecondOpinion(name).find))
     return AnalyzerEngine(
         registry=RecognizerRegistry(recognizers),
         # The tagger is a recognizer, so that no spaCy document outlives its memory zone.

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from django.db import connection
+
 import engine.policy
 from engine.entities import ENTITY_TYPES, Treatment, entity_type
 from sessions_app.errors import Refused
@@ -33,6 +35,11 @@ class Change(NamedTuple):
     setting: str
     before: str
     after: str
+
+
+def stored_policies() -> list[Policy]:
+    """The default first. There are none before the first start."""
+    return list(Policy.objects.all()) if Policy._meta.db_table in connection.introspection.table_names() else []
 
 
 def draft_of(policy: Policy) -> Draft:

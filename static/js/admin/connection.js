@@ -2,6 +2,9 @@ import { byId } from "../dom.js";
 import { post } from "../http.js";
 import { finished } from "../jobs.js";
 
+// The messages are worded for agents.
+const forAnAdmin = (message) => message.replace(/Ask an admin to (.)/, (_, letter) => letter.toUpperCase()).replace("ask an admin to ", "");
+
 byId("test")?.addEventListener("click", async ({ target: button }) => {
   const outcome = byId("outcome");
   button.disabled = outcome.hidden = true;
@@ -9,7 +12,7 @@ byId("test")?.addEventListener("click", async ({ target: button }) => {
     await finished((await post(button.dataset.url)).url, byId("testing"));
     [outcome.textContent, outcome.dataset.tone] = ["It works: the model answered.", "accent"];
   } catch (error) {
-    [outcome.textContent, outcome.dataset.tone] = [error.message, "danger"];
+    [outcome.textContent, outcome.dataset.tone] = [forAnAdmin(error.message), "danger"];
   }
   button.disabled = outcome.hidden = false;
 });

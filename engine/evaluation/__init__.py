@@ -1,0 +1,1 @@
+"""Evidence that users can rerun: a policy on labelled conversations, and the method against a baseline."""

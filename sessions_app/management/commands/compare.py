@@ -1,0 +1,58 @@
+import os
+from typing import Any
+
+from celery import current_app
+from django.core.management import CommandError
+from tqdm import tqdm
+
+from engine.evaluation.baseline import mask_by_stock_rules
+from engine.evaluation.experiment import THRESHOLDS, Exposure, Scenario, Secret, load_scenarios, per_message, under_camp
+from sessions_app.actions.comparison import play
+from sessions_app.errors import Refused
+from sessions_app.management.base import PreparingCommand
+from sessions_app.management.tables import as_table
+from sessions_app.selectors.policies import stored_policies
+
+PROVIDER_SETTINGS = ("CAMP_LLM_BASE_URL", "CAMP_LLM_MODEL", "CAMP_LLM_API_KEY")
+
+
+class Command(PreparingCommand):
+    help = "Compare CAMP at four thresholds with stock Presidio's rules, on four invented conversations."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        scenarios = load_scenarios()
+        for scenario in scenarios:
+            rows = [_row("Presidio rules", per_message(scenario, mask_by_stock_rules))]
+            rows += [_row(f"CAMP at {threshold}", under_camp(scenario, threshold)) for threshold in THRESHOLDS]
+            self.say(f"{scenario.name.title()}: {len(scenario.messages)} turns, {len(scenario.secrets)} real values")
+            self.say(as_table([("", "Trigger turn", "Exposed in the last request", "Exposed in any"), *rows]) + "\n\n")
+        if any(map(os.environ.get, PROVIDER_SETTINGS)) or any(policy.provider for policy in stored_policies()):
+            self.ask_provider(scenarios)
+        else:
+            self.say("With a provider set, this also counts the stand-ins left unrestored in its replies.")
+
+    def ask_provider(self, scenarios: list[Scenario]) -> None:
+        self.prepare_database()
+        # This process answers its own turns, so the tasks that they queue must reach no worker.
+        current_app.conf.update(broker_write_url="memory://localhost/")
+        is_set = any(map(os.environ.get, PROVIDER_SETTINGS))
+        policy = min((each for each in stored_policies() if is_set or each.provider), key=lambda each: each.threshold)
+        try:
+            rows = [(each.name.title(), *play(each, policy)) for each in tqdm(scenarios, disable=None, leave=False)]
+        except Refused as refusal:
+            raise CommandError(f"The provider gave no reply. {refusal}") from None
+        self.say(f"Replies under the {policy} policy")
+        self.say(as_table([("", "Values restored", "Stand-ins left unrestored"), *rows]))
+
+
+def _row(method: str, exposure: Exposure) -> tuple[object, ...]:
+    return method, exposure.trigger_turn or "-", _count(exposure.in_last_request), _list(exposure.in_any_request)
+
+
+def _count(secrets: list[Secret]) -> str:
+    types = len({secret.type for secret in secrets})
+    return f"{len(secrets)} ({types} type{'s' * (types > 1)})" if secrets else "0"
+
+
+def _list(secrets: list[Secret]) -> str:
+    return f"{_count(secrets)}: {'; '.join(secret.value for secret in secrets)}" if secrets else "0"
