@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
-from engine.detection.lexicon import is_first_name, is_ordinary_word
+from engine.detection.lexicon import is_first_name, is_ordinary_word, zipf
 from engine.detection.rules import blocked, credentials, identifiers, person
 from engine.detection.rules.rule import AFTER_REFERENCE, END, START, UNIT, Rule, code, digits, is_not_date
 from engine.detection.rules.ruleset import RuleSet
@@ -18,7 +18,8 @@ _QUESTIONS_READ = 3
 _SCORE = 0.74
 _SMALL_TALK = re.compile(
     r"\b(?:yes|yeah|yep|sure|ok|okay|oh|sorry|it|it's|its|is|was|that|that's|they|they're|are|the|my|his|her|he|she"
-    r"|said|says|gave|me|i|think|here|you|go|and|number|no|one|last|four|digits|ends?|ending|in|with|thanks|please)\b",
+    r"|said|says|gave|me|i|think|here|you|go|and|number|no|one|last|four|digits|ends?|ending|in|with|thanks|please"
+    r"|am|im|i'm|name|this|would|be|meant|actually|company|sir|digit|4|hi|hello)\b",
     re.IGNORECASE,
 )
 _HARMLESS_QUESTION = re.compile(
@@ -27,7 +28,14 @@ _HARMLESS_QUESTION = re.compile(
     re.IGNORECASE,
 )
 _MONEY_MATTER = re.compile(
-    r"\b(?:account|balance|bank|card|claim|insur|loan|polic|transfer|rout|charge)", re.IGNORECASE
+    r"\b(?:account|balance|bank|card|claim|insur|loan|polic|transfer|rout|charge|bill|ssn)", re.IGNORECASE
+)
+_BARE_NUMBER = Rule(
+    "ACCOUNT_NUMBER",
+    rf"{START}(?:(?!(?:and|its|was|the|are|for)\b)[a-z]{{3}} \d{{9}}|\d{{4,20}}){END}{UNIT}",
+    _SCORE,
+    unless=rf"{AFTER_REFERENCE}|#|\d[:,]|[a-z][_-]",
+    check=blocked.could_identify,
 )
 _ALREADY_ANSWERED = re.compile(r"[^.?!\n]{0,24}?(?:\d{3}|\[[A-Z])")
 
@@ -88,11 +96,26 @@ def read_as_answer(text: str, previous: Sequence[str], findings: list[Entity]) -
             return [found for found in kept if not _overlaps(found, answers, within=True)] + answers
         if _HARMLESS_QUESTION.search(question):
             return [found for found in kept if found in claimed or re.search("[A-Za-z]", text[found.start : found.end])]
-    # With no question in sight, a number needs the tagger's guess, the subject and a bare message to agree.
-    numbers = [found for found in findings if found.entity_type == "IDENTIFIER" and not _overlaps(found, claimed)]
-    if numbers and any(map(_MONEY_MATTER.search, earlier)) and _says_little_else(text, findings):
-        return kept + [replace(found, entity_type="ACCOUNT_NUMBER") for found in numbers]
-    return kept
+    return kept + _unasked_numbers(text, earlier, findings)
+
+
+def _unasked_numbers(text: str, earlier: list[str], findings: list[Entity]) -> list[Entity]:
+    """With no question in sight, a bare number is an account's if a name comes with it or money is the subject."""
+    kept = [found for found in findings if found.entity_type != "IDENTIFIER"]
+    claimed = [found for found in kept if found.score > _SCORE or found.entity_type in {"LOCATION", "PHONE_NUMBER"}]
+    guessed = [replace(found, entity_type="ACCOUNT_NUMBER") for found in findings if found.entity_type == "IDENTIFIER"]
+    numbers = [found for found in (*guessed, *_BARE_NUMBER.find(text)) if not _overlaps(found, claimed)]
+    if not numbers:
+        return []
+    names_holder = any(found.entity_type in {"PERSON", "ORGANIZATION", "US_SSN"} for found in kept) or any(
+        map(_is_unknown_word, re.findall("[A-Za-z]{4,}", text))
+    )
+    is_expected = names_holder or any(map(_MONEY_MATTER.search, earlier))
+    return numbers if is_expected and _says_little_else(text, findings + numbers) else []
+
+
+def _is_unknown_word(word: str) -> bool:
+    return is_first_name(word) or not zipf(word.lower())
 
 
 def _answers(text: str, question: str) -> Iterator[Entity]:

@@ -6,7 +6,7 @@ from functools import cache
 
 from engine.detection.overlaps import resolve
 from engine.detection.reading import DIGIT_WORDS, read
-from engine.detection.rules import blocked_rules, credentials
+from engine.detection.rules import blocked, blocked_rules, credentials
 from engine.detection.rules.rule import Rule
 from engine.entities import Entity
 from engine.normalise import normalise
@@ -15,17 +15,17 @@ from engine.normalise import normalise
 _TAIL = 400
 _WORDS = "|".join(DIGIT_WORDS)
 _PART_WORDS = "|".join(sorted({word[:length] for word in DIGIT_WORDS for length in range(1, len(word))}))
-_DIGITS = rf"(?:(?:\b[a-z]{{1,4}}-?)?\d|\b(?:{_WORDS})\b)(?:[\s,._/-]{{0,5}}(?:\d|(?:{_WORDS})\b)){{0,60}}+"
+_DIGITS = rf"(?:(?:\b[a-z]{{1,4}}-?)?\d|\b(?:{_WORDS})\b)(?:[\s,._/*+|:~-]{{0,5}}(?:\d|(?:{_WORDS})\b)){{0,60}}+"
 # A number is open until the words after it can no longer be more digits, a unit, or its label.
 _OPEN_NUMBER = re.compile(
-    rf"(?:{_DIGITS}(?:[\s,._/-]{{0,5}}[a-z]{{0,8}}"
-    r"| is(?: [a-z]{0,5}| (?:my|his|her|their|your|the) [a-z. ]{0,24})?)"
+    rf"(?:{_DIGITS}(?:[\s,._/-]{{0,5}}[a-z]{{0,8}}|[*+|:~]"
+    r"| this ?i?| (?:this )?is(?: [a-z]{0,5}| (?:my|his|her|their|your|the) [a-z. ]{0,24})?)"
     rf"|\b(?:{_PART_WORDS}))\Z",
     re.IGNORECASE,
 )
 _OPEN_KEY_BLOCK = re.compile(r"-{1,5}\Z|-----[A-Z ]{1,48}\Z")
 _LAST_RUNS = re.compile(r"(?<![\w-])(?=([\w.+/=-]{1,400}+)\Z)")
-_OPEN_URL_PASSWORD = re.compile(r"://[^\s/:@]{0,64}:(?P<value>[^\s/@]{0,200}@?)\Z")
+_OPEN_URL_PASSWORD = re.compile(r"(?:://|-u |--user )[^\s/:@]{0,64}:(?P<value>[^\s/@]{0,200}@?)\Z")
 
 
 def find_blocked(text: str) -> list[Entity]:
@@ -69,6 +69,8 @@ def _open_values(text: str) -> Iterator[int]:
 def _open_value(rule: Rule) -> re.Pattern[str]:
     """The rule's label, then as much of its value as may come before a digit."""
     opening = r"[a-z]{1,4}[ -]?" if rule.entity_type == "ACCOUNT_NUMBER" else "(?!)"
+    if rule.label == blocked.NATIONAL_ID.label:
+        opening = r"[a-z]{1,6} ?|[a-z]{0,6}\d[a-z0-9]{0,19}"
     if rule in credentials.LABELLED:
         opening = r"""[^\s"'`]{1,200}[\s"'`]?[a-z]{0,3}|(?<=["'`])[^"'`\n]{1,100}|(?<=:\s)[a-z ]{1,310}"""
     return re.compile(rf"{rule.lead}(?<![^\W_])(?P<value>{opening})\Z", re.IGNORECASE)

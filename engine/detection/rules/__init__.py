@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from engine.detection.rules import blocked, contact, credentials, identifiers, money, person
+from engine.detection.rules import blocked, contact, credentials, health, identifiers, money, person
 from engine.detection.rules.ruleset import RuleSet
 
 
@@ -13,4 +13,4 @@ def blocked_rules() -> RuleSet:
 
 @cache
 def other_rules() -> RuleSet:
-    return RuleSet((*contact.RULES, *identifiers.RULES, *person.RULES, *money.RULES))
+    return RuleSet((*contact.RULES, *identifiers.RULES, *person.RULES, *health.RULES, *money.RULES))

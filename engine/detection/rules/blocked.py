@@ -17,6 +17,7 @@ from engine.detection.rules.rule import (
     Rule,
     digits,
     is_not_date,
+    needing,
     only_digits,
 )
 
@@ -24,12 +25,13 @@ SSN = r"ssns?|ss\s?#|ss (?:no|number)|s\.s\.n|social security|soc sec|(?:my|his|
 _CARD = r"cards?|cc|ccn|visa|master card|amex|american express|discover|maestro|jcb|diners|pan|debit|credit"
 _CARD_TAIL = rf"(?:{_CARD})[^\d.\n]{{0,24}}?(?:end(?:ing|s|ed)|last (?:four|4))|card (?:number|no|num)"
 ACCOUNT = (
-    r"accounts?|accts?|acc|ac (?:no|number)|acnt|a/c|checking|chequing|savings"
+    r"ac?count|accounts|acco?n?ut|accont|accts?|acc|ac (?:no|number)|acnt|a/c|checking|chequing|savings"
     r"|routing|aba|rtn|sort code|bsb|transit number"
 )
 CONTRACT = r"(?:policy|loan|mortgage|brokerage) (?:number|num|no|id|#)"
 SECURITY_CODE = (
     r"cvv2?|cvc2?|ccv|cv2|cvn|csc|cid|security (?:code|number|digits)|card (?:verification )?code|pins?|pin code"
+    r"|sec code|(?:3|three) digit code"
 )
 _ON_THE_BACK = r"(?:digits|code|numbers?) (?:on|from) the back(?: of (?:the|my|his|her|their|your) card)?"
 
@@ -40,6 +42,7 @@ _MASK = r"[x*•#]"
 _NAMED_REFERENCE = (
     rf"\b(?:(?:{REFERENCES})[ _]?(?:number|no|id|#)|imei|tracking|serial|timestamp)(?: is)?[ :=#\"]{{0,4}}"
 )
+_OF_SOMETHING_ELSE = rf"\b(?:{REFERENCES}|phone|mobile|zip|year)\D{{0,34}}(?:4\D{{0,20}})?|\bcode\D{{0,8}}"
 _ISSUERS = re.compile(r"4|5[0-8]|6|3[04-9]|2[2-7]|2131|1800")
 
 
@@ -54,12 +57,17 @@ def _is_not_years(value: str) -> bool:
     return not re.fullmatch(r"(?:(?:19|20)\d\d\D*)+|(?:\d\d00\D*)+", value)
 
 
+def could_identify(value: str) -> bool:
+    """Whether a short number is neither a year nor a round sum."""
+    return not re.fullmatch(r"(?:19|20)\d\d|\d{2,4}00", value)
+
+
 def _is_account(value: str) -> bool:
     return is_not_date(value) and not iban.is_valid(value)
 
 
 def _labelled_afterwards(label: str) -> str:
-    return rf"(?= is (?:my|his|her|their|your|the) (?:{label.replace(' ', '[ ]?')})\b)"
+    return rf"(?= (?:this )?is (?:my|his|her|their|your|the) (?:{label.replace(' ', '[ ]?')})\b)"
 
 
 def _listed_accounts(label: str, joint: str) -> list[Rule]:
@@ -69,7 +77,20 @@ def _listed_accounts(label: str, joint: str) -> list[Rule]:
     return [Rule("ACCOUNT_NUMBER", value, 0.85, label, f"{NEAR}{earlier}{{{place}}}") for place in range(1, 5)]
 
 
-RULES = (
+# Other countries' counterparts of the Social Security number.
+NATIONAL_ID = Rule(
+    "US_SSN",
+    rf"{START}(?:[a-z]{{2}}(?: \d\d){{3}} [a-d]|[a-z]{{5}}\d{{4}}[a-z]"
+    rf"|[a-z]{{0,6}}\d(?:[a-z0-9]|[ ./-]\d){{6,19}}(?:-[a-z])?){END}{UNIT}",
+    0.9,
+    r"national (?:id|identity|identification|insurance)|social insurance|(?:identity|id) card|nino|ni (?:number|no)"
+    r"|sin|aadh?aa?r(?: card)?|pan (?:card|number|no)|cpf|dni|nie|nif|curp|tfn|tax file|bsn|pesel|ppsn?|nric|hkid|cnic"
+    r"|codice fiscale|personnummer|steuer id|emirates id",
+    check=lambda value: 5 <= len(only_digits(value)) + 2 * value[0].isalpha() <= 15 and is_not_date(value),
+)
+
+_RULES = (
+    NATIONAL_ID,
     Rule("US_SSN", rf"{START}\d{{3}}-\d\d-\d{{4}}{END}", 0.9, check=lambda value: not itin.is_valid(value)),
     Rule(
         "US_SSN",
@@ -109,6 +130,16 @@ RULES = (
         check=lambda value: len(only_digits(value)) >= 12,
     ),
     Rule("CREDIT_CARD", rf"(?:{START}|(?<=xx))\d{{4,11}}{END}{UNIT}", 0.85, _CARD_TAIL, unless=_NOT_A_YEAR),
+    Rule("CREDIT_CARD", rf"{START}\d{{4}}(?:[,*+|:~]\d{{4}}){{3}}{END}", 0.9, _CARD),
+    Rule(
+        "CREDIT_CARD",
+        rf"{START}\d{{4,11}}{END}{UNIT}",
+        0.8,
+        r"cards?|(?:credit|debit) (?:number|no)",
+        unless=rf"{_NOT_A_YEAR}|\b(?:gift|sim|sd|graphics|loyalty) cards?\D{{0,16}}|,\s?",
+        check=could_identify,
+    ),
+    Rule("CREDIT_CARD", rf"{START}\d{{12,19}}{END}", 0.85, r"(?:16|sixteen) digits?"),
     Rule("CREDIT_CARD", _FOUR, 0.85, rf"last (?:four|4)[^\d.\n]{{0,24}}(?:{_CARD})"),
     Rule("CREDIT_CARD", _FOUR, 0.85, _CARD, rf"[ :(]{{0,3}}(?:{_MASK}|\.\.)[x*•#. -]{{0,18}}"),
     Rule("CREDIT_CARD", rf"\d{{4}}{END}", 0.85, rf"(?:{_MASK}{{4}}[-\s]?){{2}}{_MASK}{{4}}", "[- ]?"),
@@ -122,6 +153,8 @@ RULES = (
     ),
     *_listed_accounts(ACCOUNT, ",? (?:and|or|not|to|into|&) "),
     *_listed_accounts("accounts|accts|account numbers", ", ?|,? (?:and|or|&) "),
+    Rule("ACCOUNT_NUMBER", rf"{START}\d{{4,20}}{END}{UNIT}", 0.8, "ac", unless=_NOT_A_YEAR, check=could_identify),
+    Rule("ACCOUNT_NUMBER", _FOUR, 0.76, r"(?:last (?:four|4)|(?:four|4)) digits?", unless=_OF_SOMETHING_ELSE),
     Rule("ACCOUNT_NUMBER", rf"{START}\d\d-\d\d-\d\d{END}", 0.9, "sort code"),
     Rule(
         "ACCOUNT_NUMBER",
@@ -167,3 +200,4 @@ RULES = (
         r"[ ,|;]{1,3}(?:code:? )?",
     ),
 )
+RULES = tuple(needing(r"\d(?:\D{0,5}\d){2}", *_RULES))

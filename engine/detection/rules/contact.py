@@ -6,7 +6,18 @@ import re
 import phonenumbers
 
 from engine.detection.lexicon import is_ordinary_word, us_states
-from engine.detection.rules.rule import AFTER_REFERENCE, END, FIELD, START, UNIT, Rule, is_not_date, only_digits
+from engine.detection.rules.credentials import is_noun_or_unknown
+from engine.detection.rules.rule import (
+    AFTER_REFERENCE,
+    END,
+    FIELD,
+    START,
+    UNIT,
+    Rule,
+    is_not_date,
+    needing,
+    only_digits,
+)
 
 _PHONE = (
     r"phone|telephone|tel|ph|mobile|mob|cell|cellphone|fax|whatsapp|landline|area code|contact|callback"
@@ -15,10 +26,13 @@ _PHONE = (
     r"|(?:my|his|her|their|your|home|work|office) number"
 )
 _EXTENSION = r"(?: ?(?:x|ext\.?) ?\d{1,5})?"
-_DIALLED = rf"(?:\+ ?|\(|{START})\d(?:[ ().-]{{0,3}}\d){{6,14}}{_EXTENSION}{END}{UNIT}"
+_DIALLED = rf"(?:\+ ?|\(|{START})\d(?:[ ()./-]{{0,3}}\d){{6,14}}{_EXTENSION}{END}{UNIT}"
 _AT = r"(?: ?[\[({]at[\])}] ?| at | ?@ ?)"
 _DOT = r"(?: ?[\[({]dot[\])}] ?| dot )"
-_USER = r"user (?:name|id)|login(?: name| id)?|handle|screen name|gamertag|nickname|instagram|discord|skype|telegram"
+_USER = (
+    r"user (?:name|id)|uname|u/n|login(?: name| id)?|handle|screen name|gamertag|nickname|instagram|discord|skype"
+    r"|telegram"
+)
 _HANDLE = r"(?<![\w@.-])[a-z][\w.-]{1,38}[a-z0-9](?![\w@]|\.\w)"
 
 _STREET = (
@@ -52,7 +66,7 @@ def _is_handle(value: str) -> bool:
     return not all(is_ordinary_word(part) for part in value.split("-"))
 
 
-RULES = (
+_EMAILS = (
     Rule(
         "EMAIL_ADDRESS", r"(?<![\w.%+-])\w[\w.%+'-]{0,63}+(?:@|%40)[\w-]{1,63}(?:\.[\w-]{1,63}){0,6}\.[a-z]{2,24}\b", 1
     ),
@@ -60,9 +74,18 @@ RULES = (
     Rule("EMAIL_ADDRESS", r"(?<![\w.+-])[\w.+-]{1,64}+ ?@ ?(?:gmail|yahoo|hotmail|outlook|icloud)(?:[., ]{0,2}com)?\b"),
     Rule(
         "EMAIL_ADDRESS",
-        rf"(?<![\w.+-])[\w.+-]{{1,64}}+(?:{_DOT}\w{{1,30}}){{0,2}}"
+        rf"(?<![\w.+-])[\w.+-]{{1,64}}+(?:(?:{_DOT}| underscore | dash )\w{{1,30}}){{0,2}}"
         rf"(?:{_AT}[\w-]{{1,40}}(?:{_DOT}[a-z]{{2,20}}){{1,3}}| ?[\[(]at[\])] ?[\w.-]{{1,60}}\.[a-z]{{2,10}})\b",
+        needs=r"[ \[({]dot[ \])}]|[\[(]at[\])]",
     ),
+    Rule(
+        "EMAIL_ADDRESS",
+        r"(?<![\w.+-])(?:[a-z]{1,30}[._\d][\w.]{0,30}\w at [\w-]{1,40}(?:\.[a-z]{2,10}){1,2}"
+        r"|\w{2,40} at (?:gmail|yahoo|hotmail|icloud)\.com)\b",
+        needs=r" at [\w-]+\.[a-z]",
+    ),
+)
+_NUMBERS = (
     Rule(
         "PHONE_NUMBER",
         rf"(?:(?:\+|{START})(?:00)?1[ .-]?)?(?:\(\d{{3}}\) ?|(?:{START}|(?<=1[.-]))\d{{3}}[ .-])"
@@ -88,12 +111,17 @@ RULES = (
         unless=r"\b(?:version|ver|build|firmware|release|section|v)(?: is| to)?[ .:=\"]{0,4}|[a-z]/(?<!//)",
         check=_is_ip,
     ),
-    Rule("IP_ADDRESS", r"(?<![\w:])(?:[0-9a-f]{0,4}:){2,7}[0-9a-f]{1,4}(?![\w:])", 0.9, check=_is_ip),
+    Rule(
+        "IP_ADDRESS", r"(?<![\w:])(?:[0-9a-f]{0,4}:){2,7}[0-9a-f]{1,4}(?![\w:])", 0.9, check=_is_ip, needs=":[0-9a-f]*:"
+    ),
+)
+_HANDLES = (
     Rule(
         "USERNAME",
         r"(?<=@)(?<![\w.]@)[a-z_][\w.]{1,30}\w(?![\w(/])",
         0.75,
         check=lambda value: _is_handle(value) and value.lower() not in {"everyone", "here", "param"},
+        needs="@",
     ),
     Rule("USERNAME", _HANDLE, 0.8, _USER, rf"(?:{FIELD}| (?:is|was):? [\"'`]?)", check=_is_handle),
     Rule(
@@ -104,34 +132,56 @@ RULES = (
         rf"(?:{FIELD}| [\"'`]?)",
         check=lambda value: bool(re.search(r"[\d_.]", value)),
     ),
+    Rule("USERNAME", _HANDLE, 0.8, "uname|u/n", " ", check=_is_handle),
+    Rule("USERNAME", _HANDLE, 0.8, "user name", rf"(?:{FIELD}| is )", r"(?=[.,]|\n|\Z)", check=is_noun_or_unknown),
     Rule("USERNAME", _HANDLE, 0.8, r"linkedin\.com/in|(?:twitter|instagram|facebook)\.com|/home|[:\s]/users", "/"),
+)
+_PLACES = (
     Rule(
         "LOCATION",
         rf"{START}(?:{_FLAT},?\s{{1,2}})?\d{{1,6}}[a-z]?,? (?:{_STREET_WORD} ){{1,3}}(?:{_STREET})\b"
         rf"(?: (?-i:[NS][EW]?|[EW])\b)?(?:\.?,?\s{{1,2}}{_FLAT})?",
         0.8,
         unless=rf"{AFTER_REFERENCE}|\d:",
+        needs=rf" (?:{_STREET})\b",
     ),
     Rule(
         "LOCATION",
         rf"\b(?:\d{{1,4}},? )?(?:{_FOREIGN_STREET})(?<!(?-i:via))"
         rf"(?: de| la| du| des){{0,2}}(?: {_NAME}){{1,3}},? \d{{1,4}}\b",
+        needs=rf"\b(?:{_FOREIGN_STREET}) ",
     ),
-    Rule("LOCATION", r"\b[a-z-]{3,30}(?:strasse|straße|straat|gasse|gatan|vej|weg|platz) \d{1,4}[a-z]?\b"),
-    Rule("LOCATION", r"\bp\.? ?o\.? box \d{1,6}\b"),
-    Rule("LOCATION", r"\b(?:apt|apartment|suite)\.? ?#?\d{1,5}[a-z]?\b", 0.6),
+    Rule(
+        "LOCATION",
+        r"\b[a-z-]{3,30}(?:strasse|straße|straat|gasse|gatan|vej|weg|platz) \d{1,4}[a-z]?\b",
+        needs=r"(?:e|t|n|j|g|z) \d",
+    ),
+    Rule("LOCATION", r"\bp\.? ?o\.? box \d{1,6}\b", needs="box "),
+    Rule("LOCATION", r"\b(?:apt|apartment|suite)\.? ?#?\d{1,5}[a-z]?\b", 0.6, needs="apt|apartment|suite"),
     Rule(
         "LOCATION",
         r"\b(?-i:[A-Z]{2}),? \d{5}(?:-\d{4})?\b",
         0.8,
         unless=r"(?:^|[^,a-z]|(?-i:\b[a-z]{1,20})) ?",
         check=lambda value: value[:2] in us_states(),
+        needs=r"\d{5}",
     ),
-    Rule("LOCATION", r"\b(?-i:[A-Z]{1,2}\d[A-Z\d]? \d[ABD-HJLNP-UW-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d)\b(?<![GMT]B)", 0.75),
+    Rule(
+        "LOCATION",
+        r"\b(?-i:[A-Z]{1,2}\d[A-Z\d]? \d[ABD-HJLNP-UW-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d)\b(?<![GMT]B)",
+        0.75,
+        needs=r"[a-z]\d",
+    ),
     Rule(
         "LOCATION",
         rf"{START}(?:\d{{4,7}}(?:-\d{{3,4}})?|[a-z]{{1,2}}\d[a-z\d]? ?\d[a-z]{{2}}|[a-z]\d[a-z] ?\d[a-z]\d){END}",
-        label=r"zip(?: code)?|post(?:al)? code|eircode|plz",
+        label=r"zip(?: code)?|post(?:al)? code|eircode|plz|cep|code postal|codigo postal",
     ),
-    Rule("LOCATION", r"(?<![\d.])-?\d{1,2}\.\d{4,8}, ?-?\d{1,3}\.\d{4,8}(?!\d)", 0.7),
+    Rule("LOCATION", r"(?<![\d.])-?\d{1,2}\.\d{4,8}, ?-?\d{1,3}\.\d{4,8}(?!\d)", 0.7, needs=r"\.\d{4}"),
+)
+RULES = (
+    *needing("@|%40", *_EMAILS),
+    *needing(r"\d(?:\D{0,3}\d){3}", *_NUMBERS),
+    *_HANDLES,
+    *needing(r"\d", *_PLACES),
 )

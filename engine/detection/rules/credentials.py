@@ -24,6 +24,10 @@ ONE_TIME_CODE = (
 _IS = r"(?: (?:for|on|to|of|he|she|they|i)(?: [\w@.'-]{1,40}){1,3}?)?(?:'s| (?:is|was|(?:\w{2,8} )?(?:to|as)))(?: now)?"
 _SAYS = rf"(?:{FIELD}|{_IS}[:\s]{{1,3}}[\"'`*]{{0,2}}|:?\s{{1,3}}(?:- )?[\"'`]?)"
 _STATES = re.compile(r"reset|set|change|null|none|string|secret|password|issue|problem|error|default|\w+(?:ed|ing)")
+_DESCRIBES = re.compile(
+    r"(?:in)?(?:correct|valid)|wrong|weak|strong|not|too|case|blank|empty|unknown|optional|mandatory|the|your|must"
+    r"|please|enter|click|forgot(?:ten)?|yes|see|same|still|now|use|new|true|false|hidden|lost|at|minimum"
+)
 # A table's bar, an arrow, or the end of an XML tag.
 _POINTS = r"""["'*`]{0,2} {0,30}(?:\||[-=]{0,2}>|→) {0,30}["'`*]{0,2}"""
 _AFTER_USER = rf"(?:{FIELD}| (?:is|are):? )[\w@.+-]{{2,64}} / "
@@ -42,8 +46,8 @@ def looks_secret(value: str) -> bool:
     return bool(re.search(r"\d|[!@#$%^&*+=~_].|[a-z][A-Z].*[A-Z]", value)) and len(value) >= 4
 
 
-def _could_be_password(value: str) -> bool:
-    """Whether a last word is the password, as in "is sunshine", and not its state, as in "is wrong"."""
+def is_noun_or_unknown(value: str) -> bool:
+    """Whether a last word is the value, as in "is sunshine", and not its state, as in "is wrong"."""
     word = value.lower()
     if not word.isalpha() or _STATES.fullmatch(word):
         return False
@@ -75,7 +79,18 @@ LABELLED = (
         PASSWORD,
         rf"(?:{FIELD}|(?:{_IS})(?<! to)[: ]{{1,2}})",
         then=r"(?=[.,;!]?(?:\r?\n|\Z)|[.,;!&]| (?:and|but|so)\b)",
-        check=_could_be_password,
+        check=is_noun_or_unknown,
+    ),
+    # A capital in the middle of a sentence marks a word as quoted: "the password is Fluffy".
+    Rule(
+        "CREDENTIAL",
+        r"\b(?-i:[A-Z][a-z]{2,30}(?:[A-Z][a-z]{1,30}){0,4})\b",
+        0.8,
+        PASSWORD,
+        rf"(?:{FIELD}|{_IS}[: ]{{1,2}})",
+        then=r"(?![:='-])",
+        unless=r"\b(?:sent|given|mailed|gave|went|(?-i:Is|Was)) (?:to )?",
+        check=lambda value: not _STATES.fullmatch(value.lower()) and not _DESCRIBES.fullmatch(value.lower()),
     ),
     Rule(
         "CREDENTIAL",
@@ -102,11 +117,14 @@ RULES = (
         rf"(?<![\w-])(?-i:{'|'.join(map(re.escape, KEY_PREFIXES))})[\w.+/=-]{{14,4096}}[\w=]",
         0.95,
         check=lambda value: bool(re.search(r"\d|[A-Z]", value[4:])),
+        needs="|".join(map(re.escape, KEY_PREFIXES)),
     ),
     Rule("CREDENTIAL", r"[^\s/@]{1,200}", 0.95, then=r"(?=@[\w\[])", label=r"[a-z]{2,20}://[^\s/:@]{0,64}", gap=":"),
+    Rule("CREDENTIAL", r"[^\s/@\"']{4,200}", 0.9, r"curl[^\n]{0,12}\s(?:-u|--user)", r" [\w.@-]{1,64}:"),
     Rule(
         "CREDENTIAL",
         rf"(?-i:{KEY_BLOCK})(?:(?!-----(?:END|BEGIN))[\s\S]){{0,13000}}(?:-----END[A-Z ]{{0,40}}-{{0,5}})?",
         1,
+        needs="-----BEGIN",
     ),
 )

@@ -2,7 +2,7 @@
 
 import re
 
-from engine.detection.rules.rule import AFTER_REFERENCE, FIELD, START, Rule
+from engine.detection.rules.rule import AFTER_REFERENCE, FIELD, START, Rule, needing
 
 _CODES = "usd|eur|gbp|cad|aud|chf|inr|jpy|cny|sar|aed|nzd|sek|zar|mxn|brl"
 _SIGN = rf"(?:[$€£¥₹] ?|\b(?:{_CODES}|rs\.?) ?)"
@@ -20,10 +20,12 @@ _ABOUT = (
 
 _PAY = r"salary|salaries|wages?|income|compensation|comp|base pay|take home|paycheck|earn(?:s|ed|ing)?|ctc|pension"
 _METRIC = (
-    r"revenues?|arr|mrr|ebitda|ebit|(?:gross|net|operating|profit) (?:margin|profit|loss|income)|margins?|profits?"
+    r"revenues?|arr|mrr|nrr|gmv|arpu|ebitda|ebit"
+    r"|(?:gross|net|operating|profit) (?:margin|profit|loss|income)|margins?|profits?"
     r"|burn(?: rate)?|churn|turnover|valuation|eps|cash flow|cac|ltv|(?:net|quarterly|annual|q[1-4]) sales|earnings"
 )
 _FORECAST = r"forecast(?:s|ed|ing)?|project(?:ed|ing|ions?)|we (?:project|expect|anticipate)|guidance|outlook is"
+_TARGET = r"(?:q[1-4]|h[12]|fy \d{2,4}|revenue|sales|next year's) (?:target|budget|plan)"
 _CODE_NAME = r"(?-i:[A-Z][\w-]{2,24}(?: [A-Z][\w-]{2,24}){0,2})"
 _DEAL = (
     rf"\b(?:(?:acquisition of|merger with|acquire|merge with|sale to|takeover of) {_CODE_NAME}"
@@ -40,8 +42,14 @@ def _is_large(value: str) -> bool:
     return max(int(re.sub(r"\D", "", parts[1])), 0.1) * scale >= 1000
 
 
-RULES = (
-    Rule("FINANCIAL_AMOUNT", _MONEY, 0.76, check=_is_large),
+_FIGURES = (
+    Rule(
+        "FINANCIAL_AMOUNT",
+        _MONEY,
+        0.76,
+        check=_is_large,
+        needs=rf"[$€£¥₹]|{_CODES}|rs\.? ?\d|dollar|euro|pounds|bucks|rupees",
+    ),
     Rule(
         "FINANCIAL_AMOUNT",
         _SUM,
@@ -57,17 +65,46 @@ RULES = (
     ),
     Rule("SALARY", _MONEY, 0.85, r"salary|wages?|hourly rate|earns?", _ABOUT),
     Rule("SALARY", _MONEY, 0.85, "makes?|making|paid", _ABOUT, then=r"(?= ?(?:/|an |per )(?:hr|hour))"),
-    Rule("SALARY", _MONEY, 0.85, then=r"(?= (?:(?:annual|yearly|monthly|base|in) ){0,2}(?:salary|income|wages?)\b)"),
-    Rule("SALARY", _MONEY, 0.8, then=r"(?= ?(?:annually|yearly|(?:/|a |per )(?:year|yr|annum))\b)", check=_is_large),
+    Rule(
+        "SALARY",
+        _MONEY,
+        0.85,
+        then=r"(?= (?:(?:annual|yearly|monthly|base|in) ){0,2}(?:salary|income|wages?)\b)",
+        needs="salary|income|wage",
+    ),
+    Rule(
+        "SALARY",
+        _MONEY,
+        0.8,
+        then=r"(?= ?(?:annually|yearly|(?:/|a |per )(?:year|yr|annum)|pa|p\.a)\b)",
+        check=_is_large,
+        needs=r"annually|yearly|(?:/|a |per )(?:year|yr|annum)|p\.?a\b",
+    ),
     Rule("FINANCIAL_METRIC", _FIGURE, 0.86, _METRIC, _SAME_CLAUSE),
-    Rule("FINANCIAL_METRIC", _FIGURE, 0.86, then=rf"(?= (?:in |of )?(?:annual |quarterly )?(?:{_METRIC})\b)"),
+    Rule(
+        "FINANCIAL_METRIC",
+        _FIGURE,
+        0.86,
+        then=rf"(?= (?:in |of )?(?:annual |quarterly )?(?:{_METRIC})\b)",
+        needs=rf" (?:{_METRIC})\b",
+    ),
     Rule("FINANCIAL_METRIC", r"\d\d? months", 0.8, "runway", _ABOUT),
-    Rule("INTERNAL_PROJECTION", _FIGURE, 0.88, _FORECAST, _SAME_CLAUSE, then=r"(?! (?:chance|of rain|humidity))"),
+    Rule(
+        "INTERNAL_PROJECTION",
+        _FIGURE,
+        0.88,
+        f"{_FORECAST}|{_TARGET}",
+        _SAME_CLAUSE,
+        then=r"(?! (?:chance|of rain|humidity))",
+    ),
+)
+_SECRETS = (
     Rule("CONFIDENTIAL_DATA", _CODE_NAME, 0.85, "code named?", rf"(?:{FIELD}| (?:is )?[\"']?)"),
     Rule(
         "CONFIDENTIAL_DATA",
         r"\b(?-i:Project (?!Manage|Lead|Plan|Name|Team|Status|Setting)[A-Z][a-z]{2,24})\b",
         0.8,
+        needs="(?-i:Project )",
     ),
     Rule(
         "CONFIDENTIAL_DATA",
@@ -84,5 +121,12 @@ RULES = (
         r"confidential|unannounced|secret|planned|planning|plans?|pending|upcoming|talks",
         r" (?:to )?",
     ),
-    Rule("CONFIDENTIAL_DATA", _DEAL, 0.85, then=r"(?=[^.\n]{0,30}\b(?:confidential|secret|nda|not (?:yet )?public)\b)"),
+    Rule(
+        "CONFIDENTIAL_DATA",
+        _DEAL,
+        0.85,
+        then=r"(?=[^.\n]{0,30}\b(?:confidential|secret|nda|not (?:yet )?public)\b)",
+        needs=r"confidential|secret|nda\b|public",
+    ),
 )
+RULES = (*needing(r"\d", *_FIGURES), *_SECRETS)

@@ -6,13 +6,15 @@ from engine.detection.lexicon import gender_of, is_demonym, is_first_name, is_or
 from engine.detection.rules.rule import END, FIELD, START, Rule
 
 MONTHS = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in calendar.month_name[1:]) + "|sept"
-_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_ORDINAL = "first|second|third|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|[a-z]{3,5}teen|twentie|thirtie)th"
+_DAY = rf"(?:\d\d?(?:st|nd|rd|th)?|(?:(?:twenty|thirty)[ -])?(?:{_ORDINAL}))"
 DATE = (
-    rf"{START}(?:\d{{1,4}}(?P<mark>[-./ ])\d\d?(?P=mark)\d{{1,4}}|\d{{8}}"
-    rf"|{_DAY}[ -]?(?:of )?(?:{MONTHS})\.?(?:,?[ -]?\d{{4}}|[ -]\d\d)?"
+    rf"{START}(?:\d{{1,4}}(?P<mark>[-./ ]|\. | [-/] )\d\d?(?P=mark)\d{{1,4}}|\d{{8}}|\d{{6}}"
+    rf"|{_DAY}\.?[ /-]?(?:of )?(?:{MONTHS})\.?(?:,?[ /-]?\d{{4}}|[ /-]?'?\d\d)?"
+    rf"|(?:{MONTHS})[/-]\d\d?[/-]\d{{2,4}}|\d{{4}}[ /-](?:{MONTHS})[ /-]\d\d?"
     rf"|(?:{MONTHS})\.? (?:\d{{4}}|(?:the )?{_DAY}(?:,? \d{{4}})?)|\d\d?/\d\d?|(?:19|20)\d\d)(?:(?=T\d)|{END})"
 )
-BORN = r"dob|d\.o\.b|date of birth|birth (?:date|day|year)|b day|born"
+BORN = r"dob|d[./]o[./]b|date of birth|birth (?:date|day|year)|b day|born"
 
 WORD = r"(?-i:[A-Z])[^\W\d_]{0,24}(?:(?:-|'(?!s\b))[^\W\d_]{1,24}){0,2}\b"
 _ANY_WORD = r"[^\W\d_]{1,24}(?:(?:-|'(?!s\b))[^\W\d_]{1,24}){0,2}\b"
@@ -52,6 +54,14 @@ RULES = (
     Rule("DATE_OF_BIRTH", DATE, 0.9, BORN),
     Rule("DATE_OF_BIRTH", DATE, 0.85, BORN, r"[^\d.\n]{0,30}? (?:is|was|as|on|to|be):? "),
     Rule(
+        "DATE_OF_BIRTH",
+        DATE,
+        0.85,
+        then=rf"(?= is (?:my|his|her|their|the) (?:{BORN}|birthday)\b)",
+        needs="is \\w+ (?:d.?o.?b|date of|b)",
+    ),
+    Rule("DATE_OF_BIRTH", rf"(?<=\bb\. ){DATE}(?<=19\d\d)", 0.8, needs=r"b\. "),
+    Rule(
         "PERSON",
         WORD,
         0.8,
@@ -73,6 +83,7 @@ RULES = (
         rf"\b{_NOT_OPENER}(?:{WORD},? (?:& )?){{1,4}}(?-i:{_COMPANY})\b",
         0.8,
         check=lambda value: "," not in value.rsplit(maxsplit=1)[0][:-1],
+        needs=f"(?-i:{_COMPANY})",
     ),
     Rule(
         "ORGANIZATION",
@@ -87,18 +98,52 @@ RULES = (
         0.85,
         then=r"(?=[ -]?(?:(?:years?|yrs?)[ -](?:old|of age)|y/?o|y\.o)\b)",
         unless=r"\b(?:(?:account|laptop|car|phone|device|card|it|house) is|it's|be|least|under|over) ",
+        needs=r"\d[ -]?y",
     ),
+    # As clinical notes open: "34F w/ asthma", "pt is a 67M, hx of".
+    Rule(
+        "AGE",
+        rf"{START}[1-9]\d",
+        0.85,
+        then=r"(?= ?[mf](?:,? (?:w/|with|hx|h/o|c/o|s/p|pmh|presents|presenting|pt|patient|dx)(?![a-z])))",
+        unless=r"\b(?:seat|gate|row|flat|apt|unit|room|size|raised|of|to) ",
+        needs=r"\d ?[mf]\b",
+    ),
+    Rule(
+        "AGE",
+        r"[1-9]\d",
+        0.85,
+        r"pt|patient|cust|customer|caller|client|i|i'm|me|s?he|s?he's|wife|husband|son|daughter|mom|mum|dad|partner",
+        r"(?: is| am)?(?: an?)?[ ,:(\[]{1,3}",
+        r"(?=[ /]?[mf]\b| ?(?:fe)?male\b)",
+        needs=r"\d[ /]?[mf]",
+    ),
+    Rule("AGE", r"(?:\A|(?<=\n))[1-9]\d(?=(?-i:[MF])(?:,|\Z| from\b))", 0.8, needs=r"\d[mf]\b"),
     Rule(
         "AGE", rf"{_YEARS}{END}", 0.85, "aged?", rf"(?:{FIELD}| (?:is |of )?)", unless=r"(?:minimum|legal) age \D{0,4}"
     ),
     Rule(
         "AGE", _YEARS, 0.8, rf"{_SOMEONE_IS}|turned|turning|turns", " (?:now |only |just |almost )?", then=_ENDS_CLAUSE
     ),
-    Rule("ETHNICITY", _PEOPLES, 0.75, rf"{_SOMEONE_IS}|as|being", " (?:an? |half )?"),
+    Rule("ETHNICITY", _PEOPLES, 0.75, rf"{_SOMEONE_IS}|as|being", " (?:an? |half )?", needs=_PEOPLES),
     # In a list of traits, after the age: "47, Hispanic, lives alone".
-    Rule("ETHNICITY", rf"(?<=\b\d\d, ){_PEOPLES}", 0.75, then=_ENDS_CLAUSE),
-    Rule("ETHNICITY", r"(?:black|white)\b", 0.75, rf"{_SOMEONE_IS}|identif(?:y|ies) as", " (?:an? )?"),
+    Rule("ETHNICITY", rf"(?<=\b\d\d, ){_PEOPLES}", 0.75, then=_ENDS_CLAUSE, needs=r"\d\d, "),
+    Rule(
+        "ETHNICITY",
+        r"(?:black|white)\b",
+        0.75,
+        rf"{_SOMEONE_IS}|identif(?:y|ies) as",
+        " (?:an? )?",
+        needs="black|white",
+    ),
     Rule("ETHNICITY", _ANY_WORD, 0.75, _SOMEONE_IS, " (?:an? |half )?", check=is_demonym),
-    Rule("ETHNICITY", rf"\b{WORD}", 0.75, then="(?= (?:descent|heritage|ancestry))", unless=r"(?:^|[.!?] )"),
+    Rule(
+        "ETHNICITY",
+        rf"\b{WORD}",
+        0.75,
+        then="(?= (?:descent|heritage|ancestry))",
+        unless=r"(?:^|[.!?] )",
+        needs="descent|heritage|ancestry",
+    ),
     Rule("ETHNICITY", rf"\b{_ANY_WORD}(?: {WORD})?", 0.8, "ethnicity|race|nationality|ethnic (?:group|origin)", FIELD),
 )

@@ -5,7 +5,7 @@ Every repeat in a rule's expressions is bounded, so a search is linear in the te
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from engine.entities import Entity
@@ -13,6 +13,7 @@ from engine.entities import Entity
 _FILLER = (
     "is|was|are|it|it's|its|s|be|as|of|the|my|his|her|their|your|our|a|number|numbers|num|nbr|nr|no|id|code|digits?"
     "|ending|ends|ended|in|with|last|four|4|on|file|reads|here|now|new|old|full|should|would|will|given|value|details"
+    "|actually|also|numer|numbr|nmbr|nuber|numb"
 )
 _MARK = r"""[\s:=#"'`*_.,()\[>|\\-]"""
 # Only words that say nothing new: "account (the one ending in) 4872", but not "account was charged 4872".
@@ -35,6 +36,8 @@ AFTER_REFERENCE = rf"(?<![a-z])(?:{REFERENCES})s?(?:[ _-]?(?:number|num|no|id|co
 
 _WORD_START = r"(?:(?<![a-z])|(?-i:(?<=[a-z])(?=[A-Z])))"
 _LOOK_BACK = 40
+_SENTENCE_END = re.compile(r"[a-z]{3}(?<!acc)(?<!acct)(?<!num)(?<!nbr)\.\s{1,3}\Z", re.IGNORECASE)
+_COUNT_OR_YEAR = re.compile(r"\d{1,5} (?!(?:is|was|and|or|but|if|then|thanks|please)\b)[a-z]{2}|(?:19|20)\d\d was\b")
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,8 @@ class Rule:
     then: str = ""
     unless: str = ""
     check: Callable[[str], bool] | None = None
+    # In RE2's syntax, something that every text with a match holds. Without it the rule need not run.
+    needs: str = ""
 
     @cached_property
     def label_pattern(self) -> str:
@@ -74,6 +79,7 @@ class Rule:
         while match := expression.search(text, position):
             start, end = match.span("value")
             vetoed = self.unless and self._unless.search(text, max(0, start - _LOOK_BACK), start)
+            vetoed = vetoed or (start > match.start() and _opens_sentence(text, start))
             if not vetoed and (self.check is None or self.check(match["value"])):
                 yield Entity(self.entity_type, start, end, self.score)
                 position = end
@@ -95,6 +101,15 @@ class Rule:
     @cached_property
     def _unless(self) -> re.Pattern[str]:
         return re.compile(rf"(?:{self.unless})\Z", re.IGNORECASE)
+
+
+def _opens_sentence(text: str, start: int) -> bool:
+    """Whether a number belongs to the next sentence, as in "Reset the PIN. 1500 people must"."""
+    return bool(_COUNT_OR_YEAR.match(text, start) and _SENTENCE_END.search(text, max(0, start - 8), start))
+
+
+def needing(needs: str, *rules: Rule) -> Iterator[Rule]:
+    return (replace(rule, needs=rule.needs or needs) for rule in rules)
 
 
 def digits(least: int, most: int) -> str:

@@ -16,27 +16,35 @@ _HEADING_TAIL = re.compile(r"(?:[\W_]{0,3}(?:number|num|no|id|code|last|four|4|\
 class RuleSet:
     def __init__(self, rules: Sequence[Rule]) -> None:
         self.rules = rules
-        self._labelled = [rule for rule in rules if rule.label]
-        self._unlabelled = [rule for rule in rules if not rule.label]
-        self._labels = re2.Set.SearchSet()
-        for rule in self._labelled:
-            self._labels.Add(f"(?i){rule.label_pattern}")
-        # RE2 reports a failed search as no match. This entry always matches, which tells the two apart.
-        self._labels.Add("^")
-        self._labels.Compile()
+        cues = [(_label_cue(rule), rule.needs) for rule in rules]
+        self._cues = re2.Set.SearchSet()
+        # The empty cue always matches. RE2 reports a failed search as no match, and this tells the two apart.
+        distinct = sorted({"", *(cue for pair in cues for cue in pair)})
+        index = {cue: self._cues.Add(f"(?i){cue}") for cue in distinct}
+        self._cues.Compile()
+        self._all_cues = frozenset(index.values())
+        self._rule_cues = [(rule, index[label], index[needs]) for rule, (label, needs) in zip(rules, cues, strict=True)]
 
     def find(self, text: str) -> Iterator[Entity]:
-        for rule in (*self._unlabelled, *self.named_in(text)):
+        for rule in self.candidates(text):
             yield from rule.find(text)
         for rule, cell in self.columns(text):
             for found in rule.find_unlabelled(text[cell.start : cell.end]):
                 if found.start < 2:
                     yield replace(found, start=cell.start + found.start, end=cell.start + found.end)
 
+    def candidates(self, text: str) -> list[Rule]:
+        """The rules that could match. One pass over the text finds them, and the rest need not run."""
+        present = self._cues_in(text)
+        return [rule for rule, label, needs in self._rule_cues if label in present and needs in present]
+
     def named_in(self, text: str) -> list[Rule]:
-        """The rules whose label may be in the text. One pass finds them, and the rest need not run."""
-        matched = sorted(self._labels.Match(text) or ())
-        return [self._labelled[index] for index in matched[:-1]] if matched else self._labelled
+        """The rules whose label may be in the text."""
+        present = self._cues_in(text)
+        return [rule for rule, label, _ in self._rule_cues if label in present and rule.label]
+
+    def _cues_in(self, text: str) -> frozenset[int]:
+        return frozenset(self._cues.Match(text) or self._all_cues)
 
     def is_label(self, word: str) -> bool:
         return any(label[0] == word for rule in self.named_in(word) for label in rule.labels_in(word))
@@ -49,6 +57,10 @@ class RuleSet:
                 by_heading[cell.heading] = [rule for rule in self.named_in(cell.heading) if _heads(rule, cell.heading)]
             for rule in by_heading[cell.heading]:
                 yield rule, cell
+
+
+def _label_cue(rule: Rule) -> str:
+    return f"{rule.label_pattern}(?:[^a-z]|$)" if rule.label else ""
 
 
 def _heads(rule: Rule, heading: str) -> bool:
