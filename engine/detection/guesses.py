@@ -3,16 +3,18 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from threading import Lock
 
 from engine.detection import lexicon
+from engine.detection.network import Network
 from engine.detection.rules import blocked_rules, other_rules
 from engine.detection.rules.rule import AFTER_REFERENCE, is_not_date, only_digits
-from engine.detection.tagger import load_tagger, make_doc, tokenise
+from engine.detection.tagger import load_tagger, tokenise, words_of
 from engine.entities import ENTITY_TYPES, Entity
 
 # The tagger gives no probabilities. A guess that the word lists support gets the higher score.
 _LIKELY, _POSSIBLE = 0.7, 0.5
+# A missed value costs more than a word hidden for nothing.
+_LEANING = {"PERSON": 0.0}
 # Long texts go through in windows, to bound memory. The margins give each window's edge its context.
 _WINDOW, _MARGIN = 1000, 30
 
@@ -36,8 +38,7 @@ _PART_OF_MORE = re.compile(r"[.,:/-]\d|%|[a-z]", re.IGNORECASE)
 
 class Guesser:
     def __init__(self) -> None:
-        self._tagger = load_tagger()
-        self._lock = Lock()
+        self._network = Network(load_tagger(), _LEANING)
 
     def find(self, text: str) -> list[Entity]:
         placeholders = {offset for match in _PLACEHOLDER.finditer(text) for offset in range(*match.span())}
@@ -50,15 +51,9 @@ class Guesser:
         for first in range(0, len(tokens), _WINDOW):
             before = min(first, _MARGIN)
             window = tokens[first - before : first + _WINDOW + _MARGIN]
-            for label, start, end in self._spans(window):
+            for label, start, end in self._network.spans(words_of(window)):
                 if end > before and start < before + _WINDOW:
                     yield Entity(label, window[start].start(), window[end - 1].end(), _POSSIBLE)
-
-    def _spans(self, tokens: list[re.Match[str]]) -> list[tuple[str, int, int]]:
-        # Outside a memory zone spaCy keeps every word it has seen. Zones cannot be shared between threads.
-        with self._lock, self._tagger.vocab.memory_zone():
-            doc = self._tagger(make_doc(self._tagger.vocab, tokens))
-            return [(span.label_, span.start, span.end) for span in doc.ents]
 
 
 def _parts(text: str, guess: Entity) -> list[Entity]:

@@ -1,7 +1,7 @@
 """Our small spaCy entity recognizer: its tokens, its features and its shape. Training shares all three."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import cast
 
@@ -53,20 +53,20 @@ def tokenise(text: str) -> list[re.Match[str]]:
     return list(_TOKEN.finditer(text))
 
 
+def words_of(tokens: Sequence[re.Match[str]]) -> list[str]:
+    return [_VISIBLE.get(token[0], token[0]) for token in tokens]
+
+
 def make_doc(vocab: Vocab, tokens: Sequence[re.Match[str]]) -> Doc:
-    return Doc(vocab, words=[_VISIBLE.get(token[0], token[0]) for token in tokens])
+    return Doc(vocab, words=words_of(tokens))
+
+
+def features_of(word: str) -> tuple[str, ...]:
+    return tuple(feature(word) for feature in _FEATURES.values())
 
 
 def blank_tagger() -> EntityRecognizer:
-    features = {
-        NORM: _familiar_form,
-        PREFIX: lambda word: word[:2].lower(),
-        SUFFIX: lambda word: word[-3:].lower(),
-        SHAPE: word_shape,
-        LOWER: _word_class,  # spaCy has no spare attribute for a feature of our own
-        IS_SPACE: str.isspace,
-    }
-    language = Language(Vocab(lex_attr_getters=features))
+    language = Language(Vocab(lex_attr_getters={**_FEATURES, IS_SPACE: str.isspace}))
     return cast(EntityRecognizer, language.create_pipe("ner", config={"model": _MODEL}))
 
 
@@ -97,3 +97,13 @@ def _word_class(word: str) -> str:
         "d": lexicon.is_demonym(word),
     }
     return f"{int(lexicon.zipf(word))}{''.join(mark for mark, holds in marks.items() if holds)}"
+
+
+# In the order of the model's "attrs".
+_FEATURES: dict[int, Callable[[str], str]] = {
+    NORM: _familiar_form,
+    PREFIX: lambda word: word[:2].lower(),
+    SUFFIX: lambda word: word[-3:].lower(),
+    SHAPE: word_shape,
+    LOWER: _word_class,  # spaCy has no spare attribute for a feature of our own
+}
