@@ -12,6 +12,7 @@ from engine.masking.rewriter import HIDDEN_TERM, Rewriter
 from engine.masking.spans import Cover, merged, rewrite
 from engine.masking.stand_ins import Mint, stand_ins_for
 from engine.masking.tokens import TITLE, key_of, tokenise
+from engine.masking.vault import Alias
 from engine.messages import Form, Message, Role, Span
 from engine.policy import Policy
 from engine.state import SessionState
@@ -98,9 +99,13 @@ def _recall(rewriter: Rewriter, text: str) -> Iterator[Entity]:
     yield from rewriter.blocked_repeats(text)
     yield from (Entity(span.entity_type, span.start, span.end, 1.0) for span in rewriter.known_values(text))
     yield from (Entity(HIDDEN_TERM, start, end, 1.0) for start, end in rewriter.always_hidden.find(text))
-    # A real name that equals a stand-in needs a stand-in of its own, or the reply would mix the two up.
-    for start, end, alias in rewriter.state.vault.find_stand_ins(text, lambda alias: alias.kind != Kind.PLACEHOLDER):
-        if alias.entity_type in _NAMED_TYPES and not rewriter.never_hidden.equals(text[start:end]):
+
+    # Text that equals a stand-in needs a stand-in of its own, or the reply would mix the two up.
+    def is_sent(alias: Alias) -> bool:
+        return alias.kind != Kind.PLACEHOLDER and rewriter.uses_pseudonym(alias.entity_type)
+
+    for start, end, alias in rewriter.state.vault.find_stand_ins(text, is_sent):
+        if not rewriter.never_hidden.equals(text[start:end]):
             yield Entity(alias.entity_type, start, end, 1.0)
 
 

@@ -1,7 +1,7 @@
 """Keyed hashes of blocked values: enough to recognise a repeat in any format, and nothing more."""
 
 import re
-from collections.abc import Set
+from collections.abc import Iterator, Set
 from hashlib import blake2b
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, Self
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 from engine.detection.lexicon import is_ordinary_word
 from engine.entities import ALWAYS_BLOCKED, Entity
 from engine.masking.context import means_short_secret, surroundings
-from engine.masking.tokens import DIGIT_WORDS, MAX_GAP, Token, affixes, tokenise
+from engine.masking.tokens import DIGIT_WORDS, MAX_GAP, Token, affixes, tokenise, words_of
 
 _DISTINCTIVE_LENGTH = 6
 _DIGITS = {word: str(digit) for digit, word in enumerate(DIGIT_WORDS)}
@@ -27,12 +27,14 @@ class Fingerprint(NamedTuple):
     spaced: bool
     # How many symbols it ends with, as passwords often do.
     trail: int
+    # All digits, so that only numbers need to be hashed to find it.
+    numeric: bool = False
 
 
 class Fingerprints:
     def __init__(self, prints: dict[str, Fingerprint] | None = None) -> None:
         self._prints = prints or {}
-        self._lengths = {known.length for known in self._prints.values()}
+        self._shapes = {(known.length, known.numeric) for known in self._prints.values()}
 
     def __len__(self) -> int:
         return len(self._prints)
@@ -60,28 +62,38 @@ class Fingerprints:
         distinctive = (len(plain) >= _DISTINCTIVE_LENGTH or by_policy) and not ordinary
         spaced = not credential or plain.isdigit() or bool(_SPACE.search(value))
         trail = len(affixes(value)[1]) if credential else 0
-        self._prints[digest] = Fingerprint(entity_type, len(plain), distinctive, spaced, trail)
-        self._lengths.add(len(plain))
+        self._prints[digest] = Fingerprint(entity_type, len(plain), distinctive, spaced, trail, plain.isdigit())
+        self._shapes.add((len(plain), plain.isdigit()))
         return self._prints[digest]
 
     def find(self, secret: str, text: str, types: Set[str], *, distinctive_only: bool = False) -> list[Entity]:
         """Repeats of the remembered values of these types, in order and without overlaps."""
-        tokens = tokenise(text) if self._prints else []
-        words = list(map(_plain, tokens))
-        plain, offsets = "".join(words), [0, *accumulate(map(len, words))]
-        token_ending_at = {offset: position for position, offset in enumerate(offsets[1:])}
-        lengths = sorted(self._lengths, reverse=True)
         found: list[Entity] = []
-        for first, offset in enumerate(offsets[:-1]):
-            for length in lengths:
-                last = token_ending_at.get(offset + length)
-                if last is None or (found and tokens[first].start < found[-1].end):
-                    continue
-                known = self._prints.get(_digest(secret, plain[offset : offset + length]))
-                wanted = known and known.entity_type in types and (known.distinctive or not distinctive_only)
-                if known and wanted and (repeat := _repeat(known, text, tokens[first : last + 1])):
+        tokens: list[Token] = []
+        for first, last, candidate in self._candidates(text) if self._prints else ():
+            known = self._prints.get(_digest(secret, candidate))
+            if known and known.entity_type in types and (known.distinctive or not distinctive_only):
+                tokens = tokens or tokenise(text)
+                is_free = not found or tokens[first].start >= found[-1].end
+                if is_free and (repeat := _repeat(known, text, tokens[first : last + 1])):
                     found.append(repeat)
         return found
+
+    def _candidates(self, text: str) -> Iterator[tuple[int, int, str]]:
+        """The runs of tokens that are as long as a remembered value: leftmost first, then longest."""
+        keys = words_of(text)
+        words = keys if _DIGITS.keys().isdisjoint(keys) else [_DIGITS.get(key, key) for key in keys]
+        plain, shapes = "".join(words), sorted(self._shapes, reverse=True)
+        if all(numeric for _, numeric in shapes) and not re.search(rf"\d{{{shapes[-1][0]}}}", plain):
+            return
+        offsets = [0, *accumulate(map(len, words))]
+        token_ending_at = {offset: position for position, offset in enumerate(offsets[1:])}
+        for first, offset in enumerate(offsets[:-1]):
+            for length, numeric in shapes:
+                if (last := token_ending_at.get(offset + length)) is not None:
+                    candidate = plain[offset : offset + length]
+                    if not numeric or candidate.isdigit():
+                        yield first, last, candidate
 
     def unfinished_from(self, text: str) -> int:
         """Where the tail begins that could grow into a distinctive value. A hash does not tell how one starts."""

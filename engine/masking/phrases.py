@@ -3,9 +3,10 @@
 from bisect import bisect_left, insort
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import filterfalse, takewhile
 from typing import Generic, Self, TypeVar
 
-from engine.masking.tokens import MAX_GAP, Token, extend_key, is_glued, key_of, tokenise
+from engine.masking.tokens import MAX_GAP, Token, extend_key, is_glued, key_of, tokenise, words_of
 
 Item = TypeVar("Item")
 # Given the items under a matching key and the match's offsets: the one meant and its full extent, if any.
@@ -21,10 +22,12 @@ class PhraseIndex(Generic[Item]):
         for key, item in entries:
             self._items[key] = (*self._items.get(key, ()), item)
         self._sorted_keys = sorted(self._items)
+        self._openings = set(map(_opening, self._items))
 
     def add(self, key: str, item: Item) -> None:
         if key not in self._items:
             insort(self._sorted_keys, key)
+            self._openings.add(_opening(key))
         self._items[key] = (*self.get(key), item)
 
     def get(self, key: str) -> tuple[Item, ...]:
@@ -32,16 +35,21 @@ class PhraseIndex(Generic[Item]):
 
     def copy(self) -> Self:
         twin = type(self)()
-        twin._items, twin._sorted_keys = dict(self._items), list(self._sorted_keys)
+        twin._items, twin._sorted_keys = self._items.copy(), self._sorted_keys.copy()
+        twin._openings = self._openings.copy()
         return twin
 
     def find(self, text: str, choose: Choose[Item], *, whole_words: bool = True) -> list[tuple[int, int, Item]]:
         """The leftmost, longest phrases that `choose` accepts, without overlaps."""
         found: list[tuple[int, int, Item]] = []
-        tokens = tokenise(text) if self._items else []
+        if not self._items:
+            return found
+        escaped = "\\" in text
+        openers = self._openers(words_of(text))
+        tokens = tokenise(text) if openers or escaped else []
         taken = 0
         for first, token in enumerate(tokens):
-            if token.start < taken:
+            if token.start < taken or not (escaped or token.key in openers):
                 continue
             for start, end, key in self._phrases_at(text, tokens, first, whole_words):
                 if chosen := choose(self._items[key], start, end):
@@ -56,12 +64,24 @@ class PhraseIndex(Generic[Item]):
         if not tokens or len(text) - tokens[-1].end > MAX_GAP:
             return len(text)
         word_is_open = tokens[-1].end == len(text)
+        openers = self._openers([token.key for token in tokens])
         for first in range(len(tokens)):
+            if first < len(tokens) - 1 and tokens[first].key not in openers and "\\" not in text:
+                continue
             for opening in _readings(text, tokens[first]):
                 for last, key in self._prefixes(tokens, first, opening.key):
                     if last == len(tokens) - 1 and self._can_grow(key, word_is_open, wanted):
                         return opening.start
         return len(text)
+
+    def _openers(self, words: list[str]) -> set[str]:
+        """The words that a phrase could begin with. Most texts have none, and need no closer look."""
+        numbers = (word for word in filterfalse(str.isalpha, words) if self._begins_a_key(word))
+        return self._openings.intersection(words).union(numbers)
+
+    def _begins_a_key(self, prefix: str) -> bool:
+        position = bisect_left(self._sorted_keys, prefix)
+        return position < len(self._sorted_keys) and self._sorted_keys[position].startswith(prefix)
 
     def _can_grow(self, prefix: str, word_is_open: bool, wanted: Callable[[Item], bool]) -> bool:
         for position in range(bisect_left(self._sorted_keys, prefix), len(self._sorted_keys)):
@@ -85,13 +105,17 @@ class PhraseIndex(Generic[Item]):
 
     def _prefixes(self, tokens: list[Token], last: int, key: str) -> Iterator[tuple[int, str]]:
         """Each run of tokens from here that some phrase begins with."""
-        keys = self._sorted_keys
-        while (position := bisect_left(keys, key)) < len(keys) and keys[position].startswith(key):
+        while self._begins_a_key(key):
             yield last, key
             last += 1
             if last == len(tokens) or tokens[last].start - tokens[last - 1].end > MAX_GAP:
                 return
             key = extend_key(key, tokens[last].key)
+
+
+def _opening(key: str) -> str:
+    """The first word. A number has none, since its digits may be grouped in any way."""
+    return "".join(takewhile(str.isalpha, key))
 
 
 def _readings(text: str, token: Token) -> tuple[Token, ...]:

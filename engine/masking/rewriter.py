@@ -1,6 +1,6 @@
 """Rewriting a stored message for the model or for an audit view. Nothing here changes the state."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from engine.entities import ALWAYS_BLOCKED, Entity, Treatment, entity_type
@@ -51,7 +51,9 @@ class Rewriter:
         """The known values in one stretch of a text, judged by that stretch alone."""
         stretch = text[start:end]
         found = self.state.vault.find_values(stretch, opens_message=start == 0, prefer=self.hides_alias)
-        allowed = Cover(self.never_hidden.find(stretch) if found else ())
+        if not found:
+            return []
+        allowed = Cover(self.never_hidden.find(stretch))
         return [
             Span(start + left, start + right, alias.entity_type, Form.REAL, alias.value_id)
             for left, right, alias in found
@@ -68,6 +70,8 @@ class Rewriter:
             if found := self.known_values(message.text, start, end):
                 spans += found
                 stretches += gaps(start, end, found)
+        if len(spans) == len(message.spans):
+            return message
         return replace(message, spans=tuple(sorted(spans, key=lambda span: span.start)))
 
     def scrub(self, message: Message) -> Message:
@@ -104,6 +108,8 @@ class Rewriter:
         """The message with a span on every value, and without what may never be shown."""
         repeats = self.blocked_repeats(message.text)
         message = self.annotate(self._redact(message, [*self._retired(message), *repeats], Form.REDACTED_LATER))
+        if not self.policy.always_hidden:
+            return message
         # A term added to the policy since this message was screened has no stand-in to be restored from.
         covered = Cover((span.start, span.end) for span in message.spans)
         terms = [
@@ -116,8 +122,10 @@ class Rewriter:
             if span.form is Form.REAL and (blocked_type := self.state.registry.retired.get(span.value_id or 0)):
                 yield Entity(blocked_type, span.start, span.end, 1.0)
 
-    def _redact(self, message: Message, entities: Iterable[Entity], form: Form) -> Message:
+    def _redact(self, message: Message, entities: Sequence[Entity], form: Form) -> Message:
         """Redact the entities, each together with any value that it overlaps."""
+        if not entities:
+            return message
         replaced = Cover((span.start, span.end) for span in message.spans if span.form is not Form.REAL)
         targets = [entity for entity in entities if not replaced.holds(entity.start, entity.end)]
         if not targets:
@@ -137,4 +145,4 @@ class Rewriter:
         if kind in self.policy.blocked_types or value_id is None or value_id not in self.state.registry.values:
             return self.policy.redaction(kind), replace(span, form=Form.REDACTED, value_id=None)
         stand_in = vault.pseudonym(value_id, piece) if self.uses_pseudonym(kind) else vault.placeholder(value_id)
-        return stand_in, replace(span, form=Form.STAND_IN)
+        return stand_in, Span(span.start, span.end, kind, Form.STAND_IN, value_id)

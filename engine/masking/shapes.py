@@ -5,7 +5,7 @@ from itertools import pairwise
 from urllib.parse import unquote
 
 from engine.masking.spans import splice
-from engine.masking.tokens import Token, key_of, tokenise
+from engine.masking.tokens import Token, key_of, tokenise, words_of
 from engine.normalise import normalise
 
 _PUNCTUATION_COUNTS = {"EMAIL_ADDRESS", "USERNAME", "IP_ADDRESS"}
@@ -27,10 +27,6 @@ def is_same_value(entity_type: str, text: str, other: str) -> bool:
     return True
 
 
-def words_of(text: str) -> list[str]:
-    return [token.key for token in tokenise(text)]
-
-
 def cased(word: str, like: str) -> str:
     if like.isupper() and len(like) > 1:
         return word.upper()
@@ -46,10 +42,17 @@ def dress(text: str, source: str, target: str) -> str:
     written, old, new = tokenise(text), tokenise(source), tokenise(target)
     if not (written and old and new):
         return target
-    if len(written) == len(old) == len(new) and _separators(source, old) == _separators(target, new):
-        words = zip(_words(text, written), _words(source, old), _words(target, new), strict=True)
+    # O'Hara is two tokens, and its stand-in one.
+    runs = (
+        (written, old, new)
+        if len(old) == len(new)
+        else map(_with_apostrophes, (text, source, target), (written, old, new))
+    )
+    ours, theirs, others = runs
+    if len(ours) == len(theirs) == len(others) and _separators(source, theirs) == _separators(target, others):
+        words = zip(_words(text, ours), _words(source, theirs), _words(target, others), strict=True)
         replacements = (word if seen == was else cased(word, seen) for seen, was, word in words)
-        return splice(text, ((at.start, at.end, word) for at, word in zip(written, replacements, strict=True)))
+        return splice(text, ((at.start, at.end, word) for at, word in zip(ours, replacements, strict=True)))
     seen, was, word = _core(text, written), _core(source, old), _core(target, new)
     if _is_code(old, new):
         word = fill(seen, "".join(_words(target, new)))
@@ -65,6 +68,16 @@ def fill(template: str, characters: str) -> str:
         edits.append((token.start, token.end, characters[used : used + len(token.key)]))
         used += len(token.key)
     return splice(template, edits)
+
+
+def _with_apostrophes(text: str, tokens: list[Token]) -> list[Token]:
+    words = tokens[:1]
+    for token in tokens[1:]:
+        if text[words[-1].end : token.start] in ("'", "’") and token.key != "s":
+            words[-1] = words[-1]._replace(end=token.end)
+        else:
+            words.append(token)
+    return words
 
 
 def _is_code(old: list[Token], new: list[Token]) -> bool:

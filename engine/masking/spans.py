@@ -2,7 +2,6 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 
 from engine.entities import Entity
 from engine.messages import Message, Span
@@ -12,9 +11,11 @@ class Cover:
     """Stretches that are in order and do not overlap, to test others against."""
 
     def __init__(self, stretches: Iterable[tuple[int, int]]) -> None:
-        pairs = list(stretches)
-        self._starts = [start for start, _ in pairs]
-        self._ends = [end for _, end in pairs]
+        self._starts: list[int] = []
+        self._ends: list[int] = []
+        for start, end in stretches:
+            self._starts.append(start)
+            self._ends.append(end)
 
     def holds(self, start: int, end: int) -> bool:
         position = bisect_right(self._starts, start)
@@ -55,11 +56,13 @@ def gaps(start: int, end: int, spans: Iterable[Span]) -> Iterator[tuple[int, int
 
 def rewrite(message: Message, change: Callable[[str, Span], tuple[str, Span]]) -> Message:
     """Replace the text under each span, and move the spans to match."""
+    if not message.spans:
+        return message
     pieces, spans, position = [], [], 0
     for piece, span in message.pieces():
         if span:
             piece, span = change(piece, span)
-            spans.append(replace(span, start=position, end=position + len(piece)))
+            spans.append(Span(position, position + len(piece), span.entity_type, span.form, span.value_id))
         pieces.append(piece)
         position += len(piece)
     return Message(message.role, "".join(pieces), tuple(spans))

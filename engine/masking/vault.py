@@ -9,14 +9,18 @@ from typing import Any, NamedTuple, Self
 from engine.masking.context import means_number, means_value, surroundings
 from engine.masking.pairs import Kind, Pair
 from engine.masking.phrases import PhraseIndex
-from engine.masking.shapes import dress, is_same_value, words_of
-from engine.masking.tokens import affixes, key_of
+from engine.masking.shapes import dress, is_same_value
+from engine.masking.tokens import affixes, key_of, words_of
 
 _OPENING_BRACKET = re.compile(r"\\?\[\Z")
 _CLOSING_BRACKET = re.compile(r"\\?\]")
-_UNFINISHED_ESCAPE = re.compile(r"(?:\\(?:[nrt]|u[0-9a-fA-F]{0,3})?|%[24]?)\Z")
+_UNFINISHED_ESCAPE = re.compile(
+    r"(?:\\(?:[nrt]|u[0-9a-fA-F]{0,3})?|(?:%[0-9a-fA-F]{2}){0,2}%[0-9a-fA-F]?|(?:%[c-eC-E][0-9a-fA-F])(?:%[0-9a-fA-F]{2})?)\Z"
+)
 _OPENING_PUNCTUATION = re.compile(r"\\?[\[(+@]{0,2}\Z")
 _INITIAL = re.compile(r"[^\W\d]\. ")
+# The latest bearers of a name that are looked at for initials, so that a long list stays quick.
+_RELATIVES = 26
 
 
 class Alias(NamedTuple):
@@ -40,6 +44,7 @@ class Vault:
     def __init__(self, aliases: Iterable[Alias] = (), words: dict[str, str] | None = None) -> None:
         # One stand-in for each word of a name, whoever bears it: that keeps people apart and families together.
         self.words = words or {}
+        self._stand_in_words = set(map(str.lower, self.words.values()))
         self._load(aliases)
 
     def _load(self, aliases: Iterable[Alias]) -> None:
@@ -48,6 +53,13 @@ class Vault:
         self._numbered = Counter(alias.entity_type for alias in self._placeholders.values())
         self._by_real = PhraseIndex((alias.real_key, alias) for alias in self.aliases if alias.kind != Kind.PLACEHOLDER)
         self._by_stand_in = PhraseIndex((alias.stand_in_key, alias) for alias in self.aliases)
+        self._names: dict[str, tuple[str, ...]] = {}
+        for alias in self._placeholders.values():
+            self._index_name(alias)
+
+    def _index_name(self, whole: Alias) -> None:
+        for word in whole.real_key.split() if whole.entity_type == "PERSON" else ():
+            self._names[word] = (whole.real_key, *self._names.get(word, ())[: _RELATIVES - 1])
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Vault) and (self.aliases, self.words) == (other.aliases, other.words)
@@ -55,7 +67,7 @@ class Vault:
     def add(self, value_id: int, entity_type: str, pairs: Sequence[Pair]) -> None:
         """Enter a value, whole first. It gets a placeholder as well, since a policy edit may call for either."""
         placeholder = Pair(pairs[0].real, self._next_placeholder(entity_type), Kind.PLACEHOLDER)
-        for real, stand_in, kind in (*pairs, placeholder):
+        for real, stand_in, kind in dict.fromkeys((*pairs, placeholder)):
             self._append(Alias(value_id, entity_type, kind.value, real, stand_in, key_of(real), key_of(stand_in)))
 
     def add_spelling(self, alias: Alias, text: str) -> None:
@@ -68,6 +80,15 @@ class Vault:
         keys = {key for real in gone for key in (*words_of(real), *map(key_of, re.split(r"[\W_]", real)), key_of(real))}
         self._load(alias for alias in self.aliases if alias.value_id not in value_ids)
         self.words = {key: word for key, word in self.words.items() if key not in keys or self._by_real.get(key)}
+        self._stand_in_words = set(map(str.lower, self.words.values()))
+
+    def add_word(self, key: str, stand_in: str) -> None:
+        self.words[key] = stand_in
+        self._stand_in_words.add(stand_in.lower())
+
+    def has_word(self, key: str) -> bool:
+        """Whether this is a word of a name, real or made up."""
+        return key in self.words or key in self._stand_in_words
 
     def holds(self, key: str) -> bool:
         """Whether a real value or a stand-in has this key."""
@@ -90,9 +111,7 @@ class Vault:
 
     def names_with(self, word: str) -> Iterator[list[str]]:
         """The words of each person's name that has this one in it, the latest first."""
-        for alias in reversed(self._placeholders.values()):
-            if word in alias.real_key and alias.entity_type == "PERSON" and word in alias.real_key.split():
-                yield alias.real_key.split()
+        return map(str.split, self._names.get(word, ()))
 
     def placeholder(self, value_id: int) -> str:
         return self._placeholders[value_id].stand_in
@@ -100,6 +119,9 @@ class Vault:
     def pseudonym(self, value_id: int, text: str) -> str:
         """The stand-in for a value as `text` writes it."""
         aliases = self._by_real.get(key_of(text))
+        for exact in aliases:
+            if exact.value_id == value_id and exact.real == text:
+                return exact.stand_in
         own = _closest(text, (alias for alias in aliases if alias.value_id == value_id))
         alias = own or _closest(text, aliases)
         return dress(text, alias.real, alias.stand_in) if alias else self.placeholder(value_id)
@@ -120,7 +142,7 @@ class Vault:
 
     def unfinished_from(self, text: str, wanted: Callable[[Alias], bool]) -> int:
         """Where the tail of a growing text begins that could still turn out to be a stand-in."""
-        escape = _UNFINISHED_ESCAPE.search(text, max(len(text) - 6, 0))
+        escape = _UNFINISHED_ESCAPE.search(text, max(len(text) - 8, 0))
         start = self._by_stand_in.unfinished_from(text, wanted)
         if escape:
             start = min(start, self._by_stand_in.unfinished_from(text[: escape.start()], wanted))
@@ -132,6 +154,7 @@ class Vault:
         twin.aliases, twin.words = list(self.aliases), dict(self.words)
         twin._placeholders, twin._numbered = dict(self._placeholders), self._numbered.copy()
         twin._by_real, twin._by_stand_in = self._by_real.copy(), self._by_stand_in.copy()
+        twin._names, twin._stand_in_words = self._names.copy(), self._stand_in_words.copy()
         return twin
 
     def to_dict(self) -> dict[str, Any]:
@@ -151,6 +174,7 @@ class Vault:
         if alias.kind == Kind.PLACEHOLDER:
             self._placeholders[alias.value_id] = alias
             self._numbered[alias.entity_type] += 1
+            self._index_name(alias)
         elif any(other[1:5] == alias[1:5] for other in self._by_real.get(alias.real_key)):
             return
         else:

@@ -6,11 +6,11 @@ from string import ascii_lowercase, digits
 
 from engine.detection.lexicon import is_ordinary_word, zipf
 from engine.masking.pairs import Pair
-from engine.masking.shapes import cased, fill, words_of
+from engine.masking.shapes import cased, fill
 from engine.masking.spans import splice
 from engine.masking.stand_ins.mint import Mint
 from engine.masking.stand_ins.people import surname
-from engine.masking.tokens import DIGIT_WORDS, key_of, tokenise
+from engine.masking.tokens import DIGIT_WORDS, key_of, tokenise, words_of
 
 # A scheme's prefix, which says what kind of identifier it is and not whose.
 _PREFIX = re.compile(r"0x|bc1|[A-Za-z]{2,4}[_-](?=.*\d)|")

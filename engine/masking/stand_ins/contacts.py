@@ -2,14 +2,24 @@
 
 import re
 
-from engine.masking.pairs import Pair
-from engine.masking.shapes import fill
+from engine.masking.pairs import Kind, Pair
 from engine.masking.spans import splice
 from engine.masking.stand_ins.codes import code
 from engine.masking.stand_ins.mint import Mint
 from engine.masking.tokens import tokenise
 
 _DOCUMENTATION_NETWORKS = ("192.0.2", "198.51.100", "203.0.113")
+# By calling code and length: how the national numbers kept for drama begin, mobile ones first.
+_FICTION = {
+    ("1", 7): ("55501",),
+    ("33", 9): ("63998", "19900", "26191", "35301", "46571", "53649"),
+    ("44", 10): ("7700900", "2079460", "1632960"),
+    ("46", 9): ("70174061", "70174062", "70174063", "70174064"),
+    ("49", 10): ("17139200", "3023125", "6990009", "4066969", "8999998"),
+    ("49", 11): ("176040690",),
+    ("61", 9): ("25550", "35550", "75550", "85550"),
+    ("353", 9): ("2091",),
+}
 # After this many tries the reserved range is taken to be full.
 _TRIES = 24
 
@@ -26,13 +36,19 @@ def phone_number(mint: Mint, value: str) -> list[Pair]:
     edits = ((group.start, group.end, "".join(next(remaining) for _ in group.key)) for group in groups)
     pairs = [Pair(value, splice(value, edits))]
     if country == "1" and len(national) >= 10:
-        formats = (("000-000-0000", "", 0), ("+0 000-000-0000", "1", 0), ("000-0000", "", 3))
-        pairs += [
-            Pair(fill(shape, lead + national[cut:]), fill(shape, lead + other[cut:])) for shape, lead, cut in formats
-        ]
+        pairs += map(Pair, _american_forms(national), _american_forms(other))
     elif len(national) >= 8:
-        pairs += [Pair(lead + national, lead + other) for lead in ("", "0", *([f"+{country} "] if country else []))]
-    return pairs
+        leads = ("", "0", *((f"+{country} ", f"00{country} ", f"+{country} (0)") if country else ()))
+        pairs += [Pair(lead + national, lead + other) for lead in leads]
+    # A reply often names a number by its last four digits.
+    cut = min(len(national), 10) if country == "1" else len(national)
+    ending = Pair(national[:cut][-4:], other[:cut][-4:], Kind.ECHO)
+    return [*pairs, ending] if mint.is_usable(ending) else pairs
+
+
+def _american_forms(national: str) -> tuple[str, ...]:
+    local = f"{national[3:6]}-{national[6:10]}"
+    return f"{national[:3]}-{local}", f"+1 {national[:3]}-{local}", local
 
 
 def _country_and_prefix(value: str, digits: str) -> tuple[str, str]:
@@ -54,10 +70,8 @@ def _national(mint: Mint, country: str, national: str) -> str:
     start = national[0]
     if country == "1" and len(national) >= 10:
         start = f"{mint.random.randint(2, 9)}{mint.random.randint(0, 8)}{mint.random.choice('02345678')}55501"
-    elif country == "1" and len(national) == 7 and mint.attempt < _TRIES:
-        start = "55501"
-    elif country == "44" and len(national) == 10 and mint.attempt < _TRIES:
-        start = "7700900" if national.startswith("7") else "2079460"
+    elif (reserved := _FICTION.get((country, len(national)))) and mint.attempt < _TRIES:
+        start = mint.random.choice([each for each in reserved if each[0] == start] or reserved)
     return start + mint.digits(len(national) - len(start))
 
 

@@ -8,8 +8,8 @@ from string import ascii_lowercase, digits
 
 from engine.detection.lexicon import is_ordinary_word, zipf
 from engine.masking.pairs import Pair
-from engine.masking.shapes import cased, words_of
-from engine.masking.tokens import key_of
+from engine.masking.shapes import cased
+from engine.masking.tokens import key_of, words_of
 from engine.masking.vault import Vault
 
 Draw = Callable[[Random], str]
@@ -40,14 +40,16 @@ class Mint:
 
     @cached_property
     def _taken(self) -> set[str]:
-        nearby = (word for text in self._nearby for word in words_of(text))
-        return {*nearby, *self.vault.words, *map(str.lower, self.vault.words.values())}
+        return {word for text in self._nearby for word in words_of(text)}
+
+    def _is_taken(self, word: str) -> bool:
+        return word in self._taken or self.vault.has_word(word)
 
     def word(self, real: str, draw: Draw) -> str:
         """The session's one stand-in for this word, in the word's letter case."""
         key = key_of(real)
         if key not in self.vault.words:
-            self.vault.words[key] = self.fresh(key, draw)
+            self.vault.add_word(key, self.fresh(key, draw))
         return cased(self.vault.words[key], real)
 
     def fresh(self, real_key: str, draw: Draw) -> str:
@@ -74,7 +76,7 @@ class Mint:
         return self.random.choice(ascii_lowercase.replace(unlike.lower(), ""))
 
     def _is_free(self, key: str, real_key: str) -> bool:
-        if key in self._taken or self.vault.holds(key) or (len(real_key) > 2 and (real_key in key or key in real_key)):
+        if self._is_taken(key) or self.vault.holds(key) or (len(real_key) > 2 and (real_key in key or key in real_key)):
             return False
         # Johnston would seem to give John away.
         ends = (end for cut in range(3, len(key)) for end in (key[:cut], key[-cut:]))
@@ -84,4 +86,4 @@ class Mint:
         # A word keeps its stand-in even if someone real has since turned up under that name.
         if stand_in == self.vault.words.get(real, "").lower():
             return False
-        return self.vault.is_real(stand_in) and not all(word in self._taken for word in stand_in.split())
+        return self.vault.is_real(stand_in) and not all(map(self._is_taken, stand_in.split()))

@@ -18,13 +18,22 @@ _PARTICLES = {"de", "del", "della", "der", "den", "di", "da", "dos", "du", "la",
 _TITLE_BEFORE = re.compile(rf"\b({TITLE})\.?\s+\Z", re.IGNORECASE)
 _TITLE_GENDERS = {"mr": "male", "sir": "male", "mrs": "female", "ms": "female", "miss": "female", "madam": "female"}
 _RESERVED_DOMAINS = ("example.com", "example.org", "example.net")
+_PLAIN_LETTERS = str.maketrans(
+    {"'": "", "’": "", "ä": "ae", "ö": "oe", "ü": "ue", "æ": "ae", **dict(zip("øØłŁđĐı", "oOlLdDi", strict=True))}
+)
+_LONGEST_HANDLE = 32
 _AT = re.compile(r"[@＠]|%40|\W+at\W+", re.IGNORECASE)
 
 
 @cache
-def _names(attribute: str) -> tuple[str, ...]:
+def _listed(attribute: str) -> frozenset[str]:
     providers = (import_module(f"faker.providers.person.{locale}").Provider for locale in ("en_US", "en_GB"))
-    names = {name for provider in providers for name in getattr(provider, attribute)}
+    return frozenset(name for provider in providers for name in getattr(provider, attribute))
+
+
+@cache
+def _names(attribute: str) -> tuple[str, ...]:
+    names = _listed(attribute)
     if attribute == "last_names":
         names -= {*_names("first_names_female"), *_names("first_names_male")}
     return tuple(sorted(name for name in names if re.fullmatch("[A-Z][a-z]{3,}", name) and not is_common(name.lower())))
@@ -32,6 +41,20 @@ def _names(attribute: str) -> tuple[str, ...]:
 
 def surname(random: Random) -> str:
     return random.choice(_names("last_names"))
+
+
+@cache
+def _either_names(gender: str) -> tuple[str, ...]:
+    return tuple(name for name in _names(f"first_names_{gender}") if name in _listed("last_names"))
+
+
+def _surname_for(mint: Mint, key: str) -> Draw:
+    """Thomas may turn up later as somebody's first name, so its stand-in should serve as both."""
+    gender = gender_of(key)
+    if gender is None or key.title() not in _listed(f"first_names_{gender}"):
+        return surname
+    free = [name for name in _either_names(gender) if not mint.vault.has_word(name.lower())]
+    return (lambda random: random.choice(free)) if len(free) > 3 else surname
 
 
 def _first_name(gender: str | None, taken_initials: Set[str] = frozenset()) -> Draw:
@@ -58,17 +81,18 @@ def name_words(text: str) -> list[Token]:
 
 def person(mint: Mint, name: str) -> list[Pair]:
     every = name_words(name)
-    particles = [word for word in every[1:-1] if word.key in _PARTICLES]
+    particles = [word for word in every[:-1] if _is_particle(name, word)]
     words = [word for word in every if word.key not in _KEPT and word not in particles] or every
     spelt = [word for word in words if len(word.key) > 1] or words
     title = _TITLE_BEFORE.search(mint.before)
-    family = _family_names(name, words, spelt, titled=bool(title))
+    family = _family_names(name, words, spelt, titled=bool(title) or every[0] in particles)
     titled_gender = _TITLE_GENDERS.get(title[1].lower()) if title else None
 
     initials = _relatives_initials(mint, spelt[-1].key)
     made = {}
     for word in spelt:
-        draw = surname if word in family else _first_name(titled_gender or gender_of(word.key), initials)
+        gender = titled_gender or gender_of(word.key)
+        draw = _surname_for(mint, word.key) if word in family else _first_name(gender, initials)
         made[word] = mint.word(name[word.start : word.end], draw)
     parts = [Pair(name[word.start : word.end], made[word]) for word in spelt if len(word.key) > 1]
     if len(parts) > 1 and spelt[0] not in family:
@@ -77,10 +101,25 @@ def person(mint: Mint, name: str) -> list[Pair]:
         # Two relatives' stand-ins may begin with one letter.
         parts += [short] if mint.is_usable(short) else []
         parts += filter(mint.is_usable, _one_word_forms(first, last))
+    # A stand-in of its own, since Mueller may yet be another person than Müller.
+    parts += [Pair(other, cased(mint.fresh(key_of(other), surname), other)) for other in _respelt(mint, name, spelt)]
     for word in words:
         if word not in made:
             made[word] = cased(_initial(mint, word.key, spelt[-1].key), name[word.start : word.end])
     return [Pair(name, splice(name, ((word.start, word.end, made[word]) for word in words))), *parts]
+
+
+def _respelt(mint: Mint, name: str, words: list[Token]) -> list[str]:
+    """As forms and mail systems write them: OBrien, Mueller, Soren."""
+    others = (name[word.start : word.end].translate(_PLAIN_LETTERS) for word in words)
+    keys = {word.key for word in words}
+    return [other for other in others if key_of(other) not in keys and not mint.vault.is_real(key_of(other))]
+
+
+def _is_particle(name: str, word: Token) -> bool:
+    """The "van" of "van Dijk" and "Jan Van Dijk", but not that of "Van Morrison" or "Nguyễn Văn Minh"."""
+    written = name[word.start : word.end]
+    return written.lower() in _PARTICLES and (word.start > 0 or (written.islower() and not name.islower()))
 
 
 def _relatives_initials(mint: Mint, family_name: str) -> set[str]:
@@ -150,7 +189,7 @@ def username(mint: Mint, handle: str) -> list[Pair]:
         for token in names[:2]
         if spells_name and not is_ordinary_word(token.key)
     ]
-    return [Pair(handle, splice(handle, edits)), *parts]
+    return [Pair(handle, splice(handle, edits)), *filter(mint.is_usable, parts)]
 
 
 def _handle_part(mint: Mint, part: str, names: list[Token]) -> str:
@@ -160,11 +199,44 @@ def _handle_part(mint: Mint, part: str, names: list[Token]) -> str:
     if len(part) == 1:
         return _initial(mint, part, names[0].key if names else "")
     if part not in known:
-        for cut in range(1, min(len(part), 24)):
-            head, tail = part[:cut], part[cut:]
-            if len(tail) > 2 and tail in known and (head in known or cut == 1):
-                return (_initial(mint, head, tail) if cut == 1 else known[head]).lower() + known[tail].lower()
-            if cut > 2 and head in known and len(tail) == 1:
-                return known[head].lower() + _initial(mint, tail, head)
+        if spelling := next((key for key in _name_spellings(part) if key in known), None):
+            return known[spelling]
+        if halves := _known_halves(part, known.keys()) or _likely_halves(part):
+            return "".join(_half(mint, half, other) for half, other in (halves, halves[::-1])).lower()
     is_first = is_first_name(part) and bool(names) and part == names[0].key
     return mint.word(part, _first_name(gender_of(part)) if is_first else surname)
+
+
+def _name_spellings(part: str) -> tuple[str, str]:
+    """The keys of the names that an address would write so: O'Brien as obrien, and Müller as mueller."""
+    return f"{part[0]} {part[1:]}", re.sub("(?<=[aou])e", "", part)
+
+
+def _cuts(part: str) -> list[tuple[str, str]]:
+    return [(part[:cut], part[cut:]) for cut in range(1, len(part))] if len(part) <= _LONGEST_HANDLE else []
+
+
+def _known_halves(part: str, known: Set[str]) -> tuple[str, str] | None:
+    """Two known names, or one and an initial."""
+    for halves in _cuts(part):
+        if max(map(len, halves)) > 2 and all(len(half) == 1 or half in known for half in halves):
+            return halves
+    return None
+
+
+def _likely_halves(part: str) -> tuple[str, str] | None:
+    """The same for an owner who has not been named yet, so that the name can follow the address."""
+    if is_first_name(part) or part in surnames() or is_ordinary_word(part):
+        return None
+    for head, tail in _cuts(part):
+        first, last = len(head) > 3 and is_first_name(head), len(tail) > 3 and tail in surnames()
+        if (last and (first or len(head) == 1)) or (len(tail) == 1 and (first or head in surnames())):
+            return head, tail
+    return None
+
+
+def _half(mint: Mint, half: str, other: str) -> str:
+    if len(half) == 1:
+        return _initial(mint, half, other)
+    gender = gender_of(half)
+    return mint.word(half, _first_name(gender) if gender else surname)

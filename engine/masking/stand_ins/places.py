@@ -8,12 +8,11 @@ from random import Random
 
 from engine.detection.lexicon import is_ordinary_word
 from engine.masking.pairs import Kind, Pair
-from engine.masking.shapes import words_of
 from engine.masking.spans import splice
 from engine.masking.stand_ins.codes import scramble
 from engine.masking.stand_ins.mint import Draw, Mint
 from engine.masking.stand_ins.people import name_words, surname
-from engine.masking.tokens import Token
+from engine.masking.tokens import Token, words_of
 
 _STREETS = {*words_of("st street ave avenue rd road blvd boulevard ln lane dr drive ct court way close place terrace")}
 _ADDRESS_WORDS = {*_STREETS, *words_of("apt apartment flat unit suite ste floor po box n s e w of the in")}

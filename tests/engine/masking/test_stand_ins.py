@@ -1,5 +1,8 @@
+import json
 import re
+from datetime import date
 from ipaddress import ip_address
+from urllib.parse import quote
 
 import pytest
 from stdnum import iban
@@ -31,6 +34,15 @@ SEEDS = [f"seed {number}" for number in range(8)]
         ("DATE_OF_BIRTH", "1991-03-04", r"19\d\d-[01]\d-[12]\d"),
         ("DATE_OF_BIRTH", "4th of March 1991", r"[12]\d(st|nd|rd|th) of [A-Z][a-z]+ 19\d\d"),
         ("DATE_OF_BIRTH", "March 1991", r"[A-Z][a-z]+ 19\d\d"),
+        ("DATE_OF_BIRTH", "12 de marzo de 1990", r"[12]\d de [a-z]{4,10} de 198\d"),
+        ("DATE_OF_BIRTH", "3 März 1984", r"[12]\d [A-Z][a-z]{2,8} 198\d"),
+        ("DATE_OF_BIRTH", "the twenty-first of July 1976", r"the (\w+teenth|twent\w+(-\w+)?) of [A-Z][a-z]+ 197\d"),
+        ("DATE_OF_BIRTH", "1990-07-04T00:00:00Z", r"198\d-[01]\d-[12]\dT00:00:00Z"),
+        ("DATE_OF_BIRTH", "850314", r"8\d[01]\d[12]\d"),
+        ("PHONE_NUMBER", "+33 6 12 34 56 78", r"\+33 6 39 98 \d\d \d\d"),
+        ("PHONE_NUMBER", "+61 2 9374 4000", r"\+61 2 5550 \d{4}"),
+        ("PERSON", "de la Cruz", r"de la [A-Z][a-z]+"),
+        ("PERSON", "Nguyễn Văn Minh", r"[A-Z][a-z]+ [A-Z][a-z]+ [A-Z][a-z]+"),
         ("US_ITIN", "912-70-1234", r"9\d\d-7\d-\d{4}"),
         ("TRANSACTION_ID", "TXN-88213AB", r"TXN-\d{5}[A-Z]{2}"),
         ("MEDICAL", "lupus", r"\[MEDICAL_1\]"),
@@ -65,9 +77,73 @@ def test_one_person_keeps_one_stand_in_and_relatives_share_a_surname(chat_with, 
     assert chat.say("Rebecca's bank, Ms. THORNTON, rebecca") == f"{first}'s bank, Ms. {last.upper()}, {first.lower()}"
 
 
-def test_a_name_follows_the_address_that_came_before_it(chat_with):
-    email, name = chat_with({"lena.voss@corp.test": "EMAIL_ADDRESS", "Lena Voss": "PERSON"}).stand_ins.values()
-    assert email.startswith(name.lower().replace(" ", "."))
+@pytest.mark.parametrize(
+    ("mailbox", "shape"),
+    [("lena.whitfield", "{0}[.]{1}"), ("lenawhitfield", "{0}{1}"), ("lwhitfield", ".{1}"), ("whitfieldl", "{1}.")],
+)
+def test_a_name_follows_the_address_that_came_before_it(chat_with, mailbox, shape):
+    email, name = chat_with({f"{mailbox}@corp.test": "EMAIL_ADDRESS", "Lena Whitfield": "PERSON"}).stand_ins.values()
+    assert re.match(shape.format(*name.lower().split()) + "@", email)
+
+
+@pytest.mark.parametrize(("owner", "mailbox"), [("Sean O'Brien", "sean.obrien"), ("José Müller", "jose.mueller")])
+def test_an_address_follows_a_name_that_it_spells_in_plain_letters(chat_with, owner, mailbox):
+    chat = chat_with({owner: "PERSON", f"{mailbox}@corp.test": "EMAIL_ADDRESS"})
+    name, email = chat.stand_ins.values()
+    assert email.startswith(name.lower().replace(" ", ".") + "@")
+    assert chat.restore(f"{name}, {name.split()[1]}") == f"{owner}, {owner.split()[1]}"
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_surname_that_is_someone_elses_first_name_stands_in_as_both(chat_with, seed):
+    hers, his = chat_with({"Grace Thomas": "PERSON", "Thomas Berg": "PERSON"}, secret=seed).stand_ins.values()
+    assert hers.split()[1] == his.split()[0]
+    assert gender_of(his.split()[0]) == "male"
+
+
+@pytest.mark.parametrize("escape", [json.dumps, quote])
+def test_a_name_is_hidden_where_json_or_a_url_escapes_its_letters(chat_with, escape):
+    chat = chat_with({"José Müller": "PERSON"})
+    assert chat.mask(escape("José Müller")) == escape(chat.stand_ins["José Müller"])
+
+
+@pytest.mark.parametrize(
+    ("name", "respelt"), [("O'Brien", "OBrien"), ("O'Brien", "O&#39;Brien"), ("Müller", "Mueller"), ("Søren", "Soren")]
+)
+def test_a_name_is_hidden_in_its_plain_spelling(chat_with, name, respelt):
+    assert respelt[-4:] not in chat_with({name: "PERSON"}).mask(f"Write to {respelt}.")
+
+
+def test_a_name_is_hidden_whatever_joins_its_words(chat_with):
+    assert "Ann" not in chat_with({"Ann・Voss": "PERSON"}).mask("Ann・Voss")
+    assert "a・b" not in chat_with({"a・b77": "USERNAME"}).mask("it is a・b77")
+
+
+@pytest.mark.parametrize("shape", ["**{0}** _{1}_", "{0}_{1}.pdf", r"{0}\t{1}", r"{1}\u00a0{0}"])
+def test_markup_between_the_words_of_a_name_survives_restoring(chat_with, shape):
+    chat = chat_with({"Renée O'Hara": "PERSON"})
+    assert chat.restore(shape.format(*chat.stand_ins["Renée O'Hara"].split())) == shape.format("Renée", "O'Hara")
+
+
+@pytest.mark.parametrize("shape", ["%m/%d/%y", "%d-%b-%y", "%d %B", "%B %Y", "%Y%m%d"])
+def test_a_date_comes_back_in_the_format_that_the_reply_chose(chat_with, shape):
+    chat = chat_with({"1985-03-14": "DATE_OF_BIRTH"})
+    other = date.fromisoformat(chat.stand_ins["1985-03-14"])
+    assert chat.restore(other.strftime(shape)) == date(1985, 3, 14).strftime(shape)
+
+
+def test_a_phone_number_comes_back_by_its_ending_or_with_an_exit_code(chat_with):
+    chat = chat_with({"+44 7911 123456": "PHONE_NUMBER"})
+    other = chat.stand_ins["+44 7911 123456"]
+    assert (
+        chat.restore(f"00{other[1:]}, the phone ending in {other[-4:]}") == "0044 7911 123456, the phone ending in 3456"
+    )
+
+
+def test_an_ordinary_date_that_equals_a_stand_in_does_not_come_back_as_the_birthday(chat_with):
+    chat = chat_with({"March 14, 1985": "DATE_OF_BIRTH"})
+    text = f"It shipped on {chat.stand_ins['March 14, 1985'].split(',')[0]}."
+    assert chat.restore(chat.say(text)) == text
 
 
 def test_stand_ins_differ_between_sessions(chat_with):

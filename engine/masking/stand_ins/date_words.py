@@ -1,0 +1,35 @@
+"""The words of a date: months in several languages, and days spelt out."""
+
+from functools import cache
+from importlib import import_module
+
+from engine.masking.tokens import key_of
+
+# Spelt out here because the standard library's names follow the process's locale.
+MONTHS = (
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+)
+_DAYS = (
+    *("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth", "eleventh"),
+    *("twelfth", "thirteenth", "fourteenth", "fifteenth", "sixteenth", "seventeenth", "eighteenth", "nineteenth"),
+    "twentieth",
+)
+DAYS_OF_MONTH = (*_DAYS, *(f"twenty-{day}" for day in _DAYS[:9]), "thirtieth", "thirty-first")
+_LOCALES = ("de_DE", "es_ES", "fr_FR", "it_IT", "nl_NL", "pt_BR")
+
+
+@cache
+def months() -> dict[str, tuple[int, tuple[str, ...]]]:
+    """By key: the month's number, and all twelve in its language. English wins where spellings agree."""
+    found = {name[:cut].lower(): (number, MONTHS) for number, name in enumerate(MONTHS, 1) for cut in (3, 4, None)}
+    for locale in _LOCALES:
+        listed = import_module(f"faker.providers.date_time.{locale}").Provider.MONTH_NAMES
+        names = tuple(listed[number] for number in sorted(listed))
+        for number, name in enumerate(names, 1):
+            found.setdefault(key_of(name), (number, names))
+    return found
+
+
+def ordinal_ending(day: int) -> str:
+    return "th" if 11 <= day <= 13 else {1: "st", 2: "nd", 3: "rd"}.get(day % 10, "th")
