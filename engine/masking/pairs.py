@@ -1,7 +1,9 @@
 """One way of writing a value, beside what stands in for it."""
 
+from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
+
+from engine.masking.tokens import key_of
 
 
 class Kind(StrEnum):
@@ -12,10 +14,16 @@ class Kind(StrEnum):
     PLACEHOLDER = "placeholder"
 
 
-class Pair(NamedTuple):
+@dataclass(slots=True, repr=False)
+class Pair:
     real: str
     stand_in: str
     kind: Kind = Kind.PSEUDONYM
+    real_key: str = field(init=False)
+    stand_in_key: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.real_key, self.stand_in_key = key_of(self.real), key_of(self.stand_in)
 
     def __repr__(self) -> str:
         return f"Pair({self.kind})"

@@ -36,7 +36,8 @@ class PhraseIndex(Generic[Item]):
     def copy(self) -> Self:
         twin = type(self)()
         twin._items, twin._sorted_keys = self._items.copy(), self._sorted_keys.copy()
-        twin._openings = self._openings.copy()
+        # Shared, since an opening too many only costs a closer look.
+        twin._openings = self._openings
         return twin
 
     def find(self, text: str, choose: Choose[Item], *, whole_words: bool = True) -> list[tuple[int, int, Item]]:
@@ -60,11 +61,14 @@ class PhraseIndex(Generic[Item]):
 
     def unfinished_from(self, text: str, wanted: Callable[[Item], bool]) -> int:
         """Where the tail begins that more text could still make into a wanted phrase, or into a longer word."""
-        tokens = tokenise(text) if self._items else []
+        words = words_of(text) if self._items else []
+        openers = self._openers(words)
+        if not (openers or "\\" in text or any(map(self._begins_a_key, words[-1:]))):
+            return len(text)
+        tokens = tokenise(text)
         if not tokens or len(text) - tokens[-1].end > MAX_GAP:
             return len(text)
         word_is_open = tokens[-1].end == len(text)
-        openers = self._openers([token.key for token in tokens])
         for first in range(len(tokens)):
             if first < len(tokens) - 1 and tokens[first].key not in openers and "\\" not in text:
                 continue
@@ -76,7 +80,7 @@ class PhraseIndex(Generic[Item]):
 
     def _openers(self, words: list[str]) -> set[str]:
         """The words that a phrase could begin with. Most texts have none, and need no closer look."""
-        numbers = (word for word in filterfalse(str.isalpha, words) if self._begins_a_key(word))
+        numbers = filter(self._begins_a_key, filterfalse(str.isalpha, words))
         return self._openings.intersection(words).union(numbers)
 
     def _begins_a_key(self, prefix: str) -> bool:
@@ -115,7 +119,8 @@ class PhraseIndex(Generic[Item]):
 
 def _opening(key: str) -> str:
     """The first word. A number has none, since its digits may be grouped in any way."""
-    return "".join(takewhile(str.isalpha, key))
+    word = key.partition(" ")[0]
+    return word if word.isalpha() else "".join(takewhile(str.isalpha, word))
 
 
 def _readings(text: str, token: Token) -> tuple[Token, ...]:

@@ -22,6 +22,9 @@ _ENCODED_LETTER = re.compile(
     r"|(?i:%(?:c[3-9a-f]|d[0-9a-f]|e[013-9a-d]%[89ab][0-9a-f])%[89ab][0-9a-f])"
 )
 _PLAIN_TOKEN = re.compile(r"[a-z]+|[0-9]+")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_FOLDED = bytes(ord(chr(code).lower() if code < 128 and chr(code).isalnum() else " ") for code in range(256))
+_SHAPES = re.sub(rb"[a-z]", b"a", re.sub(rb"\d", b"0", _FOLDED))
 _TOKEN = re.compile(rf"{_ESCAPE}|([^\W\d_{_UNSPACED}]+|\d+|[{_UNSPACED}])")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 
@@ -43,8 +46,18 @@ def tokenise(text: str) -> list[Token]:
 
 
 def words_of(text: str) -> list[str]:
-    """The keys of the tokens, which are several times cheaper to get without their offsets."""
-    return _PLAIN_TOKEN.findall(text.lower()) if _is_plain(text) else [token.key for token in tokenise(text)]
+    """The keys of the tokens, which are many times cheaper to get without their offsets."""
+    if not _is_plain(text):
+        if _ENCODED_LETTER.search(text):
+            return [token.key for token in tokenise(text)]
+        text = _NOT_ASCII.sub(lambda run: normalise(run[0]).text, text)
+        if not _is_plain(text):
+            return [word.casefold() for word in _TOKEN.findall(text) if word]
+    raw = text.encode()
+    shape = raw.translate(_SHAPES)
+    if b"a0" in shape or b"0a" in shape:
+        return _PLAIN_TOKEN.findall(text.lower())
+    return raw.translate(_FOLDED).decode().split()
 
 
 def _is_plain(text: str) -> bool:
@@ -68,6 +81,8 @@ def extend_key(key: str, word: str) -> str:
 
 
 def key_of(text: str) -> str:
+    if text.isascii() and text.isalnum():
+        return text.lower()
     return reduce(extend_key, words_of(text), "")
 
 

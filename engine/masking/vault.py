@@ -67,8 +67,12 @@ class Vault:
     def add(self, value_id: int, entity_type: str, pairs: Sequence[Pair]) -> None:
         """Enter a value, whole first. It gets a placeholder as well, since a policy edit may call for either."""
         placeholder = Pair(pairs[0].real, self._next_placeholder(entity_type), Kind.PLACEHOLDER)
-        for real, stand_in, kind in dict.fromkeys((*pairs, placeholder)):
-            self._append(Alias(value_id, entity_type, kind.value, real, stand_in, key_of(real), key_of(stand_in)))
+        for pair in (*pairs, placeholder):
+            self._append(
+                Alias(
+                    value_id, entity_type, pair.kind.value, pair.real, pair.stand_in, pair.real_key, pair.stand_in_key
+                )
+            )
 
     def add_spelling(self, alias: Alias, text: str) -> None:
         """Keep another way of writing a known value, so that McDonald does not come back as Mcdonald."""
@@ -175,7 +179,7 @@ class Vault:
             self._placeholders[alias.value_id] = alias
             self._numbered[alias.entity_type] += 1
             self._index_name(alias)
-        elif any(other[1:5] == alias[1:5] for other in self._by_real.get(alias.real_key)):
+        elif alias[1:5] in [other[1:5] for other in self._by_real.get(alias.real_key)]:
             return
         else:
             self._by_real.add(alias.real_key, alias)

@@ -43,4 +43,4 @@ def stand_ins_for(mint: Mint, entity_type: str, value: str, before: str) -> list
             whole = Pair(value, whole.stand_in + mint.digits(attempt // _TRIES))
         if mint.is_usable(whole) and (attempt >= _TRIES or all(map(mint.is_usable, parts))):
             break
-    return [whole, *(part for part in parts if key_of(part.real) != key_of(part.stand_in))]
+    return [whole, *(part for part in parts if part.real_key != part.stand_in_key)]

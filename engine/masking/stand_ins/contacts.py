@@ -2,7 +2,7 @@
 
 import re
 
-from engine.masking.pairs import Kind, Pair
+from engine.masking.pairs import Pair
 from engine.masking.spans import splice
 from engine.masking.stand_ins.codes import code
 from engine.masking.stand_ins.mint import Mint
@@ -42,7 +42,7 @@ def phone_number(mint: Mint, value: str) -> list[Pair]:
         pairs += [Pair(lead + national, lead + other) for lead in leads]
     # A reply often names a number by its last four digits.
     cut = min(len(national), 10) if country == "1" else len(national)
-    ending = Pair(national[:cut][-4:], other[:cut][-4:], Kind.ECHO)
+    ending = Pair(national[:cut][-4:], other[:cut][-4:])
     return [*pairs, ending] if mint.is_usable(ending) else pairs
 
 

@@ -62,7 +62,8 @@ def date_of_birth(mint: Mint, value: str) -> list[Pair]:
             made[token] = cased(ordinal_ending(other.day), value[token.start : token.end])
 
     def pairs(shapes: tuple[str, ...], kind: Kind) -> list[Pair]:
-        return [Pair(real.written(shape), other.written(shape), kind) for shape in shapes]
+        written = dict.fromkeys((real.written(shape), other.written(shape)) for shape in shapes)
+        return [Pair(*texts, kind) for texts in written]
 
     own, swapped = (_DAY_FIRST, _MONTH_FIRST) if day.start < month.start else (_MONTH_FIRST, _DAY_FIRST)
     return [

@@ -64,7 +64,7 @@ class Mint:
 
     def is_usable(self, pair: Pair) -> bool:
         """Whether the stand-in differs from the value, and stands for nothing else."""
-        real, stand_in = key_of(pair.real), key_of(pair.stand_in)
+        real, stand_in = pair.real_key, pair.stand_in_key
         return real != stand_in and self.vault.stands_for(stand_in) <= {real} and not self._is_real(real, stand_in)
 
     def digits(self, length: int, unlike: str | None = None) -> str:

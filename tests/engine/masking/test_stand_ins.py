@@ -140,6 +140,12 @@ def test_a_phone_number_comes_back_by_its_ending_or_with_an_exit_code(chat_with)
     )
 
 
+def test_the_ending_of_a_known_phone_number_is_hidden_only_where_it_is_one(chat_with):
+    chat = chat_with({"(415) 867-5309": "PHONE_NUMBER"})
+    ending = chat.stand_ins["(415) 867-5309"][-4:]
+    assert chat.mask("the line ending in 5309 made 5309 calls") == f"the line ending in {ending} made 5309 calls"
+
+
 def test_an_ordinary_date_that_equals_a_stand_in_does_not_come_back_as_the_birthday(chat_with):
     chat = chat_with({"March 14, 1985": "DATE_OF_BIRTH"})
     text = f"It shipped on {chat.stand_ins['March 14, 1985'].split(',')[0]}."
