@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
-from engine.detection.lexicon import is_first_name, is_ordinary_word, zipf
+from engine.detection.lexicon import is_first_name, is_ordinary_word
 from engine.detection.rules import blocked, credentials, identifiers, person
 from engine.detection.rules.rule import AFTER_REFERENCE, END, START, UNIT, Rule, code, digits, is_not_date
 from engine.detection.rules.ruleset import RuleSet
@@ -22,21 +22,27 @@ _SMALL_TALK = re.compile(
     r"|am|im|i'm|name|this|would|be|meant|actually|company|sir|digit|4|hi|hello)\b",
     re.IGNORECASE,
 )
+# A reference needs only a mention. The others are as often part of a complaint, so they must be asked for.
+_MEASURE = r"(?:error|version|port|model|year|amount|quantity|price|total)\b"
 _HARMLESS_QUESTION = re.compile(
-    r"\b(?:order|ticket|invoice|tracking|reference|confirmation|case|error|serial|version|port|model|year|amount"
-    r"|quantity|price|total|how (?:many|much|long))\b",
+    r"\b(?:(?:order|ticket|invoice|tracking|reference|booking|confirmation|case|serial|how (?:many|much|long))\b"
+    rf"|{_MEASURE}(?=[^.!\n]{{0,80}}\?| (?:code|number))"
+    rf"|(?:what|which|tell me|send|give|share|provide|enter|confirm)\b[^.?!\n]{{0,24}}\b{_MEASURE})",
     re.IGNORECASE,
 )
 _MONEY_MATTER = re.compile(
-    r"\b(?:account|balance|bank|card|claim|insur|loan|polic|transfer|rout|charge|bill|ssn)", re.IGNORECASE
+    r"\b(?:account|balance|bank|card|claim|insur|loan|polic|transfer|rout|charge|bill|ssn"
+    r"|credit|statement|verif|my address)",
+    re.IGNORECASE,
 )
 _BARE_NUMBER = Rule(
     "ACCOUNT_NUMBER",
-    rf"{START}(?:(?!(?:and|its|was|the|are|for)\b)[a-z]{{3}} \d{{9}}|\d{{4,20}}){END}{UNIT}",
+    rf"{START}(?:(?!(?:and|its|was|the|are|for|is|it|no|ok)\b)[a-z]{{2,3}} \d{{9,11}}|\d{{4,20}}){END}{UNIT}",
     _SCORE,
     unless=rf"{AFTER_REFERENCE}|#|\d[:,]|[a-z][_-]",
     check=blocked.could_identify,
 )
+_BARE_CARD = replace(_BARE_NUMBER, entity_type="CREDIT_CARD", value=rf"{START}[2-9]\d{{14,15}}{END}")
 _ALREADY_ANSWERED = re.compile(r"[^.?!\n]{0,24}?(?:\d{3}|\[[A-Z])")
 
 
@@ -53,6 +59,7 @@ def _questions() -> RuleSet:
     return RuleSet(
         (
             _question("US_SSN", blocked.SSN, rf"{digits(9, 9)}|{digits(4, 4)}"),
+            _question("US_SSN", blocked.NATIONAL_ID.label, blocked.NATIONAL_ID.value),
             _question("CREDIT_CARD", "card(?: number)?", rf"{digits(12, 19)}|{digits(4, 4)}"),
             _question("ACCOUNT_NUMBER", rf"{blocked.ACCOUNT}|{blocked.CONTRACT}", digits(4, 20)),
             _question("CARD_SECURITY_CODE", blocked.SECURITY_CODE, digits(3, 6)),
@@ -86,16 +93,19 @@ def _questions() -> RuleSet:
 def read_as_answer(text: str, previous: Sequence[str], findings: list[Entity]) -> list[Entity]:
     """The findings, plus the values that an earlier message asked for, less the guesses that it explains away."""
     kept = [found for found in findings if found.entity_type != "IDENTIFIER"]
-    if len(text) > _LONGEST_ANSWER or not previous:
+    if len(text) > _LONGEST_ANSWER:
         return kept
     earlier = [normalise(message[-_QUESTION_TAIL:]).text for message in previous]
     claimed = [found for found in kept if found.score > _SCORE]
     for question in reversed(earlier[-_QUESTIONS_READ:]):
         answers = [found for found in _answers(text, question) if not _overlaps(found, claimed)]
-        if answers and _says_little_else(text, answers + kept):
+        is_answer = answers and _says_little_else(text, answers + kept)
+        if is_harmless := _HARMLESS_QUESTION.search(question):
+            kept = [found for found in kept if found in claimed or re.search("[A-Za-z]", text[found.start : found.end])]
+        if is_answer:
             return [found for found in kept if not _overlaps(found, answers, within=True)] + answers
-        if _HARMLESS_QUESTION.search(question):
-            return [found for found in kept if found in claimed or re.search("[A-Za-z]", text[found.start : found.end])]
+        if is_harmless:
+            return kept
     return kept + _unasked_numbers(text, earlier, findings)
 
 
@@ -103,19 +113,20 @@ def _unasked_numbers(text: str, earlier: list[str], findings: list[Entity]) -> l
     """With no question in sight, a bare number is an account's if a name comes with it or money is the subject."""
     kept = [found for found in findings if found.entity_type != "IDENTIFIER"]
     claimed = [found for found in kept if found.score > _SCORE or found.entity_type in {"LOCATION", "PHONE_NUMBER"}]
-    guessed = [replace(found, entity_type="ACCOUNT_NUMBER") for found in findings if found.entity_type == "IDENTIFIER"]
+    guessed = [
+        replace(found, entity_type="ACCOUNT_NUMBER")
+        for found in findings
+        if found.entity_type == "IDENTIFIER" and blocked.could_identify(text[found.start : found.end])
+    ]
     numbers = [found for found in (*guessed, *_BARE_NUMBER.find(text)) if not _overlaps(found, claimed)]
-    if not numbers:
+    if not numbers or not _says_little_else(text, findings + numbers):
         return []
-    names_holder = any(found.entity_type in {"PERSON", "ORGANIZATION", "US_SSN"} for found in kept) or any(
-        map(_is_unknown_word, re.findall("[A-Za-z]{4,}", text))
-    )
-    is_expected = names_holder or any(map(_MONEY_MATTER.search, earlier))
-    return numbers if is_expected and _says_little_else(text, findings + numbers) else []
-
-
-def _is_unknown_word(word: str) -> bool:
-    return is_first_name(word) or not zipf(word.lower())
+    if earlier and (cards := list(_BARE_CARD.find(text))):
+        return cards + [found for found in numbers if not _overlaps(found, cards)]
+    names_holder = any(found.entity_type in {"PERSON", "US_SSN"} for found in kept)
+    # In an opening message, "Dell 5420" is more likely a product.
+    may_name_holder = earlier and not all(map(is_ordinary_word, re.findall("[A-Za-z]{4,}", text)))
+    return numbers if names_holder or may_name_holder or any(map(_MONEY_MATTER.search, earlier)) else []
 
 
 def _answers(text: str, question: str) -> Iterator[Entity]:

@@ -56,7 +56,9 @@ def drugs() -> frozenset[str]:
     facts = table["drug_canonical_to_data"]
     prescribed = {name for name in facts if "medline_plus_id" in facts[name] or "nhs_url" in facts[name]}
     variants = table["drug_variant_to_canonical"].items()
-    return frozenset(term for term, names in variants if len(term) > 4 and term.isalpha() and prescribed & set(names))
+    return frozenset(
+        term for term, names in variants if not prescribed.isdisjoint(names) and len(term) > 4 and term.isalpha()
+    )
 
 
 def _usable(term: str) -> str:

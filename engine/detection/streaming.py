@@ -70,7 +70,7 @@ def _open_value(rule: Rule) -> re.Pattern[str]:
     """The rule's label, then as much of its value as may come before a digit."""
     opening = r"[a-z]{1,4}[ -]?" if rule.entity_type == "ACCOUNT_NUMBER" else "(?!)"
     if rule.label == blocked.NATIONAL_ID.label:
-        opening = r"[a-z]{1,6} ?|[a-z]{0,6}\d[a-z0-9]{0,19}"
+        opening = r"[a-z]{1,6} ?|[a-z]{2}(?: \d{0,2}){1,4}[a-d]?|[a-z]{0,6}\d[a-z0-9]{0,19}"
     if rule in credentials.LABELLED:
         opening = r"""[^\s"'`]{1,200}[\s"'`]?[a-z]{0,3}|(?<=["'`])[^"'`\n]{1,100}|(?<=:\s)[a-z ]{1,310}"""
     return re.compile(rf"{rule.lead}(?<![^\W_])(?P<value>{opening})\Z", re.IGNORECASE)

@@ -13,4 +13,13 @@ def blocked_rules() -> RuleSet:
 
 @cache
 def other_rules() -> RuleSet:
-    return RuleSet((*contact.RULES, *identifiers.RULES, *person.RULES, *health.RULES, *money.RULES))
+    return RuleSet(
+        (
+            *contact.RULES,
+            *identifiers.RULES,
+            *person.RULES,
+            *health.RULES,
+            *money.RULES,
+            credentials.LABELLED_AFTERWARDS,
+        )
+    )

@@ -106,6 +106,9 @@ _RULES = (
     Rule("US_SSN", digits(9, 9), 0.95, SSN, LOOSE, unless=AFTER_REFERENCE),
     Rule("US_SSN", rf"{START}\d{{3,11}}{END}{UNIT}", 0.9, SSN, unless=_NOT_A_YEAR),
     Rule("US_SSN", _FOUR, 0.9, rf"(?:last (?:four|4))[^\d.\n]{{0,24}}(?:{SSN}|social)", LOOSE, unless=AFTER_REFERENCE),
+    Rule(
+        "US_SSN", _FOUR, 0.85, SSN, r" (?:[a-z']{1,12} ){1,4}?(?:is|was) ", unless=AFTER_REFERENCE, check=could_identify
+    ),
     Rule("US_SSN", rf"\d{{4}}{END}", 0.9, rf"{_MASK}{{3}}[-\s]{_MASK}{{2}}", "[- ]"),
     Rule("US_SSN", digits(4, 9), 0.9, then=_labelled_afterwards(SSN + "|social")),
     Rule("CREDIT_CARD", digits(13, 19), 1.0, unless=rf"{_NAMED_REFERENCE}|\+|\d[ ]", check=_is_card),
@@ -119,7 +122,7 @@ _RULES = (
         unless=rf"{AFTER_REFERENCE}|\b(?:[a-z]{{2}}\d\d(?: [a-z]{{4}})?|\d{{4}}) ",
         check=_is_not_years,
     ),
-    Rule("CREDIT_CARD", rf"{START}\d{{12,20}}{END}", 0.9, _CARD, LOOSE, unless=AFTER_REFERENCE),
+    Rule("CREDIT_CARD", rf"{START}\d{{12,24}}{END}", 0.9, _CARD, LOOSE, unless=AFTER_REFERENCE),
     Rule(
         "CREDIT_CARD",
         rf"{START}\d{{3,8}}(?:{SEP}\d{{3,8}}){{1,4}}(?: \d\d?(?![\d/]))?{END}",
@@ -135,10 +138,11 @@ _RULES = (
         "CREDIT_CARD",
         rf"{START}\d{{4,11}}{END}{UNIT}",
         0.8,
-        r"cards?|(?:credit|debit) (?:number|no)",
+        r"cards?|cc|(?:credit|debit) (?:number|no)",
         unless=rf"{_NOT_A_YEAR}|\b(?:gift|sim|sd|graphics|loyalty) cards?\D{{0,16}}|,\s?",
         check=could_identify,
     ),
+    Rule("CREDIT_CARD", digits(4, 19), 0.85, then=_labelled_afterwards("(?:credit |debit )card|card number")),
     Rule("CREDIT_CARD", rf"{START}\d{{12,19}}{END}", 0.85, r"(?:16|sixteen) digits?"),
     Rule("CREDIT_CARD", _FOUR, 0.85, rf"last (?:four|4)[^\d.\n]{{0,24}}(?:{_CARD})"),
     Rule("CREDIT_CARD", _FOUR, 0.85, _CARD, rf"[ :(]{{0,3}}(?:{_MASK}|\.\.)[x*•#. -]{{0,18}}"),
@@ -185,7 +189,7 @@ _RULES = (
     ),
     Rule(
         "CARD_SECURITY_CODE",
-        rf"{START}\d{{3,6}}{END}{UNIT}",
+        rf"{START}(?:\d{{3,6}}|\d(?:[ -]\d){{2,5}}){END}{UNIT}",
         0.85,
         SECURITY_CODE,
         r" (?:[a-z']{1,12} ){0,5}?(?:is|was|to|as|of) ",

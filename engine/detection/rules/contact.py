@@ -91,6 +91,7 @@ _NUMBERS = (
         rf"(?:(?:\+|{START})(?:00)?1[ .-]?)?(?:\(\d{{3}}\) ?|(?:{START}|(?<=1[.-]))\d{{3}}[ .-])"
         rf"\d{{3}}[ .-]\d{{4}}{_EXTENSION}{END}",
         unless=AFTER_REFERENCE,
+        needs=r"\d{3}[ .-]\d{4}",
     ),
     Rule(
         "PHONE_NUMBER", rf"(?<![\w+])(?:\+ ?|00)\d(?:[ ().-]{{0,3}}\d){{7,14}}{_EXTENSION}{END}", 0.9, check=_is_phone

@@ -9,14 +9,14 @@ from engine.detection.rules.rule import END, FIELD, START, UNIT, Rule
 KEY_PREFIXES = (
     *("sk-", "sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_", "ghp_", "gho_", "ghs_", "ghu_", "ghr_"),
     *("github_pat_", "glpat-", "xoxb-", "xoxp-", "xoxa-", "xapp-", "AKIA", "ASIA", "AIza", "ya29.", "hf_", "npm_"),
-    *("pypi-", "shpat_", "SG.", "eyJ"),
+    *("pypi-", "shpat_", "SG.", "eyJ", "hooks.slack.com/services/"),
 )
 KEY_BLOCK = r"-----BEGIN [A-Z ]{0,24}PRIVATE KEY"
 
 PASSWORD = r"pass (?:words?|wd|code|phrase)|pwd?|p/w|pswd|security answer"
 _KEY = (
     r"(?:api|access|secret|private|license|licence|account|encryption|signing|recovery|auth) keys?|secret|token|bearer"
-    r"|authorization:\sbasic|session id|credentials?"
+    r"|authorization:\sbasic|session id|[cx]srf token|credentials?"
 )
 ONE_TIME_CODE = (
     r"otp|totp|(?:2fa|mfa|one time|verification|backup|recovery|login|access|auth|sms) (?:pass)?codes?|passcode"
@@ -30,7 +30,7 @@ _DESCRIBES = re.compile(
 )
 # A table's bar, an arrow, or the end of an XML tag.
 _POINTS = r"""["'*`]{0,2} {0,30}(?:\||[-=]{0,2}>|→) {0,30}["'`*]{0,2}"""
-_AFTER_USER = rf"(?:{FIELD}| (?:is|are):? )[\w@.+-]{{2,64}} / "
+_AFTER_USER = rf"(?:{FIELD}| (?:(?:is|are):? )?)[\w@.+-]{{2,64}} / "
 _TOKEN = (
     r"""(?<![^\s:="'`*|>→])[^\s"'`\[<*{|>][^\s"`]{1,4096}?"""
     r"""(?=[.,;:)'*}|\\]{0,3}(?:[\s"`]|\Z)|&\w{1,30}=|</)"""
@@ -89,7 +89,7 @@ LABELLED = (
         PASSWORD,
         rf"(?:{FIELD}|{_IS}[: ]{{1,2}})",
         then=r"(?![:='-])",
-        unless=r"\b(?:sent|given|mailed|gave|went|(?-i:Is|Was)) (?:to )?",
+        unless=r"(?<!set)(?<!changed)(?<!updated) to |\b(?-i:Is|Was) ",
         check=lambda value: not _STATES.fullmatch(value.lower()) and not _DESCRIBES.fullmatch(value.lower()),
     ),
     Rule(
@@ -107,6 +107,15 @@ LABELLED = (
         r"pass phrase|(?:seed|recovery) (?:phrase|words)",
         r"(?:| is):\s{1,3}",
     ),
+)
+
+# Not among the rules for a streamed reply, which would have to hold back every word for them.
+LABELLED_AFTERWARDS = Rule(
+    "CREDENTIAL",
+    r"""(?<![^\s"'`])[^\s"'`\[]{4,64}""",
+    then=r"""(?=["'`]? (?:is|was|as) (?:my|his|her|their|your|the|a) (?:new |old |temp )?password\b)""",
+    check=looks_secret,
+    needs=r"s \w+ (?:\w+ )?password",
 )
 
 RULES = (

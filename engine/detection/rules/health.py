@@ -20,16 +20,19 @@ _LAY = (
     r"|(?:drug|alcohol|opioid|cocaine|heroin|gambling|substance) (?:addiction|abuse|dependence|use|problem)"
     r"|(?:lead|food) poisoning|panic attacks?|post[ -]traumatic stress|hard of hearing|(?:legally|colou?r)[ -]?blind"
     r"|blood thinners?|beta[ -]blockers?|anti-?(?:depressant|psychotic|biotic|retroviral)s?|statins?|ssris?"
-    r"|immunocompromised|dyslexi[ac]|epileptic|asthmatic|ana?emic|migraines?|wheelchair|pacemaker|hearing aids?"
+    r"|terminally ill|hormonal imbalance|heat (?:exhaustion|stroke)|(?:poor|low|failing) (?:eyesight|vision)"
+    r"|immunocompromised|dyslexi[ac]|epileptic|asthmatic|ana?emic|migraines?|insulin|wheelchair|pacemaker|hearing aids?"
 )
 _SOMEONE_IS = (
     r"i'm|i am|s?he's|(?:s?he|customer|cust|patient|pt|caller|who|mother|father|son|daughter) (?:is|was)|being"
 )
-_STATE = r"(?:deaf|blind|disabled|depressed|paraly[sz]ed|anorexic|obese|in (?:rehab|remission|hospice))\b"
+_STATE = r"(?:deaf|blind|disabled|depressed|paraly[sz]ed|anorexic|obese)\b"
 
 RULES = (
     *(Rule("MEDICAL", rf"\b(?:{terms})\b", 0.76, needs=rf"\b(?:{terms})\b") for terms in (_SHORTHAND, _LAY)),
     Rule("MEDICAL", rf"\b{_AMBIGUOUS}", 0.76, _DIAGNOSED, "[: ]{1,2}"),
+    Rule("MEDICAL", r"\b(?:rehab|remission|hospice)\b", 0.76, "in|into|out of", " ", needs="rehab|remission|hospice"),
+    Rule("MEDICAL", r"\b(?-i:AB|[ABO])(?:[+-]| (?:positive|negative))", 0.76, "blood (?:type|group)", "(?: is|:)? "),
     Rule("MEDICAL", _STATE, 0.76, _SOMEONE_IS, " (?:partially |also |now )?", "(?! to )", needs=_STATE),
     Rule("MEDICAL", r"\b(?!the\b|it\b|that\b)[a-z]{3,24}\b", 0.7, "allergic to|tested positive for", " "),
 )

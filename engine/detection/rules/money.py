@@ -5,7 +5,7 @@ import re
 from engine.detection.rules.rule import AFTER_REFERENCE, FIELD, START, Rule, needing
 
 _CODES = "usd|eur|gbp|cad|aud|chf|inr|jpy|cny|sar|aed|nzd|sek|zar|mxn|brl"
-_SIGN = rf"(?:[$€£¥₹] ?|\b(?:{_CODES}|rs\.?) ?)"
+_SIGN = rf"(?:[$£¥₠-₿] ?|\b(?:{_CODES}|rs\.?) ?)"
 _NUMBER = r"(?:\d{1,3}(?:[,.]\d{3}){1,4}|\d{1,2}(?:,\d\d){1,3},\d{3}|\d{1,12})(?:[.,]\d\d?)?(?!\d)"
 _SCALE = r"(?:(?:k|mm?|bn?)\b| ?(?:thousand|million|billion|grand|lakhs?|crores?)\b)"
 _CURRENCY = rf" ?(?:[€£$](?!\d)|(?:{_CODES}|dollars?|euros?|pounds|bucks|rupees)\b)"
@@ -48,7 +48,7 @@ _FIGURES = (
         _MONEY,
         0.76,
         check=_is_large,
-        needs=rf"[$€£¥₹]|{_CODES}|rs\.? ?\d|dollar|euro|pounds|bucks|rupees",
+        needs=rf"[$£¥₠-₿]|{_CODES}|rs\.? ?\d|dollar|euro|pounds|bucks|rupees",
     ),
     Rule(
         "FINANCIAL_AMOUNT",

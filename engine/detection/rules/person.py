@@ -9,7 +9,7 @@ MONTHS = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in calendar.month_name[1
 _ORDINAL = "first|second|third|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|[a-z]{3,5}teen|twentie|thirtie)th"
 _DAY = rf"(?:\d\d?(?:st|nd|rd|th)?|(?:(?:twenty|thirty)[ -])?(?:{_ORDINAL}))"
 DATE = (
-    rf"{START}(?:\d{{1,4}}(?P<mark>[-./ ]|\. | [-/] )\d\d?(?P=mark)\d{{1,4}}|\d{{8}}|\d{{6}}"
+    rf"{START}(?:\d{{1,4}}(?P<mark>[-./ ]|\. | [-/] )\d\d?(?P=mark)\d{{1,4}}|\d{{8}}|(?:[0-3]\d(?<!00)){{2}}\d\d"
     rf"|{_DAY}\.?[ /-]?(?:of )?(?:{MONTHS})\.?(?:,?[ /-]?\d{{4}}|[ /-]?'?\d\d)?"
     rf"|(?:{MONTHS})[/-]\d\d?[/-]\d{{2,4}}|\d{{4}}[ /-](?:{MONTHS})[ /-]\d\d?"
     rf"|(?:{MONTHS})\.? (?:\d{{4}}|(?:the )?{_DAY}(?:,? \d{{4}})?)|\d\d?/\d\d?|(?:19|20)\d\d)(?:(?=T\d)|{END})"
@@ -33,6 +33,7 @@ _SOMEONE_IS = (
     r"son|daughter) (?:is|was)"
 )
 _YEARS = rf"{START}(?:1[01]\d|[1-9]\d?)"
+_TENS = "(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
 _ENDS_CLAUSE = r"(?=\s{0,2}(?:[,;!?)]|\.(?!\d)|\n|\Z)| (?:and|with|but|now|so|from|who|next|this|last)\b)"
 
 
@@ -96,10 +97,18 @@ RULES = (
         "AGE",
         _YEARS,
         0.85,
-        then=r"(?=[ -]?(?:(?:years?|yrs?)[ -](?:old|of age)|y/?o|y\.o)\b)",
+        then=r"(?=[ -]?(?:(?:years?|yrs?)[ -](?:old|young|of age)|y/?o|y\.o)\b)",
         unless=r"\b(?:(?:account|laptop|car|phone|device|card|it|house) is|it's|be|least|under|over) ",
         needs=r"\d[ -]?y",
     ),
+    Rule(
+        "AGE",
+        rf"\b{_TENS}(?:[ -](?:one|two|three|four|five|six|seven|eight|nine))?(?=[ -]years?[ -]old\b)",
+        needs="ty[ a-z-]+old",
+    ),
+    Rule("AGE", rf"\b(?:(?:early|mid|late)[ -])?(?:[2-9]0'?s|{_TENS[:-1]}ies)\b", 0.8, "in (?:my|his|her|their)", " "),
+    Rule("AGE", rf"{_YEARS}{END}", 0.85, "age/(?:sex|gender)", FIELD),
+    Rule("AGE", _YEARS, 0.76, "at", " ", r"(?=(?: years)?, (?:i|s?he)\b)", r"\w at ", needs=r"at \d+(?: years)?, "),
     # As clinical notes open: "34F w/ asthma", "pt is a 67M, hx of".
     Rule(
         "AGE",
@@ -123,7 +132,13 @@ RULES = (
         "AGE", rf"{_YEARS}{END}", 0.85, "aged?", rf"(?:{FIELD}| (?:is |of )?)", unless=r"(?:minimum|legal) age \D{0,4}"
     ),
     Rule(
-        "AGE", _YEARS, 0.8, rf"{_SOMEONE_IS}|turned|turning|turns", " (?:now |only |just |almost )?", then=_ENDS_CLAUSE
+        "AGE",
+        _YEARS,
+        0.8,
+        rf"{_SOMEONE_IS}|turned|turning|turns",
+        " (?:now |only |just |almost )?",
+        then=_ENDS_CLAUSE,
+        needs=r"(?:[msgdwt]|ly) \d",
     ),
     Rule("ETHNICITY", _PEOPLES, 0.75, rf"{_SOMEONE_IS}|as|being", " (?:an? |half )?", needs=_PEOPLES),
     # In a list of traits, after the age: "47, Hispanic, lives alone".

@@ -13,6 +13,24 @@ WORKED_EXAMPLE = [
 ]
 
 BLOCKED = [
+    "the pin she set is «CARD_SECURITY_CODE:1 2 3 4»",
+    "I gave my ssn wrong it was «US_SSN:4546»",
+    "«CREDIT_CARD:7274» is my credit card",
+    "posts to https://«CREDENTIAL:hooks.slack.com/services/T00/B00/abcd1234efgh5678» fail",
+    "the password is «CREDENTIAL:Fluffy» if you need it",
+    "temp password set to «CREDENTIAL:Welcome»",
+    "run curl -u admin:«CREDENTIAL:S3cret!x» again",
+    "Here is my PIN. «CARD_SECURITY_CODE:4821» is the new one",
+    "acct no. «ACCOUNT_NUMBER:55912» got frozen",
+    "ac «ACCOUNT_NUMBER:5541», card «CREDIT_CARD:9564» declined",
+    "the last four digits are «ACCOUNT_NUMBER:2568»",
+    "card «CREDIT_CARD:4111*1111*1111*1111», sec code «CARD_SECURITY_CODE:123»",
+    "card «CREDIT_CARD:6205 5000 0000 0000 004» failed",
+    "«US_SSN:3972» this is my ssn",
+    "NI number «US_SSN:QQ 12 34 56 C» on file",
+    "aadhaar «US_SSN:2345 6789 0123», PAN card «US_SSN:ABCPE1234F»",
+    "CPF «US_SSN:123.456.789-09», DNI «US_SSN:12345678Z»",
+    "national id: «US_SSN:RSSMRA85T10A562S»",
     "it reads «US_SSN:219-09-9999» on the form",
     "it reads «US_SSN:219 09 9999» on the form",
     "export has customerSsn=«US_SSN:219099999»",
@@ -64,6 +82,26 @@ BLOCKED = [
 ]
 
 OTHERS = [
+    "he typed «CREDENTIAL:Winter2023» as his password",
+    "she is «AGE:thirty-four» years old, and he is in his «AGE:late 40s»",
+    "blood type «MEDICAL:O-», on «MEDICAL:insulin»",
+    "Send the password to «PERSON:Maria Lopez».",
+    "pt is a «AGE:67»M, hx of «MEDICAL:CHF» and «MEDICAL:afib»",
+    "«AGE:34»F with «MEDICAL:T2DM», «MEDICAL:htn»",
+    "she is «MEDICAL:deaf», on «MEDICAL:blood thinners», and was diagnosed with «MEDICAL:MS»",
+    "born «DATE_OF_BIRTH:twenty-first of May 1980»",
+    "d/o/b «DATE_OF_BIRTH:Jul-04-1985»",
+    "dob «DATE_OF_BIRTH:4. 7. 1985»",
+    "b. «DATE_OF_BIRTH:12 Mar 1970»",
+    "«DATE_OF_BIRTH:07/04/1985» is her dob",
+    "write to «EMAIL_ADDRESS:jo.smith at example.com»",
+    "write to «EMAIL_ADDRESS:jo underscore smith at example dot com»",
+    "cell «PHONE_NUMBER:415/555/0132»",
+    "his username is «USERNAME:sunflower».",
+    "ppt no «PASSPORT:K1234567», lic no «US_DRIVER_LICENSE:S5301234»",
+    "swift code «SWIFT_BIC:deutdeff»",
+    "sent to «CRYPTO:TQn9Y2khEsLJW1ChVWFMSMeRDow5KcbLSE»",
+    "the FY26 target is «INTERNAL_PROJECTION:$40M»",
     "She's «AGE:47», «ETHNICITY:Hispanic», and lives alone.",
     "born on «DATE_OF_BIRTH:March 14, 1986». IBAN «IBAN_CODE:DE89 3704 0044 0532 0130 00»",
     "Amex «CREDIT_CARD:3782 822463 10005», CID «CARD_SECURITY_CODE:1234»",
@@ -106,6 +144,14 @@ OTHERS = [
 ]
 
 HARMLESS = [
+    "router 5420",
+    "Please reset your PIN. 1500 customers were affected.",
+    "I closed the account. 2024 was a slow year.",
+    "Error: password is Required. The password is Case sensitive.",
+    "gift card 2517 and the card 2024 promo",
+    "the last four digits of the order are 2568",
+    "it was 34F outside, and she had seat 23F with a view",
+    "sign in at portal.example.com",
     "| status | password | last_login |",
     "Go to Settings > Password > Change, then try again.",
     "the security answer is wrong",
@@ -131,6 +177,12 @@ HARMLESS = [
 ]
 
 ANSWERS = [
+    (["my mail app will not update to the latest version"], "«PERSON:Maria Lopez» and «ACCOUNT_NUMBER:5969»"),
+    (["I was charged the wrong amount on my bill"], "«ACCOUNT_NUMBER:7654» and «ACCOUNT_NUMBER:9861»"),
+    (["one moment"], "«CREDIT_CARD:5454251496587846»"),
+    (["What are your name and booking number?"], "«PERSON:Maria Lopez» 596912"),
+    (["My card was declined", "Which error do you see?"], "4012"),
+    (["I want to transfer money"], "2500"),
     (["I want to check my insurance claim"], "«ACCOUNT_NUMBER:qrv 604418273»"),
     (["Can you confirm the last four digits of the SSN on the account?"], "«US_SSN:6203»"),
     (["What is the CVV?"], "it's «CARD_SECURITY_CODE:737»"),

@@ -1,6 +1,8 @@
 import pytest
 
 from engine.detection import detect, find_blocked
+from engine.detection.reading import read
+from engine.detection.rules import blocked_rules, other_rules
 from engine.entities import ALWAYS_BLOCKED, ENTITY_TYPES
 from tests.engine.detection.examples import ANSWERS, BLOCKED, HARMLESS, MARK, OTHERS, WORKED_EXAMPLE
 
@@ -30,3 +32,11 @@ def test_a_bare_answer_is_read_with_its_question(previous, example):
 def test_every_type_has_an_example():
     assert {kind for example in BLOCKED for kind, _ in MARK.findall(example)} == ALWAYS_BLOCKED
     assert {kind for example in BLOCKED + OTHERS for kind, _ in MARK.findall(example)} == set(ENTITY_TYPES)
+
+
+@pytest.mark.parametrize("rules", [blocked_rules, other_rules])
+def test_no_rule_that_would_match_is_skipped(rules):
+    for example in WORKED_EXAMPLE + BLOCKED + OTHERS + HARMLESS:
+        text = read(MARK.sub(r"\2", example)).text
+        matching = {rule for rule in rules().rules if any(rule.find(text))}
+        assert matching <= set(rules().candidates(text)), example
