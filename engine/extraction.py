@@ -7,12 +7,11 @@ from dataclasses import dataclass, replace
 from engine.detection import detect
 from engine.entities import Entity, Treatment
 from engine.masking.fingerprints import Fingerprints
-from engine.masking.pairs import Kind
+from engine.masking.pairs import Alias, Kind
 from engine.masking.rewriter import HIDDEN_TERM, Rewriter
 from engine.masking.spans import Cover, merged, rewrite
 from engine.masking.stand_ins import Mint, stand_ins_for
 from engine.masking.tokens import TITLE, key_of, tokenise
-from engine.masking.vault import Alias
 from engine.messages import Form, Message, Role, Span
 from engine.policy import Policy
 from engine.state import SessionState

@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
@@ -70,7 +69,7 @@ class CAMPMasker:
             self._recent = deque(map(conversation.scrub, self._recent), maxlen=_CONTEXT_MESSAGES)
         self._turns.append(screening.message)
         self._recent.append(screening.message)
-        as_of_now = Conversation(conversation.policy, copy(conversation.state))
+        as_of_now = Conversation(conversation.policy, conversation.state.snapshot())
         return TurnResult(
             screening.decision,
             screening.score,

@@ -41,7 +41,7 @@ class SessionState:
 
     @contextmanager
     def transaction(self) -> Iterator[Self]:
-        """A draft to change, kept only if the block succeeds. A shallow copy taken earlier is not affected."""
+        """A draft to change, kept only if the block succeeds. A snapshot taken earlier is not affected."""
         draft = replace(
             self,
             registry=self.registry.copy(),
@@ -52,6 +52,10 @@ class SessionState:
         yield draft
         for part in fields(self):
             setattr(self, part.name, getattr(draft, part.name))
+
+    def snapshot(self) -> Self:
+        """The state as it is now, whatever comes later. It leaves out the vault's index, so many can be kept."""
+        return replace(self, vault=Vault(self.vault.aliases, self.vault.words))
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
 from engine.masking.tokens import key_of
 
@@ -27,3 +28,19 @@ class Pair:
 
     def __repr__(self) -> str:
         return f"Pair({self.kind})"
+
+
+class Alias(NamedTuple):
+    """A pair as the vault keeps it."""
+
+    value_id: int
+    entity_type: str
+    kind: str
+    real: str
+    stand_in: str
+    # The keys are stored, so that loading a state tokenises nothing.
+    real_key: str
+    stand_in_key: str
+
+    def __repr__(self) -> str:
+        return f"Alias({self.value_id}, {self.entity_type}, {self.kind})"

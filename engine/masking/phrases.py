@@ -3,7 +3,7 @@
 from bisect import bisect_left, insort
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import filterfalse, takewhile
+from itertools import takewhile, zip_longest
 from typing import Generic, Self, TypeVar
 
 from engine.masking.tokens import MAX_GAP, Token, extend_key, is_glued, key_of, tokenise, words_of
@@ -80,8 +80,15 @@ class PhraseIndex(Generic[Item]):
 
     def _openers(self, words: list[str]) -> set[str]:
         """The words that a phrase could begin with. Most texts have none, and need no closer look."""
-        numbers = filter(self._begins_a_key, filterfalse(str.isalpha, words))
-        return self._openings.intersection(words).union(numbers)
+        openers = self._openings.intersection(words)
+        if not "".join(words).isalpha():
+            openers.update(
+                word
+                for word, following in zip_longest(words, words[1:], fillvalue="")
+                if not word.isalpha()
+                and (word in self._items or self._begins_a_key(extend_key(word, following) if following else word))
+            )
+        return openers
 
     def _begins_a_key(self, prefix: str) -> bool:
         position = bisect_left(self._sorted_keys, prefix)

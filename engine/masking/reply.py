@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from engine.detection import detect, find_blocked, unsettled_from
 from engine.entities import Entity
-from engine.masking.pairs import Kind
+from engine.masking.pairs import Alias, Kind
 from engine.masking.rewriter import Rewriter
 from engine.masking.shapes import dress
 from engine.masking.spans import Cover, merged, rewrite, splice
 from engine.masking.tokens import tokenise
-from engine.masking.vault import Alias, Found
+from engine.masking.vault import Found
 from engine.messages import Form, Message, Role, Span
 
 # How much released text is read again with each chunk, for the label before a value.

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from engine.entities import ALWAYS_BLOCKED, Entity, Treatment, entity_type
+from engine.masking.pairs import Alias
 from engine.masking.phrases import terms_of
 from engine.masking.spans import Cover, gaps, merged, rewrite
-from engine.masking.vault import Alias
 from engine.messages import Form, Message, Span
 from engine.policy import DEFAULT_REDACTION, Policy
 from engine.state import SessionState

@@ -1,14 +1,13 @@
 """Each value's stand-ins: a table from every way of writing it to what the model gets, and back."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
-from copy import copy
-from typing import Any, NamedTuple, Self
+from functools import cached_property
+from typing import Any, Self
 
 from engine.masking.context import means_number, means_value, surroundings
-from engine.masking.pairs import Kind, Pair
-from engine.masking.phrases import PhraseIndex
+from engine.masking.index import Index
+from engine.masking.pairs import Alias, Kind, Pair
 from engine.masking.shapes import dress, is_same_value
 from engine.masking.tokens import affixes, key_of, words_of
 
@@ -19,22 +18,6 @@ _UNFINISHED_ESCAPE = re.compile(
 )
 _OPENING_PUNCTUATION = re.compile(r"\\?[\[(+@]{0,2}\Z")
 _INITIAL = re.compile(r"[^\W\d]\. ")
-# The latest bearers of a name that are looked at for initials, so that a long list stays quick.
-_RELATIVES = 26
-
-
-class Alias(NamedTuple):
-    value_id: int
-    entity_type: str
-    kind: str
-    real: str
-    stand_in: str
-    # The keys are stored, so that loading a state tokenises nothing.
-    real_key: str
-    stand_in_key: str
-
-    def __repr__(self) -> str:
-        return f"Alias({self.value_id}, {self.entity_type}, {self.kind})"
 
 
 Found = tuple[int, int, Alias]
@@ -44,22 +27,12 @@ class Vault:
     def __init__(self, aliases: Iterable[Alias] = (), words: dict[str, str] | None = None) -> None:
         # One stand-in for each word of a name, whoever bears it: that keeps people apart and families together.
         self.words = words or {}
-        self._stand_in_words = set(map(str.lower, self.words.values()))
-        self._load(aliases)
-
-    def _load(self, aliases: Iterable[Alias]) -> None:
         self.aliases = list(aliases)
-        self._placeholders = {alias.value_id: alias for alias in self.aliases if alias.kind == Kind.PLACEHOLDER}
-        self._numbered = Counter(alias.entity_type for alias in self._placeholders.values())
-        self._by_real = PhraseIndex((alias.real_key, alias) for alias in self.aliases if alias.kind != Kind.PLACEHOLDER)
-        self._by_stand_in = PhraseIndex((alias.stand_in_key, alias) for alias in self.aliases)
-        self._names: dict[str, tuple[str, ...]] = {}
-        for alias in self._placeholders.values():
-            self._index_name(alias)
 
-    def _index_name(self, whole: Alias) -> None:
-        for word in whole.real_key.split() if whole.entity_type == "PERSON" else ():
-            self._names[word] = (whole.real_key, *self._names.get(word, ())[: _RELATIVES - 1])
+    @cached_property
+    def _index(self) -> Index:
+        # Built on first use, since a state is often loaded or kept without being searched.
+        return Index(self.aliases, self.words.values())
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Vault) and (self.aliases, self.words) == (other.aliases, other.words)
@@ -82,47 +55,48 @@ class Vault:
     def forget(self, value_ids: Set[int]) -> None:
         gone = (alias.real for alias in self.aliases if alias.value_id in value_ids)
         keys = {key for real in gone for key in (*words_of(real), *map(key_of, re.split(r"[\W_]", real)), key_of(real))}
-        self._load(alias for alias in self.aliases if alias.value_id not in value_ids)
-        self.words = {key: word for key, word in self.words.items() if key not in keys or self._by_real.get(key)}
-        self._stand_in_words = set(map(str.lower, self.words.values()))
+        self.aliases = [alias for alias in self.aliases if alias.value_id not in value_ids]
+        left = {alias.real_key for alias in self.aliases if alias.kind != Kind.PLACEHOLDER}
+        self.words = {key: word for key, word in self.words.items() if key not in keys or key in left}
+        self._index = Index(self.aliases, self.words.values())
 
     def add_word(self, key: str, stand_in: str) -> None:
         self.words[key] = stand_in
-        self._stand_in_words.add(stand_in.lower())
+        self._index.stand_in_words.add(stand_in.lower())
 
     def has_word(self, key: str) -> bool:
         """Whether this is a word of a name, real or made up."""
-        return key in self.words or key in self._stand_in_words
+        return key in self.words or key in self._index.stand_in_words
 
     def holds(self, key: str) -> bool:
         """Whether a real value or a stand-in has this key."""
-        return bool(self._by_real.get(key) or self._by_stand_in.get(key))
+        return bool(self._index.by_real.get(key) or self._index.by_stand_in.get(key))
 
     def is_real(self, key: str) -> bool:
-        return bool(self._by_real.get(key))
+        return bool(self._index.by_real.get(key))
 
     def stands_for(self, stand_in_key: str) -> set[str]:
-        return {alias.real_key for alias in self._by_stand_in.get(stand_in_key)}
+        return {alias.real_key for alias in self._index.by_stand_in.get(stand_in_key)}
 
     def alias_of(self, text: str, entity_type: str) -> Alias | None:
         """The known value of this type that the text is, or is a part of."""
-        aliases = [alias for alias in self._by_real.get(key_of(text)) if alias.kind != Kind.ECHO]
+        aliases = [alias for alias in self._index.by_real.get(key_of(text)) if alias.kind != Kind.ECHO]
         aliases.sort(key=self.is_whole, reverse=True)
         return _closest(text, (alias for alias in aliases if alias.entity_type == entity_type))
 
     def is_whole(self, alias: Alias) -> bool:
-        return alias.real_key == self._placeholders[alias.value_id].real_key
+        return alias.real_key == self._index.placeholders[alias.value_id].real_key
 
     def names_with(self, word: str) -> Iterator[list[str]]:
         """The words of each person's name that has this one in it, the latest first."""
-        return map(str.split, self._names.get(word, ()))
+        return map(str.split, self._index.names.get(word, ()))
 
     def placeholder(self, value_id: int) -> str:
-        return self._placeholders[value_id].stand_in
+        return self._index.placeholders[value_id].stand_in
 
     def pseudonym(self, value_id: int, text: str) -> str:
         """The stand-in for a value as `text` writes it."""
-        aliases = self._by_real.get(key_of(text))
+        aliases = self._index.by_real.get(key_of(text))
         for exact in aliases:
             if exact.value_id == value_id and exact.real == text:
                 return exact.stand_in
@@ -135,30 +109,27 @@ class Vault:
             meant = [found for alias in aliases if (found := _as_value(alias, text, start, end, opens_message))]
             return max(meant, key=lambda found: (prefer(found[2]), found[2].entity_type == "PERSON"), default=None)
 
-        return self._by_real.find(text, choose)
+        return self._index.by_real.find(text, choose)
 
     def find_stand_ins(self, text: str, wanted: Callable[[Alias], bool]) -> list[Found]:
         def choose(aliases: Sequence[Alias], start: int, end: int) -> Found | None:
             meant = [found for alias in aliases if wanted(alias) and (found := _as_stand_in(alias, text, start, end))]
             return max(meant, key=lambda found: text[found[0] : found[1]] == found[2].stand_in, default=None)
 
-        return self._by_stand_in.find(text, choose)
+        return self._index.by_stand_in.find(text, choose)
 
     def unfinished_from(self, text: str, wanted: Callable[[Alias], bool]) -> int:
         """Where the tail of a growing text begins that could still turn out to be a stand-in."""
         escape = _UNFINISHED_ESCAPE.search(text, max(len(text) - 8, 0))
-        start = self._by_stand_in.unfinished_from(text, wanted)
+        start = self._index.by_stand_in.unfinished_from(text, wanted)
         if escape:
-            start = min(start, self._by_stand_in.unfinished_from(text[: escape.start()], wanted))
+            start = min(start, self._index.by_stand_in.unfinished_from(text[: escape.start()], wanted))
         opening = _OPENING_PUNCTUATION.search(text, max(start - 3, 0), start)
         return opening.start() if opening else start
 
     def copy(self) -> Self:
-        twin = copy(self)
-        twin.aliases, twin.words = list(self.aliases), dict(self.words)
-        twin._placeholders, twin._numbered = dict(self._placeholders), self._numbered.copy()
-        twin._by_real, twin._by_stand_in = self._by_real.copy(), self._by_stand_in.copy()
-        twin._names, twin._stand_in_words = self._names.copy(), self._stand_in_words.copy()
+        twin = type(self)(self.aliases, self.words.copy())
+        twin._index = self._index.copy()
         return twin
 
     def to_dict(self) -> dict[str, Any]:
@@ -169,22 +140,14 @@ class Vault:
         return cls(map(Alias._make, data["aliases"]), dict(data["words"]))
 
     def _next_placeholder(self, entity_type: str) -> str:
-        number = self._numbered[entity_type] + 1
+        number = self._index.numbered[entity_type] + 1
         while self.holds(key_of(placeholder := f"[{entity_type.upper()}_{number}]")):
             number += 1
         return placeholder
 
     def _append(self, alias: Alias) -> None:
-        if alias.kind == Kind.PLACEHOLDER:
-            self._placeholders[alias.value_id] = alias
-            self._numbered[alias.entity_type] += 1
-            self._index_name(alias)
-        elif alias[1:5] in [other[1:5] for other in self._by_real.get(alias.real_key)]:
-            return
-        else:
-            self._by_real.add(alias.real_key, alias)
-        self._by_stand_in.add(alias.stand_in_key, alias)
-        self.aliases.append(alias)
+        if self._index.add(alias):
+            self.aliases.append(alias)
 
 
 def _closest(text: str, aliases: Iterable[Alias]) -> Alias | None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import count
 
-from engine.masking.pairs import Pair
+from engine.masking.pairs import Kind, Pair
 from engine.masking.stand_ins import codes, contacts, dates, people, places
 from engine.masking.stand_ins.mint import Mint
 from engine.masking.tokens import key_of
@@ -28,6 +28,8 @@ _MAKERS: dict[str, Callable[[Mint, str], list[Pair]]] = {
 }
 # After this many tries a shape has run out of values, as reserved ranges and two-digit numbers do.
 _TRIES = 12
+# Short forms, such as a day and month, run out much sooner.
+_TRIES_FOR_PARTS = 3
 
 
 def stand_ins_for(mint: Mint, entity_type: str, value: str, before: str) -> list[Pair]:
@@ -41,6 +43,19 @@ def stand_ins_for(mint: Mint, entity_type: str, value: str, before: str) -> list
         whole, *parts = maker(mint, value)
         if attempt >= 4 * _TRIES:
             whole = Pair(value, whole.stand_in + mint.digits(attempt // _TRIES))
-        if mint.is_usable(whole) and (attempt >= _TRIES or all(map(mint.is_usable, parts))):
+        if not mint.is_usable(whole):
+            continue
+        if all(map(mint.is_usable, parts)):
+            return [whole, *parts]
+        if attempt + 1 >= _TRIES_FOR_PARTS or entity_type in mint.crowded:
             break
-    return [whole, *(part for part in parts if part.real_key != part.stand_in_key)]
+    mint.crowded.add(entity_type)
+    return [whole, *filter(None, (part if mint.is_usable(part) else _set_apart(mint, part) for part in parts))]
+
+
+def _set_apart(mint: Mint, part: Pair) -> Pair | None:
+    """A part whose stand-in is taken must still be hidden, but not as somebody else's."""
+    if part.kind == Kind.ECHO or part.real_key == part.stand_in_key or mint.vault.is_real(part.real_key):
+        return None
+    others = (Pair(part.real, codes.scramble(mint.random, part.real)) for _ in range(_TRIES))
+    return next(filter(mint.is_usable, others), part)

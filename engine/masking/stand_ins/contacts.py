@@ -1,6 +1,7 @@
 """Phone numbers and IP addresses, from the ranges that are reserved for fiction and documentation."""
 
 import re
+from itertools import filterfalse
 
 from engine.masking.pairs import Pair
 from engine.masking.spans import splice
@@ -20,6 +21,7 @@ _FICTION = {
     ("61", 9): ("25550", "35550", "75550", "85550"),
     ("353", 9): ("2091",),
 }
+_LINES = tuple(f"55501{line:02}" for line in range(100))
 # After this many tries the reserved range is taken to be full.
 _TRIES = 24
 
@@ -43,7 +45,7 @@ def phone_number(mint: Mint, value: str) -> list[Pair]:
     # A reply often names a number by its last four digits.
     cut = min(len(national), 10) if country == "1" else len(national)
     ending = Pair(national[:cut][-4:], other[:cut][-4:])
-    return [*pairs, ending] if mint.is_usable(ending) else pairs
+    return [*pairs, ending]
 
 
 def _american_forms(national: str) -> tuple[str, ...]:
@@ -69,10 +71,21 @@ def _country_and_prefix(value: str, digits: str) -> tuple[str, str]:
 def _national(mint: Mint, country: str, national: str) -> str:
     start = national[0]
     if country == "1" and len(national) >= 10:
-        start = f"{mint.random.randint(2, 9)}{mint.random.randint(0, 8)}{mint.random.choice('02345678')}55501"
+        start = (
+            f"{mint.random.randint(2, 9)}{mint.random.randint(0, 8)}{mint.random.choice('02345678')}{_free_line(mint)}"
+        )
     elif (reserved := _FICTION.get((country, len(national)))) and mint.attempt < _TRIES:
         start = mint.random.choice([each for each in reserved if each[0] == start] or reserved)
     return start + mint.digits(len(national) - len(start))
+
+
+def _free_line(mint: Mint) -> str:
+    """There are only a hundred, and a reply may leave the area code out."""
+    first = mint.random.randrange(len(_LINES))
+    if line := next(filterfalse(mint.vault.holds, _LINES[first:] + _LINES[:first]), None):
+        return line
+    mint.crowded.add("PHONE_NUMBER")
+    return _LINES[first]
 
 
 def ip_address(mint: Mint, value: str) -> list[Pair]:

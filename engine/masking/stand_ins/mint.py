@@ -33,6 +33,8 @@ class Mint:
         # About the value in hand: the text ahead of it, and how many stand-ins for it were turned down.
         self.before = ""
         self.attempt = 0
+        # The types whose short forms have been found to be used up.
+        self.crowded: set[str] = set()
 
     @cached_property
     def random(self) -> Random:

@@ -1,7 +1,7 @@
 """Names, and the e-mail addresses and usernames that follow them."""
 
 import re
-from collections.abc import Set
+from collections.abc import Iterator, Set
 from functools import cache
 from importlib import import_module
 from random import Random
@@ -39,13 +39,18 @@ def _names(attribute: str) -> tuple[str, ...]:
     return tuple(sorted(name for name in names if re.fullmatch("[A-Z][a-z]{3,}", name) and not is_common(name.lower())))
 
 
+@cache
+def _first_names(gender: str) -> tuple[str, ...]:
+    return tuple(name for name in _names(f"first_names_{gender}") if gender_of(name.lower()) == gender)
+
+
 def surname(random: Random) -> str:
     return random.choice(_names("last_names"))
 
 
 @cache
 def _either_names(gender: str) -> tuple[str, ...]:
-    return tuple(name for name in _names(f"first_names_{gender}") if name in _listed("last_names"))
+    return tuple(name for name in _first_names(gender) if name in _listed("last_names"))
 
 
 def _surname_for(mint: Mint, key: str) -> Draw:
@@ -53,16 +58,22 @@ def _surname_for(mint: Mint, key: str) -> Draw:
     gender = gender_of(key)
     if gender is None or key.title() not in _listed(f"first_names_{gender}"):
         return surname
-    free = [name for name in _either_names(gender) if not mint.vault.has_word(name.lower())]
-    return (lambda random: random.choice(free)) if len(free) > 3 else surname
+
+    def draw(random: Random) -> str:
+        free = [name for name in _either_names(gender) if not mint.vault.has_word(name.lower())]
+        return random.choice(free) if len(free) > 3 else surname(random)
+
+    return draw
 
 
 def _first_name(gender: str | None, taken_initials: Set[str] = frozenset()) -> Draw:
     def draw(random: Random) -> str:
         wanted = gender or random.choice(("female", "male"))
-        candidates = random.choices(_names(f"first_names_{wanted}"), k=4)
-        candidates.sort(key=lambda name: name[0].lower() in taken_initials)
-        return next((name for name in candidates if gender_of(name.lower()) == wanted), candidates[0])
+        names = _first_names(wanted)
+        for _ in range(4):
+            if (name := random.choice(names))[0].lower() not in taken_initials:
+                break
+        return name
 
     return draw
 
@@ -100,7 +111,7 @@ def person(mint: Mint, name: str) -> list[Pair]:
         short = Pair(f"{first.real[0]}. {last.real}", f"{first.stand_in[0]}. {last.stand_in}")
         # Two relatives' stand-ins may begin with one letter.
         parts += [short] if mint.is_usable(short) else []
-        parts += filter(mint.is_usable, _one_word_forms(first, last))
+        parts += _one_word_forms(mint, first, last)
     # A stand-in of its own, since Mueller may yet be another person than Müller.
     parts += [Pair(other, cased(mint.fresh(key_of(other), surname), other)) for other in _respelt(mint, name, spelt)]
     for word in words:
@@ -129,14 +140,20 @@ def _relatives_initials(mint: Mint, family_name: str) -> set[str]:
     return {known[name[0]][0].lower() for name in names if name[0] in known}
 
 
-def _one_word_forms(first: Pair, last: Pair) -> list[Pair]:
+def _one_word_forms(mint: Mint, first: Pair, last: Pair) -> Iterator[Pair]:
     """KarenWhitfield, kwhitfield and the Whitfields, unless that spells a word or someone else's name."""
     forms = [
         Pair(first.real + last.real, first.stand_in + last.stand_in),
         Pair((first.real[0] + last.real).lower(), (first.stand_in[0] + last.stand_in).lower()),
         Pair(_plural(last.real), _plural(last.stand_in)),
     ]
-    return [form for form in forms if _means_nothing_else(form.real) and _means_nothing_else(form.stand_in)]
+    for form in forms:
+        if not _means_nothing_else(form.real):
+            continue
+        if _means_nothing_else(form.stand_in) and mint.is_usable(form):
+            yield form
+        elif not mint.vault.is_real(form.real_key):
+            yield Pair(form.real, cased(mint.fresh(form.real_key, surname), form.real))
 
 
 def _plural(name: str) -> str:
@@ -229,8 +246,10 @@ def _likely_halves(part: str) -> tuple[str, str] | None:
     if is_first_name(part) or part in surnames() or is_ordinary_word(part):
         return None
     for head, tail in _cuts(part):
-        first, last = len(head) > 3 and is_first_name(head), len(tail) > 3 and tail in surnames()
-        if (last and (first or len(head) == 1)) or (len(tail) == 1 and (first or head in surnames())):
+        last = len(tail) > 3 and tail in surnames()
+        if (last and len(head) == 1) or (len(tail) == 1 and head in surnames() and len(head) > 3):
+            return head, tail
+        if (last or len(tail) == 1) and len(head) > 3 and is_first_name(head):
             return head, tail
     return None
 

@@ -1,3 +1,4 @@
+import calendar
 import json
 import re
 from datetime import date
@@ -114,6 +115,14 @@ def test_a_name_is_hidden_in_its_plain_spelling(chat_with, name, respelt):
     assert respelt[-4:] not in chat_with({name: "PERSON"}).mask(f"Write to {respelt}.")
 
 
+def test_one_word_forms_of_a_name_are_hidden_whichever_stand_in_is_drawn(chat_with):
+    text = "the Hartigans, mhartigan, MaeveHartigan"
+    for seed in range(40):
+        chat = chat_with({"Maeve Hartigan": "PERSON"}, secret=str(seed))
+        assert "artigan" not in chat.mask(text)
+        assert chat.restore(chat.mask(text)) == text
+
+
 def test_a_name_is_hidden_whatever_joins_its_words(chat_with):
     assert "Ann" not in chat_with({"Ann・Voss": "PERSON"}).mask("Ann・Voss")
     assert "a・b" not in chat_with({"a・b77": "USERNAME"}).mask("it is a・b77")
@@ -164,6 +173,26 @@ def test_a_real_name_that_equals_a_stand_in_gets_its_own_and_both_come_back(chat
     other = chat.say(namesake)
     assert other != namesake
     assert chat.restore(chat.sent()) == f"Michael Torres\n{namesake}"
+
+
+@pytest.mark.parametrize(
+    ("entity_type", "pattern", "whole", "short"),
+    [
+        ("PHONE_NUMBER", r"415-\d+-\d+", "415-{0}", [f"867-{5000 + number}" for number in range(130)]),
+        (
+            "DATE_OF_BIRTH",
+            r"\w+ \d+, \d+",
+            "{0}, 1980",
+            [f"{month} {day}" for month in calendar.month_name[1:] for day in range(1, 21)],
+        ),
+    ],
+)
+def test_short_forms_stay_hidden_and_apart_when_their_range_is_used_up(chat_with, entity_type, pattern, whole, short):
+    chat = chat_with(patterns=(Pattern(entity_type, pattern, 1.0),))
+    chat.say(" and then ".join(map(whole.format, short)))
+    masked = list(map(chat.mask, short))
+    assert not any(map(str.__eq__, masked, short))
+    assert list(map(chat.restore, masked)) == short
 
 
 def test_more_people_than_there_are_names_never_merge(chat_with):
