@@ -37,7 +37,7 @@ _MONEY_MATTER = re.compile(
 )
 _BARE_NUMBER = Rule(
     "ACCOUNT_NUMBER",
-    rf"{START}(?:(?!(?:and|its|was|the|are|for|is|it|no|ok)\b)[a-z]{{2,3}} \d{{9,11}}|\d{{4,20}}){END}{UNIT}",
+    rf"{START}(?:(?!(?:and|its|was|the|are|for|is|it|no|ok|on|at|to|or|use|try|yes|pls)\b)[a-z]{{2,3}} \d{{9,11}}|\d{{4,20}}){END}{UNIT}",
     _SCORE,
     unless=rf"{AFTER_REFERENCE}|#|\d[:,]|[a-z][_-]",
     check=blocked.could_identify,
@@ -112,20 +112,25 @@ def read_as_answer(text: str, previous: Sequence[str], findings: list[Entity]) -
 def _unasked_numbers(text: str, earlier: list[str], findings: list[Entity]) -> list[Entity]:
     """With no question in sight, a bare number is an account's if a name comes with it or money is the subject."""
     kept = [found for found in findings if found.entity_type != "IDENTIFIER"]
-    claimed = [found for found in kept if found.score > _SCORE or found.entity_type in {"LOCATION", "PHONE_NUMBER"}]
+    claimed = [found for found in kept if found.score > _SCORE]
+    contacts = [found for found in kept if found.entity_type in {"LOCATION", "PHONE_NUMBER"}]
     guessed = [
         replace(found, entity_type="ACCOUNT_NUMBER")
         for found in findings
         if found.entity_type == "IDENTIFIER" and blocked.could_identify(text[found.start : found.end])
     ]
     numbers = [found for found in (*guessed, *_BARE_NUMBER.find(text)) if not _overlaps(found, claimed)]
+    numbers = [found for found in numbers if not _overlaps(found, contacts, within=True)]
     if not numbers or not _says_little_else(text, findings + numbers):
         return []
     if earlier and (cards := list(_BARE_CARD.find(text))):
         return cards + [found for found in numbers if not _overlaps(found, cards)]
     names_holder = any(found.entity_type in {"PERSON", "US_SSN"} for found in kept)
     # In an opening message, "Dell 5420" is more likely a product.
-    may_name_holder = earlier and not all(map(is_ordinary_word, re.findall("[A-Za-z]{4,}", text)))
+    may_name_holder = earlier and (
+        any(found.entity_type == "ORGANIZATION" for found in kept)
+        or any(is_first_name(word) or not is_ordinary_word(word) for word in re.findall("[A-Za-z]{3,}", text))
+    )
     return numbers if names_holder or may_name_holder or any(map(_MONEY_MATTER.search, earlier)) else []
 
 

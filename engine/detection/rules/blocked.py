@@ -43,6 +43,9 @@ _NAMED_REFERENCE = (
     rf"\b(?:(?:{REFERENCES})[ _]?(?:number|no|id|#)|imei|tracking|serial|timestamp)(?: is)?[ :=#\"]{{0,4}}"
 )
 _OF_SOMETHING_ELSE = rf"\b(?:{REFERENCES}|phone|mobile|zip|year)\D{{0,34}}(?:4\D{{0,20}})?|\bcode\D{{0,8}}"
+_WORD_NOT_PREFIX = re.compile(
+    r"(?i)(?:was|are|its|the|now|his|her|num|nbr|new|old|and|for|not|i[dnst]|n[or]|a[st]|o[fnr]|be|by|my|to) "
+)
 _ISSUERS = re.compile(r"4|5[0-8]|6|3[04-9]|2[2-7]|2131|1800")
 
 
@@ -162,11 +165,11 @@ _RULES = (
     Rule("ACCOUNT_NUMBER", rf"{START}\d\d-\d\d-\d\d{END}", 0.9, "sort code"),
     Rule(
         "ACCOUNT_NUMBER",
-        rf"{START}(?:[a-z]{{3}} )?\d{{6,20}}{END}",
+        rf"{START}(?:[a-z]{{2,3}} )?\d{{6,20}}{END}",
         0.85,
         rf"{CONTRACT}|account (?:number|no|num)",
         unless=AFTER_REFERENCE,
-        check=lambda value: not re.match(r"(?i)was|are|its|the|now|his|her|num|nbr|new|old", value),
+        check=lambda value: not _WORD_NOT_PREFIX.match(value),
     ),
     Rule(
         "ACCOUNT_NUMBER",

@@ -79,8 +79,8 @@ class Rule:
         while match := expression.search(text, position):
             start, end = match.span("value")
             vetoed = self.unless and self._unless.search(text, max(0, start - _LOOK_BACK), start)
-            vetoed = vetoed or (start > match.start() and _opens_sentence(text, start))
-            if not vetoed and (self.check is None or self.check(match["value"])):
+            past_label = start > match.start() and _opens_sentence(text, start)
+            if not vetoed and not past_label and (self.check is None or self.check(match["value"])):
                 yield Entity(self.entity_type, start, end, self.score)
                 position = end
             else:

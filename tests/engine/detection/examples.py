@@ -13,6 +13,7 @@ WORKED_EXAMPLE = [
 ]
 
 BLOCKED = [
+    "account number is «ACCOUNT_NUMBER:kt 7204611», account no «ACCOUNT_NUMBER:7204612»",
     "the pin she set is «CARD_SECURITY_CODE:1 2 3 4»",
     "I gave my ssn wrong it was «US_SSN:4546»",
     "«CREDIT_CARD:7274» is my credit card",
