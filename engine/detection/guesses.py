@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from engine.detection import lexicon
+from engine.detection.names import find_listed_names, is_small_talk, whole_name
 from engine.detection.network import Network
 from engine.detection.rules import blocked_rules, other_rules
 from engine.detection.rules.rule import AFTER_REFERENCE, is_not_date, only_digits
@@ -29,8 +30,8 @@ _NAME_CORE = re.compile(
 _WORDS_WITH_DIGITS = re.compile(r"(?<!\S)(?:\A[A-Za-z]{1,4} )?(?:[^\s\d]*+\d\S*+[^\w\n]*+)++")
 # An international number's fifteen, and a short extension.
 _MOST_PHONE_DIGITS = 18
-_CAPITALISED_BEFORE = re.compile(r"(?<=[a-z:] )([A-Z][a-z]{2,20}) \Z")
-_CAPITALISED_AFTER = re.compile(r" (?![A-Z][a-z]{2,5}day)([A-Z][a-z]{2,20})\b(?![:=])")
+_CODE_GOES_ON = re.compile(r"[-_#]?\d{3}")
+_CODE_BEGAN = re.compile(r"\d[-_]?\Z")
 _PLACEHOLDER = re.compile(r"\[[A-Z][A-Z_]{2,40}(?:_\d{1,6})?\]|\b[A-Z][A-Z_]{2,40}_\d{1,6}\b")
 _NOT_PERSONAL = re.compile(rf"(?:{AFTER_REFERENCE}|[$€£#] ?|\d[.,:/-]|[a-z][_-]?)\Z", re.IGNORECASE)
 _PART_OF_MORE = re.compile(r"[.,:/-]\d|%|[a-z]", re.IGNORECASE)
@@ -44,7 +45,9 @@ class Guesser:
         placeholders = {offset for match in _PLACEHOLDER.finditer(text) for offset in range(*match.span())}
         guesses = (guess for guess in self._tag(text) if guess.start not in placeholders)
         trimmed = (_trim(text, part) for guess in guesses for part in _parts(text, guess))
-        return [_scored(text, guess) for guess in trimmed if guess and _is_plausible(text, guess)]
+        found = [_scored(text, guess) for guess in trimmed if guess and _is_plausible(text, guess)]
+        taken = {offset for guess in found for offset in range(guess.start, guess.end)}
+        return found + [name for name in find_listed_names(text) if taken.isdisjoint((name.start, name.end - 1))]
 
     def _tag(self, text: str) -> Iterator[Entity]:
         tokens = tokenise(text)
@@ -70,19 +73,16 @@ def _trim(text: str, guess: Entity) -> Entity | None:
         return None
     start, end = core.span()
     if guess.entity_type == "PERSON" and (name := _NAME_CORE.fullmatch(text, start, end)):
-        start, end = _with_whole_name(text, *name.span(1))
+        start, end = whole_name(text, *name.span(1)) if name[1] else (end, end)
     return replace(guess, start=start, end=end) if start < end else None
 
 
-def _with_whole_name(text: str, start: int, end: int) -> tuple[int, int]:
-    """Take in a neighbour that is also a word, as in "is Will Hartigan" and "Omar Little"."""
-    before = _CAPITALISED_BEFORE.search(text, max(0, start - 24), start)
-    if before and lexicon.gender_of(before[1]) and before[1] != "Miss":
-        start = before.start(1)
-    after = _CAPITALISED_AFTER.match(text, end)
-    if after and lexicon.is_first_name(text[start:end]) and after[1].lower() in lexicon.surnames():
-        end = after.end()
-    return start, end
+def _is_in_a_code(text: str, guess: Entity) -> bool:
+    """Whether it is a fragment, as "EMP" is of "EMP-777001"."""
+    value = text[guess.start : guess.end]
+    is_name = guess.entity_type == "PERSON" and len(value) > 3 and (_is_listed_name(value) or not value.isupper())
+    touches = _CODE_GOES_ON.match(text, guess.end) or _CODE_BEGAN.search(text, max(0, guess.start - 2), guess.start)
+    return bool(touches) and value.isalpha() and not is_name
 
 
 def _is_plausible(text: str, guess: Entity) -> bool:
@@ -99,6 +99,8 @@ def _is_plausible(text: str, guess: Entity) -> bool:
             and not attached
             and not _PART_OF_MORE.match(text, guess.end)
         )
+    if _is_in_a_code(text, guess):
+        return False
     if value.isupper() and any(rules.is_label(value) for rules in (blocked_rules(), other_rules())):
         return False
     if kind == "PERSON":
@@ -108,12 +110,15 @@ def _is_plausible(text: str, guess: Entity) -> bool:
 
 def _names_a_type(value: str) -> bool:
     """Whether it says what kind of number follows, as "Amex" does."""
-    is_listed_name = lexicon.is_first_name(value) or value.lower() in lexicon.surnames()
-    return not is_listed_name and blocked_rules().is_label(value)
+    return not _is_listed_name(value) and blocked_rules().is_label(value)
+
+
+def _is_listed_name(word: str) -> bool:
+    return lexicon.is_first_name(word) or word.lower() in lexicon.surnames()
 
 
 def _could_be_name(word: str) -> bool:
-    return lexicon.is_first_name(word) or word.lower() in lexicon.surnames() or not lexicon.is_ordinary_word(word)
+    return (_is_listed_name(word) or not lexicon.is_ordinary_word(word)) and not is_small_talk(word)
 
 
 def _scored(text: str, guess: Entity) -> Entity:

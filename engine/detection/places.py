@@ -6,29 +6,40 @@ from dataclasses import replace
 from itertools import pairwise
 
 from engine.detection import lexicon
+from engine.detection.addresses import COUNTRY_ALIASES, find_streets, whole_address
 from engine.entities import Entity
 
 _CAPITALISED = re.compile(r"\b(?=([A-Z][a-z]{2,14})( [A-Z][a-z]{2,14})?\b)")
+# From this score up a finding rests on a rule, so an address does not run over it.
+_SURE = 0.75
 _JOINTS = {" ", ", ", ",", "\n", ",\n", "., "}
 
 
 def complete_places(text: str, findings: list[Entity]) -> list[Entity]:
-    """The findings, plus countries and states, plus one span over each two neighbouring parts of an address."""
+    """The findings, plus streets, countries and states, with each address followed to its edges."""
+    findings = [*findings, *find_streets(text)]
     # A country in a text that is about nobody ("Do you ship to Peru?") is not personal.
     findings = [*findings, *_regions(text, findings)] if findings else findings
-    places = sorted((found for found in findings if found.entity_type == "LOCATION"), key=lambda found: found.start)
-    return findings + [
-        replace(first, end=second.end, score=min(first.score, second.score))
-        for first, second in pairwise(places)
-        if _are_one_place(text, first, second)
-    ]
+    others = [found for found in findings if found.entity_type != "LOCATION"]
+    sure = {offset for found in others if found.score >= _SURE for offset in range(found.start, found.end)}
+    places = [whole_address(text, found, sure) for found in findings if found.entity_type == "LOCATION"]
+    places.sort(key=lambda found: found.start)
+    return (
+        others
+        + places
+        + [
+            replace(first, end=second.end, score=min(first.score, second.score))
+            for first, second in pairwise(places)
+            if _are_one_place(text, first, second)
+        ]
+    )
 
 
 def _regions(text: str, findings: list[Entity]) -> Iterator[Entity]:
     taken = {offset for found in findings for offset in range(found.start, found.end)}
     for match in _CAPITALISED.finditer(text):
         for name in (match[1], match[1] + (match[2] or "")):
-            if name.lower() in lexicon.regions() and match.start() not in taken:
+            if (name.lower() in lexicon.regions() or name.lower() in COUNTRY_ALIASES) and match.start() not in taken:
                 yield Entity("LOCATION", match.start(), match.start() + len(name), 0.45)
 
 
