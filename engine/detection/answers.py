@@ -37,7 +37,8 @@ _MONEY_MATTER = re.compile(
 )
 _BARE_NUMBER = Rule(
     "ACCOUNT_NUMBER",
-    rf"{START}(?:(?!(?:and|its|was|the|are|for|is|it|no|ok|on|at|to|or|use|try|yes|pls)\b)[a-z]{{2,3}} \d{{9,11}}|\d{{4,20}}){END}{UNIT}",
+    rf"{START}(?:(?!(?:and|its|was|the|are|for|is|it|no|ok|on|at|to|or|use|try|yes|pls)\b)"
+    rf"[a-z]{{2,3}} \d{{9,11}}|\d{{4,20}}){END}{UNIT}",
     _SCORE,
     unless=rf"{AFTER_REFERENCE}|#|\d[:,]|[a-z][_-]",
     check=blocked.could_identify,

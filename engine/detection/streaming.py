@@ -68,7 +68,7 @@ def _open_values(text: str) -> Iterator[int]:
 @cache
 def _open_value(rule: Rule) -> re.Pattern[str]:
     """The rule's label, then as much of its value as may come before a digit."""
-    opening = r"[a-z]{1,4}[ -]?" if rule.entity_type == "ACCOUNT_NUMBER" else "(?!)"
+    opening = r"[a-z]{1,4}(?:-| \d{0,5})?" if rule.entity_type == "ACCOUNT_NUMBER" else "(?!)"
     if rule.label == blocked.NATIONAL_ID.label:
         opening = r"[a-z]{1,6} ?|[a-z]{2}(?: \d{0,2}){1,4}[a-d]?|[a-z]{0,6}\d[a-z0-9]{0,19}"
     if rule in credentials.LABELLED:
