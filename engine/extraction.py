@@ -18,6 +18,7 @@ from engine.state import SessionState
 
 _LEADING_TITLE = re.compile(rf"(?:{TITLE})\b\.?\s+(?=\w)", re.IGNORECASE)
 _POSSESSIVE = re.compile(r"(?<=\w)['’][sS]\Z")
+_SHORT_NUMBER = re.compile(r"\W?\d{1,4}")
 _NAMED_TYPES = {"PERSON", "LOCATION", "ORGANIZATION"}
 
 
@@ -32,7 +33,7 @@ def extract(policy: Policy, state: SessionState, text: str, turn: int | None, pr
     if not isinstance(text, str):
         raise TypeError(f"A message must be a str, not {type(text).__name__}.")
     rewriter = Rewriter(policy, state)
-    detected = list(_detect(rewriter, text, previous))
+    detected = _with_short_numbers(text, _detect(rewriter, text, previous))
     blocked = [entity for entity in detected if entity.entity_type in policy.blocked_types]
     learnt = [state.fingerprints.add(state.secret, item.entity_type, text[item.start : item.end]) for item in blocked]
     if any(learnt):
@@ -72,6 +73,23 @@ def _detect(rewriter: Rewriter, text: str, previous: Sequence[str]) -> Iterator[
         bare = _bare_name(text, entity)
         if entity.entity_type in policy.blocked_types or not allowed.holds(bare.start, bare.end):
             yield bare
+
+
+def _with_short_numbers(text: str, entities: Iterable[Entity]) -> list[Entity]:
+    """Join a house number or short postcode to its place. Alone, its stand-in could not be told from any number."""
+    joined: list[Entity] = []
+    for entity in entities:
+        last = joined[-1] if joined else None
+        if (
+            last
+            and last.entity_type == entity.entity_type == "LOCATION"
+            and text[last.end : entity.start] in ("", " ", ", ", "-", "/")
+            and any(_SHORT_NUMBER.fullmatch(text, part.start, part.end) for part in (last, entity))
+        ):
+            joined[-1] = replace(last, end=entity.end)
+        else:
+            joined.append(entity)
+    return joined
 
 
 def _bare_name(text: str, entity: Entity) -> Entity:

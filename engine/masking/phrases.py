@@ -14,6 +14,7 @@ Choose = Callable[[Sequence[Item], int, int], tuple[int, int, Item] | None]
 
 # A number this long is no accident, even with letters stuck to it.
 _UNMISTAKABLE_DIGITS = 7
+_FEW_KEYS = 256
 
 
 class PhraseIndex(Generic[Item]):
@@ -21,12 +22,13 @@ class PhraseIndex(Generic[Item]):
         self._items: dict[str, tuple[Item, ...]] = {}
         for key, item in entries:
             self._items[key] = (*self._items.get(key, ()), item)
-        self._sorted_keys = sorted(self._items)
+        self._sorted = sorted(self._items)
+        self._unsorted: list[str] = []
         self._openings = set(map(_opening, self._items))
 
     def add(self, key: str, item: Item) -> None:
         if key not in self._items:
-            insort(self._sorted_keys, key)
+            self._unsorted.append(key)
             self._openings.add(_opening(key))
         self._items[key] = (*self.get(key), item)
 
@@ -35,7 +37,7 @@ class PhraseIndex(Generic[Item]):
 
     def copy(self) -> Self:
         twin = type(self)()
-        twin._items, twin._sorted_keys = self._items.copy(), self._sorted_keys.copy()
+        twin._items, twin._sorted = self._items.copy(), self._sorted_keys.copy()
         # Shared, since an opening too many only costs a closer look.
         twin._openings = self._openings
         return twin
@@ -78,6 +80,16 @@ class PhraseIndex(Generic[Item]):
                         return opening.start
         return len(text)
 
+    @property
+    def _sorted_keys(self) -> list[str]:
+        """New keys join in one step, since inserting a long list's one by one takes quadratic time."""
+        if len(self._unsorted) > _FEW_KEYS:
+            self._sorted = sorted(self._items)
+            self._unsorted.clear()
+        while self._unsorted:
+            insort(self._sorted, self._unsorted.pop())
+        return self._sorted
+
     def _openers(self, words: list[str]) -> set[str]:
         """The words that a phrase could begin with. Most texts have none, and need no closer look."""
         openers = self._openings.intersection(words)
@@ -91,8 +103,8 @@ class PhraseIndex(Generic[Item]):
         return openers
 
     def _begins_a_key(self, prefix: str) -> bool:
-        position = bisect_left(self._sorted_keys, prefix)
-        return position < len(self._sorted_keys) and self._sorted_keys[position].startswith(prefix)
+        keys = self._sorted_keys
+        return (position := bisect_left(keys, prefix)) < len(keys) and keys[position].startswith(prefix)
 
     def _can_grow(self, prefix: str, word_is_open: bool, wanted: Callable[[Item], bool]) -> bool:
         for position in range(bisect_left(self._sorted_keys, prefix), len(self._sorted_keys)):

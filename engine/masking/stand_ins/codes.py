@@ -10,12 +10,16 @@ from engine.masking.shapes import cased, fill
 from engine.masking.spans import splice
 from engine.masking.stand_ins.mint import Mint
 from engine.masking.stand_ins.people import surname
-from engine.masking.tokens import DIGIT_WORDS, key_of, tokenise, words_of
+from engine.masking.tokens import DIGIT_WORDS, Token, key_of, tokenise, words_of
 
 # A scheme's prefix, which says what kind of identifier it is and not whose.
 _PREFIX = re.compile(r"0x|bc1|[A-Za-z]{2,4}[_-](?=.*\d)|")
 _HEXADECIMAL = re.compile(r"[0-9a-fA-F-]{16,}")
 _NUMBER = re.compile(r"\d(?:[\d,.]*\d)?")
+_KEPT_WORDS = {
+    *words_of("ext extn extension tel plus the day year born"),
+    *words_of("monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri sat sun"),
+}
 # "Diabetes" and "asthma" are rarer than this; "disease" and "pressure" are not.
 _TELLING_ZIPF = 4.25
 
@@ -45,6 +49,12 @@ def code(mint: Mint, value: str) -> list[Pair]:
     rest = value.removeprefix(prefix)
     other = scramble(mint.random, rest)
     return [Pair(value, prefix + other), *([Pair(rest, other)] if prefix and len(key_of(rest)) >= 6 else [])]
+
+
+def stray_words(mint: Mint, value: str, tokens: list[Token]) -> list[tuple[int, int, str]]:
+    """Edits for what was detected with a number or date and, unlike "ext" or "Tuesday", may be a name."""
+    words = (token for token in tokens if token.key.isalpha() and token.key not in _KEPT_WORDS and len(token.key) > 2)
+    return [(word.start, word.end, mint.word(value[word.start : word.end], surname)) for word in words]
 
 
 def quantity(mint: Mint, value: str) -> list[Pair]:

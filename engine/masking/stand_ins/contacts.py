@@ -5,7 +5,7 @@ from itertools import filterfalse
 
 from engine.masking.pairs import Pair
 from engine.masking.spans import splice
-from engine.masking.stand_ins.codes import code
+from engine.masking.stand_ins.codes import code, stray_words
 from engine.masking.stand_ins.mint import Mint
 from engine.masking.tokens import tokenise
 
@@ -27,7 +27,8 @@ _TRIES = 24
 
 
 def phone_number(mint: Mint, value: str) -> list[Pair]:
-    groups = [token for token in tokenise(value) if token.key.isdigit()]
+    tokens = tokenise(value)
+    groups = [token for token in tokens if token.key.isdigit()]
     digits = "".join(group.key for group in groups)
     if len(digits) < 7:
         return code(mint, value)
@@ -36,7 +37,7 @@ def phone_number(mint: Mint, value: str) -> list[Pair]:
     other = _national(mint, country, national)
     remaining = iter(prefix + other)
     edits = ((group.start, group.end, "".join(next(remaining) for _ in group.key)) for group in groups)
-    pairs = [Pair(value, splice(value, edits))]
+    pairs = [Pair(value, splice(value, sorted([*edits, *stray_words(mint, value, tokens)])))]
     if country == "1" and len(national) >= 10:
         pairs += map(Pair, _american_forms(national), _american_forms(other))
     elif len(national) >= 8:
@@ -82,7 +83,8 @@ def _national(mint: Mint, country: str, national: str) -> str:
 def _free_line(mint: Mint) -> str:
     """There are only a hundred, and a reply may leave the area code out."""
     first = mint.random.randrange(len(_LINES))
-    if line := next(filterfalse(mint.vault.holds, _LINES[first:] + _LINES[:first]), None):
+    lines = () if "PHONE_NUMBER" in mint.crowded else _LINES[first:] + _LINES[:first]
+    if line := next(filterfalse(mint.vault.holds, lines), None):
         return line
     mint.crowded.add("PHONE_NUMBER")
     return _LINES[first]

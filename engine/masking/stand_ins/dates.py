@@ -7,7 +7,7 @@ from typing import NamedTuple
 from engine.masking.pairs import Kind, Pair
 from engine.masking.shapes import cased
 from engine.masking.spans import splice
-from engine.masking.stand_ins.codes import code
+from engine.masking.stand_ins.codes import code, stray_words
 from engine.masking.stand_ins.date_words import DAYS_OF_MONTH, MONTHS, months, ordinal_ending
 from engine.masking.stand_ins.mint import Mint
 from engine.masking.tokens import Token, key_of, tokenise, words_of
@@ -61,13 +61,16 @@ def date_of_birth(mint: Mint, value: str) -> list[Pair]:
         if token.key in _ORDINAL_ENDINGS:
             made[token] = cased(ordinal_ending(other.day), value[token.start : token.end])
 
+    edits = [(token.start, token.end, text) for token, text in made.items()]
+    edits += stray_words(mint, value, [token for token in tokens if token not in made])
+
     def pairs(shapes: tuple[str, ...], kind: Kind) -> list[Pair]:
         written = dict.fromkeys((real.written(shape), other.written(shape)) for shape in shapes)
         return [Pair(*texts, kind) for texts in written]
 
     own, swapped = (_DAY_FIRST, _MONTH_FIRST) if day.start < month.start else (_MONTH_FIRST, _DAY_FIRST)
     return [
-        Pair(value, splice(value, sorted((token.start, token.end, text) for token, text in made.items()))),
+        Pair(value, splice(value, sorted(edits))),
         *pairs((*_FORMATS, *own), Kind.PSEUDONYM),
         # With day and month swapped, 03/04 is somebody else's birthday.
         *pairs(swapped, Kind.PSEUDONYM if real.day > 12 else Kind.ECHO),

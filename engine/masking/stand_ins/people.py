@@ -11,7 +11,7 @@ from engine.masking.pairs import Pair
 from engine.masking.shapes import cased
 from engine.masking.spans import splice
 from engine.masking.stand_ins.mint import Draw, Mint, is_common
-from engine.masking.tokens import TITLE, Token, key_of, tokenise
+from engine.masking.tokens import TITLE, Token, affixes, key_of, tokenise
 
 _KEPT = {*TITLE.split("|"), "jr", "sr", "ii", "iii", "phd", "md", "and"}
 _PARTICLES = {"de", "del", "della", "der", "den", "di", "da", "dos", "du", "la", "le", "van", "von", "bin", "al", "el"}
@@ -189,7 +189,7 @@ def email_address(mint: Mint, address: str) -> list[Pair]:
     handle, *names = username(mint, local if key_of(local) else address)
     domain = mint.random.choice(_RESERVED_DOMAINS)
     mailbox = re.sub(r"[^A-Za-z0-9._+-]+", ".", handle.stand_in).strip(".")
-    return [Pair(address, f"{mailbox}@{domain.upper() if address.isupper() else domain}"), *names]
+    return [Pair(address, f"{affixes(address)[0]}{mailbox}@{domain.upper() if address.isupper() else domain}"), *names]
 
 
 def username(mint: Mint, handle: str) -> list[Pair]:

@@ -155,6 +155,22 @@ def test_the_ending_of_a_known_phone_number_is_hidden_only_where_it_is_one(chat_
     assert chat.mask("the line ending in 5309 made 5309 calls") == f"the line ending in {ending} made 5309 calls"
 
 
+@pytest.mark.parametrize(
+    ("value", "entity_type"), [("415-867-5309, charlotte97", "PHONE_NUMBER"), ("Charlotte 3/14/1985", "DATE_OF_BIRTH")]
+)
+def test_a_name_that_was_detected_as_part_of_a_number_is_replaced_too(chat_with, value, entity_type):
+    chat = chat_with({value: entity_type})
+    assert "charlotte" not in chat.stand_ins[value].lower()
+    assert chat.restore(chat.stand_ins[value]) == value
+
+
+def test_a_short_postcode_that_was_detected_apart_from_its_town_comes_back(chat_with):
+    chat = chat_with({"Wollongong": "LOCATION", "2500": "LOCATION"}, told=False)
+    sent = chat.say("Send it to Wollongong 2500 today")
+    assert "2500" not in sent
+    assert chat.restore(sent) == "Send it to Wollongong 2500 today"
+
+
 def test_an_ordinary_date_that_equals_a_stand_in_does_not_come_back_as_the_birthday(chat_with):
     chat = chat_with({"March 14, 1985": "DATE_OF_BIRTH"})
     text = f"It shipped on {chat.stand_ins['March 14, 1985'].split(',')[0]}."
