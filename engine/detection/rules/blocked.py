@@ -207,4 +207,4 @@ _RULES = (
         r"[ ,|;]{1,3}(?:code:? )?",
     ),
 )
-RULES = tuple(needing(r"\d(?:\D{0,5}\d){2}", *_RULES))
+RULES = tuple(needing(r"\d\d\d|\d[^a-z\d]+\d|\d[a-z]\d", *_RULES))

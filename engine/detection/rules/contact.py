@@ -182,7 +182,7 @@ _PLACES = (
 )
 RULES = (
     *needing("@|%40", *_EMAILS),
-    *needing(r"\d(?:\D{0,3}\d){3}", *_NUMBERS),
+    *needing(r"\d\d\d|\d[^a-z\d]+\d", *_NUMBERS),
     *_HANDLES,
     *needing(r"\d", *_PLACES),
 )

@@ -115,7 +115,7 @@ LABELLED_AFTERWARDS = Rule(
     r"""(?<![^\s"'`])[^\s"'`\[]{4,64}""",
     then=r"""(?=["'`]? (?:is|was|as) (?:my|his|her|their|your|the|a) (?:new |old |temp )?password\b)""",
     check=looks_secret,
-    needs=r"s \w+ (?:\w+ )?password",
+    needs=" password",
 )
 
 RULES = (

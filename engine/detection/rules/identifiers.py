@@ -69,6 +69,6 @@ _NUMBERS = (
 )
 RULES = (
     *_BANK_CODES,
-    *needing(r"[\w-]{24}", *_WALLETS),
-    *needing(r"\d(?:\D{0,8}\d){2}|_\w{14}|t[rx]?[xn][_-]?\d", *_NUMBERS),
+    *needing(r"\d[a-z\d]|[a-z]\d", *_WALLETS),
+    *needing(r"\d", *_NUMBERS),
 )

@@ -59,7 +59,7 @@ RULES = (
         DATE,
         0.85,
         then=rf"(?= is (?:my|his|her|their|the) (?:{BORN}|birthday)\b)",
-        needs="is \\w+ (?:d.?o.?b|date of|b)",
+        needs="d.?o.?b|birth|b.{0,2}day|born",
     ),
     Rule("DATE_OF_BIRTH", rf"(?<=\bb\. ){DATE}(?<=19\d\d)", 0.8, needs=r"b\. "),
     Rule(
@@ -104,7 +104,7 @@ RULES = (
     Rule(
         "AGE",
         rf"\b{_TENS}(?:[ -](?:one|two|three|four|five|six|seven|eight|nine))?(?=[ -]years?[ -]old\b)",
-        needs="ty[ a-z-]+old",
+        needs="years?[ -]old",
     ),
     Rule("AGE", rf"\b(?:(?:early|mid|late)[ -])?(?:[2-9]0'?s|{_TENS[:-1]}ies)\b", 0.8, "in (?:my|his|her|their)", " "),
     Rule("AGE", rf"{_YEARS}{END}", 0.85, "age/(?:sex|gender)", FIELD),

@@ -53,6 +53,7 @@ class Rule:
     unless: str = ""
     check: Callable[[str], bool] | None = None
     # In RE2's syntax, something that every text with a match holds. Without it the rule need not run.
+    # Keep it plain: counted repeats and wildcards multiply the states of the search that all rules share.
     needs: str = ""
 
     @cached_property

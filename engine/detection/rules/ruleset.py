@@ -10,6 +10,8 @@ from engine.detection.rules.rule import Rule
 from engine.detection.tables import Cell, cells
 from engine.entities import Entity
 
+# With less, RE2 keeps discarding and rebuilding its states on long prose.
+_SEARCH_MEMORY = 24 << 20
 _HEADING_TAIL = re.compile(r"(?:[\W_]{0,3}(?:number|num|no|id|code|last|four|4|\d)){0,3}\W{0,2}", re.IGNORECASE)
 
 
@@ -17,7 +19,9 @@ class RuleSet:
     def __init__(self, rules: Sequence[Rule]) -> None:
         self.rules = rules
         cues = [(_label_cue(rule), rule.needs) for rule in rules]
-        self._cues = re2.Set.SearchSet()
+        options = re2.Options()
+        options.max_mem = _SEARCH_MEMORY
+        self._cues = re2.Set.SearchSet(options)
         # The empty cue always matches. RE2 reports a failed search as no match, and this tells the two apart.
         distinct = sorted({"", *(cue for pair in cues for cue in pair)})
         index = {cue: self._cues.Add(f"(?i){cue}") for cue in distinct}
