@@ -76,17 +76,19 @@ def _detect(rewriter: Rewriter, text: str, previous: Sequence[str]) -> Iterator[
 
 
 def _with_short_numbers(text: str, entities: Iterable[Entity]) -> list[Entity]:
-    """Join a house number or short postcode to its place. Alone, its stand-in could not be told from any number."""
+    """Join a house number or short postcode to its place or name. Alone, its stand-in could not be told from any number."""
     joined: list[Entity] = []
     for entity in entities:
         last = joined[-1] if joined else None
         if (
             last
-            and last.entity_type == entity.entity_type == "LOCATION"
+            and {last.entity_type, entity.entity_type} <= _NAMED_TYPES
             and text[last.end : entity.start] in ("", " ", ", ", "-", "/")
             and any(_SHORT_NUMBER.fullmatch(text, part.start, part.end) for part in (last, entity))
         ):
-            joined[-1] = replace(last, end=entity.end)
+            joined[-1] = replace(
+                max(last, entity, key=lambda part: part.end - part.start), start=last.start, end=entity.end
+            )
         else:
             joined.append(entity)
     return joined
