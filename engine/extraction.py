@@ -76,7 +76,7 @@ def _detect(rewriter: Rewriter, text: str, previous: Sequence[str]) -> Iterator[
 
 
 def _with_short_numbers(text: str, entities: Iterable[Entity]) -> list[Entity]:
-    """Join a house number or short postcode to its place or name. Alone, its stand-in could not be told from any number."""
+    """Join a house number or short postcode to its place. Alone, its stand-in would pass for any number."""
     joined: list[Entity] = []
     for entity in entities:
         last = joined[-1] if joined else None
