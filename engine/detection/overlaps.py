@@ -14,9 +14,14 @@ _SEPARATORS = " \t\r\n,;:()"
 def resolve(text: str, findings: Iterable[Entity], blocked: Set[str] = ALWAYS_BLOCKED) -> list[Entity]:
     """The strongest finding keeps its span; the others keep whatever it leaves of theirs."""
 
-    def strength(found: Entity) -> tuple[bool, bool, bool, int, float, str]:
+    findings = list(findings)
+    # Only its sure part counts toward a finding's strength, or a guess joined to it could take a neighbour's text.
+    sure = {(one.entity_type, at) for one in findings if one.score >= _SURE for at in range(one.start, one.end)}
+
+    def strength(found: Entity) -> tuple[bool, bool, int, int, float, str]:
         kind = found.entity_type
-        return kind in ALWAYS_BLOCKED, kind in blocked, found.score >= _SURE, found.end - found.start, found.score, kind
+        sure_length = sum((kind, at) in sure for at in range(found.start, found.end))
+        return kind in ALWAYS_BLOCKED, kind in blocked, sure_length, found.end - found.start, found.score, kind
 
     owners: dict[int, Entity] = {}
     for found in sorted(_join_same_type(findings), key=strength):
@@ -43,4 +48,5 @@ def _piece(text: str, found: Entity, offsets: list[int]) -> Entity:
     if (start, end) == (found.start, found.end):
         return found
     left = text[start:end]
-    return replace(found, start=end - len(left.lstrip(_SEPARATORS)), end=start + len(left.rstrip(_SEPARATORS)))
+    cut_start = start if start == found.start else end - len(left.lstrip(_SEPARATORS))
+    return replace(found, start=cut_start, end=end if end == found.end else start + len(left.rstrip(_SEPARATORS)))
