@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from engine.detection import lexicon
-from engine.detection.names import find_listed_names, is_small_talk, whole_name
+from engine.detection.names import find_listed_names, is_small_talk, looks_like_name, whole_name
 from engine.detection.network import Network
 from engine.detection.rules import blocked_rules, other_rules
 from engine.detection.rules.rule import AFTER_REFERENCE, is_not_date, only_digits
@@ -14,8 +14,8 @@ from engine.entities import ENTITY_TYPES, Entity
 
 # The tagger gives no probabilities. A guess that the word lists support gets the higher score.
 _LIKELY, _POSSIBLE = 0.7, 0.5
-# A missed value costs more than a word hidden for nothing.
-_LEANING = {"PERSON": 0.0}
+# A missed name costs more than a word hidden for nothing, so a word that looks like one gets this head start.
+_LEANING = 1.5
 # Long texts go through in windows, to bound memory. The margins give each window's edge its context.
 _WINDOW, _MARGIN = 1000, 30
 
@@ -31,6 +31,7 @@ _WORDS_WITH_DIGITS = re.compile(r"(?<!\S)(?:\A[A-Za-z]{1,4} )?(?:[^\s\d]*+\d\S*+
 # An international number's fifteen, and a short extension.
 _MOST_PHONE_DIGITS = 18
 _CODE_GOES_ON = re.compile(r"[-_#]?\d{3}")
+_CODE_PREFIX = re.compile(r" [A-Z]{1,3}\Z")
 _CODE_BEGAN = re.compile(r"\d[-_]?\Z")
 _PLACEHOLDER = re.compile(r"\[[A-Z][A-Z_]{2,40}(?:_\d{1,6})?\]|\b[A-Z][A-Z_]{2,40}_\d{1,6}\b")
 _NOT_PERSONAL = re.compile(rf"(?:{AFTER_REFERENCE}|[$€£#] ?|\d[.,:/-]|[a-z][_-]?)\Z", re.IGNORECASE)
@@ -39,7 +40,7 @@ _PART_OF_MORE = re.compile(r"[.,:/-]\d|%|[a-z]", re.IGNORECASE)
 
 class Guesser:
     def __init__(self) -> None:
-        self._network = Network(load_tagger(), _LEANING)
+        self._network = Network(load_tagger())
 
     def find(self, text: str) -> list[Entity]:
         placeholders = {offset for match in _PLACEHOLDER.finditer(text) for offset in range(*match.span())}
@@ -54,7 +55,8 @@ class Guesser:
         for first in range(0, len(tokens), _WINDOW):
             before = min(first, _MARGIN)
             window = tokens[first - before : first + _WINDOW + _MARGIN]
-            for label, start, end in self._network.spans(words_of(window)):
+            words = words_of(window)
+            for label, start, end in self._network.spans(words, [_LEANING * looks_like_name(word) for word in words]):
                 if end > before and start < before + _WINDOW:
                     yield Entity(label, window[start].start(), window[end - 1].end(), _POSSIBLE)
 
@@ -72,6 +74,8 @@ def _trim(text: str, guess: Entity) -> Entity | None:
     if core is None:
         return None
     start, end = core.span()
+    if guess.entity_type in {"PERSON", "ORGANIZATION", "MEDICAL"} and re.match(r"[-_]?\d", text[end : end + 2]):
+        end = start + len(_CODE_PREFIX.sub("", text[start:end]))
     if guess.entity_type == "PERSON" and (name := _NAME_CORE.fullmatch(text, start, end)):
         start, end = whole_name(text, *name.span(1)) if name[1] else (end, end)
     return replace(guess, start=start, end=end) if start < end else None

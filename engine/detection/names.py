@@ -43,6 +43,14 @@ def whole_name(text: str, start: int, end: int) -> tuple[int, int]:
     return start, initial.end() if initial else end
 
 
+def looks_like_name(word: str) -> bool:
+    """A first name or a rare word in lower case, where the tagger has no capital to go by."""
+    frequency = lexicon.zipf(word)
+    if frequency >= 5 or len(word) < 3 or not word.islower():
+        return False
+    return word in lexicon.first_names() or (frequency < 3.5 and word not in lexicon.parts_of_speech())
+
+
 def is_small_talk(word: str) -> bool:
     """Whether it is a greeting or a reply typed in haste, such as "hiii", "okey" and "nothanks"."""
     opening = _SMALL_TALK.match(word)

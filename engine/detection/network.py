@@ -1,6 +1,6 @@
 """The tagger's forward pass in plain arrays. It gives spaCy's answers without spaCy's cost for each call and word."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -21,8 +21,7 @@ _REMEMBERED_WORDS = 8000
 
 
 class Network:
-    def __init__(self, tagger: EntityRecognizer, leaning: Mapping[str, float]) -> None:
-        """`leaning` is added to a label's score where a value may begin: more of it misses less and hides more."""
+    def __init__(self, tagger: EntityRecognizer) -> None:
         model: Any = tagger.model
         encoder, lower, upper = model.layers
         nodes = list(encoder.walk(order="dfs_pre"))
@@ -42,16 +41,21 @@ class Network:
         rows = [moves.index(move) for move in self._openings]
         weights, bias = upper.get_param("W"), upper.get_param("b")
         self._opening_weights = np.ascontiguousarray(weights[rows].T)
-        self._opening_bias = bias[rows] + [leaning.get(move[2:], 0) for move in self._openings]
+        self._opening_bias = bias[rows]
+        self._opens_a_name = np.array([move.endswith("PERSON") for move in self._openings])
         pairs = {label: (moves.index(f"L-{label}"), moves.index(f"I-{label}")) for label in LABELS}
         self._closing = {label: (weights[a] - weights[b], bias[a] - bias[b]) for label, (a, b) in pairs.items()}
         self._embed_common = lru_cache(_REMEMBERED_WORDS)(self._embed_word)
         self._embed = lru_cache(_REMEMBERED_WORDS)(self._embed_features)
 
-    def spans(self, words: Sequence[str]) -> Iterator[tuple[str, int, int]]:
-        """Each value's label, first word, and the word after its last."""
+    def spans(self, words: Sequence[str], leanings: Sequence[float]) -> Iterator[tuple[str, int, int]]:
+        """Each value's label, first word, and the word after its last.
+
+        A word's leaning is added to its score for beginning a name.
+        """
         states = self._states(words)
         scores = _OPS.gemm((states[:, 0] + self._no_value_open).max(axis=1), self._opening_weights) + self._opening_bias
+        scores += np.outer(leanings, self._opens_a_name)
         scores[-1, 1 + len(LABELS) :] = -np.inf  # the last word cannot begin a longer value
         moves = scores.argmax(axis=1)
         end = 0

@@ -9,6 +9,7 @@ from engine.detection import lexicon
 from engine.detection.addresses import COUNTRY_ALIASES, find_streets, whole_address
 from engine.entities import Entity
 
+_WORD = re.compile(r"\w+")
 _CAPITALISED = re.compile(r"\b(?=([A-Z][a-z]{2,14})( [A-Z][a-z]{2,14})?\b)")
 # From this score up a finding rests on a rule, so an address does not run over it.
 _SURE = 0.75
@@ -22,7 +23,8 @@ def complete_places(text: str, findings: list[Entity]) -> list[Entity]:
     findings = [*findings, *_regions(text, findings)] if findings else findings
     others = [found for found in findings if found.entity_type != "LOCATION"]
     sure = {offset for found in others if found.score >= _SURE for offset in range(found.start, found.end)}
-    places = [whole_address(text, found, sure) for found in findings if found.entity_type == "LOCATION"]
+    parts = (found for found in findings if found.entity_type == "LOCATION")
+    places = [whole_address(text, found, sure) for found in parts if not _is_label_and_value(text, found, sure)]
     places.sort(key=lambda found: found.start)
     return (
         others
@@ -33,6 +35,12 @@ def complete_places(text: str, findings: list[Entity]) -> list[Entity]:
             if _are_one_place(text, first, second)
         ]
     )
+
+
+def _is_label_and_value(text: str, place: Entity, sure: set[int]) -> bool:
+    """Whether a rule explains all of it but one plain word, as in "cell 415 555 0132"."""
+    left = [word[0] for word in _WORD.finditer(text, place.start, place.end) if word.start() not in sure]
+    return place.end - 1 in sure and len(left) == 1 and (len(left[0]) == 1 or lexicon.is_ordinary_word(left[0]))
 
 
 def _regions(text: str, findings: list[Entity]) -> Iterator[Entity]:

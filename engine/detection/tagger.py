@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from spacy.attrs import IS_SPACE, LOWER, NORM, PREFIX, SHAPE, SUFFIX  # type: ignore[import-not-found]
 from spacy.lang.lex_attrs import word_shape
@@ -100,7 +100,7 @@ def _word_class(word: str) -> str:
 
 
 # In the order of the model's "attrs".
-_FEATURES: dict[int, Callable[[str], str]] = {
+_FEATURES: dict[Any, Callable[[str], str]] = {
     NORM: _familiar_form,
     PREFIX: lambda word: word[:2].lower(),
     SUFFIX: lambda word: word[-3:].lower(),

@@ -20,7 +20,7 @@ from engine.detection.training.values import Values
 _LEARN_RATE = 0.002
 _BATCH_TEXTS = 40
 # No corpus gives an epoch more than this, so the wordiest does not crowd out the rest.
-_CORPUS_CHARACTERS = 380_000
+_CORPUS_CHARACTERS = 340_000
 
 
 def train(corpora: Sequence[list[Sample]], output: Path, epochs: int, generated: int, seed: int) -> None:
@@ -78,7 +78,7 @@ def main() -> None:
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="labelled conversations, as JSON Lines")
     parser.add_argument("--output", type=Path, default=WEIGHTS, help="written after each epoch; default: shipped model")
     parser.add_argument("--epochs", type=int, default=9)
-    parser.add_argument("--generated", type=int, default=7000, help="generated messages in each epoch")
+    parser.add_argument("--generated", type=int, default=12000, help="generated messages in each epoch")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     gc.set_threshold(200_000)  # frequent collections would walk the word lists and examples again and again

@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from engine.detection.lexicon import is_first_name, is_ordinary_word
+from engine.detection.lexicon import fold, is_first_name, is_ordinary_word, towns, zipf
 from engine.detection.tagger import LABELS
 from engine.detection.training.values import Values
 from engine.normalise import normalise
@@ -21,7 +21,7 @@ _LABEL_OF = {label: label for label in (*LABELS, PLAIN)} | {
 # The value within a loosely drawn span: "42 years old", "born in Lebanon", "asthma diagnosis".
 _CORES = {
     "AGE": re.compile(r"\d+"),
-    "LOCATION": re.compile(r"[A-Z\d](?:.*[A-Z\d]\w*|\w*)"),
+    "LOCATION": re.compile(r"(?<!\w)[A-Z\d](?:.*[A-Z\d]\w*|\w*)"),
     "MEDICAL": re.compile(r"(?:(?<=with )|^(?!diagnosed))\w.*?(?= diagnosis|$)"),
 }
 
@@ -55,6 +55,7 @@ def read_corpus(path: Path) -> list[Sample]:
 def vary(sample: Sample, values: Values, random: Random) -> Sample:
     """Swap most values for fresh ones, and sometimes change the letter case of the whole text."""
     pieces = [values.swap(piece.kind, piece.text) if random.random() < 0.6 else piece.text for piece in sample]
+    pieces = [text if old.kind else _mistype(text, random) for text, old in zip(pieces, sample, strict=True)]
     draw = random.random()
     if draw < 0.25 or "".join(piece.text for piece in sample).islower():
         recase = str.title if draw > 0.8 else str.lower
@@ -63,6 +64,12 @@ def vary(sample: Sample, values: Values, random: Random) -> Sample:
     elif draw < 0.28:
         pieces = [text.upper() for text in pieces]
     return tuple(Piece(normalise(text).text, old.kind) for text, old in zip(pieces, sample, strict=True))
+
+
+def _mistype(text: str, random: Random) -> str:
+    """Drop a letter now and then, so that an unknown word is not always a name."""
+    at = random.randrange(500)
+    return text[:at] + text[at + 1 :] if re.fullmatch("[a-z]{4}", text[max(0, at - 2) : at + 2]) else text
 
 
 def _pieces(text: str, spans: list[dict[str, int]]) -> Iterator[Piece]:
@@ -87,8 +94,10 @@ def _labelled(value: str, kind: str) -> list[Piece]:
 def _unlabelled(text: str) -> Iterator[Piece]:
     """Corpora miss names, and a missed name must not teach that it is none."""
     done = 0
-    for word in re.finditer(r"[^\W\d_]{4,}", text):
-        if is_first_name(word[0]) and not is_ordinary_word(word[0]):
+    is_short = len(text.split()) <= 3
+    for word in re.finditer(r"[^\W\d_]{3,}", text):
+        could_be_name = is_first_name(word[0]) or word[0].lower() in towns() or (is_short and zipf(fold(word[0])) < 2)
+        if could_be_name and not is_ordinary_word(word[0]):
             yield from (Piece(text[done : word.start()]), Piece(word[0], UNKNOWN))
             done = word.end()
     yield Piece(text[done:])

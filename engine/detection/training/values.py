@@ -13,6 +13,7 @@ from engine.normalise import normalise
 _ENGLISH = ("en_US", "en_US", "en_US", "en_GB", "en_GB", "en_CA", "en_AU", "en_IN", "en_IE", "en_NZ")
 _OTHERS = ("de_DE", "fr_FR", "es_ES", "es_MX", "it_IT", "nl_NL", "sv_SE", "pt_BR", "pl_PL", "fi_FI", "cs_CZ", "da_DK")
 _MORE = ("no_NO", "hu_HU", "tr_TR", "id_ID", "ro_RO", "hr_HR", "et_EE", "sl_SI")
+_PROVINCES = ("en_CA", "en_AU", "en_GB", "en_IN", "de_DE", "es_ES", "nl_NL")
 
 
 class Values:
@@ -32,6 +33,8 @@ class Values:
             "us_town": [city["name"] for city in cities if city["countrycode"] == "US" and city["population"] > 4e4],
             "big_town": [city["name"] for city in cities if city["population"] > 8e5],
             "state": sorted(lexicon.us_states().values()),
+            "province": sorted(name for locale in _PROVINCES for name in self._provinces(locale)),
+            "word_name": sorted(filter(lexicon.is_ordinary_word, filter(lexicon.gender_of, lexicon.first_names()))),
             "state_code": sorted(lexicon.us_states()),
             "country": sorted(name.title() for name in lexicon.countries()),
             "demonym": sorted(word.title() for word in lexicon.frequencies() if _is_people(word)),
@@ -64,7 +67,7 @@ class Values:
             return self.make("name" if " " in old else self._random.choice(("first", "first", "last")))
         if kind == "LOCATION" and not re.search(r"\d", old):
             return self.make("town") + (f", {self.make(self._random.choice(('state', 'country')))}" * ("," in old))
-        if kind == "STREET_ADDRESS" and " " in old:
+        if kind == "STREET_ADDRESS" and " " in old and self._random.random() < 0.6:
             new = self.make("address" if old.count(" ") > 3 else "street_address")
             return " ".join(re.findall(r"\w+", new)) if old.islower() else new
         if kind == "ORGANIZATION" and self._random.random() < 0.3:
@@ -74,11 +77,16 @@ class Values:
     def _faker(self) -> Faker:
         return self._fakers[self._random.choice(_ENGLISH if self._random.random() < 0.65 else _OTHERS + _MORE)]
 
+    def _provinces(self, locale: str) -> set[str]:
+        return {self._fakers[locale].administrative_unit() for _ in range(30)}
+
     def _name(self, method: str, listed: str) -> str:
         draw = self._random.random()
+        if draw < 0.03:
+            return self.make("word_name" if method == "first_name" else "noun").title()
         if draw < 0.55:
             return str(self._faker().format(method))
-        return (self.make(listed) if draw < 0.82 else self._coin(listed)).title()
+        return (self.make(listed) if draw < 0.8 else self._coin(listed)).title()
 
     def _coin(self, listed: str) -> str:
         """A word that no list knows, from halves of two that one does."""

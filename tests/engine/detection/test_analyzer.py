@@ -41,12 +41,13 @@ def test_no_word_of_a_message_is_logged(caplog):
     assert not any(word in caplog.text.lower() for word in ("quillon", "9999", "ottoline"))
 
 
-def test_the_vocabulary_keeps_no_word_of_a_message():
+def test_the_tagger_remembers_no_rare_word_or_number_of_a_message():
     guesser = Guesser()
-    vocab = guesser._tagger.vocab
-    before = set(vocab.strings), {lexeme.text for lexeme in vocab}
     assert guesser.find("My name is Quillon Varga")
-    assert (set(vocab.strings), {lexeme.text for lexeme in vocab}) == before
+    remembered = guesser._network._embed_common.cache_info
+    before = remembered().currsize
+    assert guesser.find("My name is Thessaly Okonkwor 90417732")
+    assert remembered().currsize == before
 
 
 def test_threads_get_the_results_that_one_would():
