@@ -104,6 +104,12 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         # secure_delete: text that was redacted later must not linger in free pages.
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
     }
+    # Opening the file costs more than most queries, so threads keep their connections.
+    DATABASES["default"]["CONN_MAX_AGE"] = None
+    CELERY_DB_REUSE_MAX = 1_000_000
+elif DATABASES["default"]["ENGINE"].endswith("postgresql"):
+    DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
+    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 2, "max_size": 10, "timeout": 10}
 
 CHANNEL_LAYERS: dict[str, Any] = {
     "default": (
@@ -114,8 +120,8 @@ CHANNEL_LAYERS: dict[str, Any] = {
 }
 
 CELERY_BROKER_URL = REDIS_URL or "memory://localhost/"
-# The memory broker is polled, by default once a second.
-CELERY_BROKER_TRANSPORT_OPTIONS = {} if REDIS_URL else {"polling_interval": 0.005}
+CELERY_BROKER_TRANSPORT_OPTIONS = {"visibility_timeout": 60} if REDIS_URL else {}
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from uuid import UUID
 
+from django.db import connection
+
 from engine.masking.reply import ReplyReader
 from sessions_app import events
 from sessions_app.actions import claims, ledger
@@ -79,6 +81,7 @@ def _relay(claim: Claim, chunks: Iterator[str], reader: ReplyReader) -> Turn.Sta
     next_show, unshown = 0.0, False
     next_listen, next_renewal = time.monotonic() + LISTEN_EVERY, time.monotonic() + RENEW_EVERY
     for chunk in chunks:
+        _return_connection()
         if chunk and reader.feed(chunk):
             unshown = True
         now = time.monotonic()
@@ -98,3 +101,9 @@ def _relay(claim: Claim, chunks: Iterator[str], reader: ReplyReader) -> Turn.Sta
                 return Turn.Status.WAITING
             next_listen = now + LISTEN_EVERY
     return Turn.Status.DONE
+
+
+def _return_connection() -> None:
+    """Replies far outnumber the pool's connections, so one must not be held while the provider is awaited."""
+    if connection.vendor == "postgresql" and not connection.in_atomic_block:
+        connection.close()

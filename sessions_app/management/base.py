@@ -1,24 +1,50 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import psycopg
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
-from django.db import DatabaseError
+from django.db import DatabaseError, connection
 
+from sessions_app import heartbeats
 from sessions_app.actions.setup import create_first_user, set_up
 
 
 class PreparingCommand(BaseCommand):
     """A command that may be the first to use a data folder."""
 
-    def prepare_database(self) -> None:
+    def prepare_database(self, *, with_first_user: bool = True) -> None:
         try:
-            call_command("migrate", verbosity=0, interactive=False)
-            set_up()
-            password = create_first_user()
+            with _one_at_a_time():
+                call_command("migrate", verbosity=0, interactive=False)
+                set_up()
+                password = create_first_user() if with_first_user else None
         except DatabaseError as error:
             raise CommandError(f"Cannot use the database: {' '.join(str(error).split())}") from None
         self.say(f"Data folder: {settings.CAMP_DATA_DIR}")
         if password:
             self.say(f"Sign in as admin. This is shown only once.\n  Username: admin\n  Password: {password}")
 
+    def require_broker(self) -> None:
+        if not heartbeats.broker_is_up():
+            raise CommandError("Cannot reach Redis at REDIS_URL. Start it, or correct the address and password.")
+        if heartbeats.broker_writes_to_disk():
+            self.say('Warning: Redis saves to disk, where sealed messages may linger. Start it with --save "".')
+
     def say(self, line: str) -> None:
         self.stdout.write(line)
         self.stdout.flush()
+
+
+@contextmanager
+def _one_at_a_time() -> Iterator[None]:
+    """Processes that start together on PostgreSQL take turns to migrate."""
+    if connection.vendor != "postgresql":
+        yield
+        return
+    # Outside the pool, which would wait for a database that is down and then not say why. Closing it ends the lock.
+    with connection.wrap_database_errors, psycopg.connect(**connection.get_connection_params()) as holder:
+        holder.autocommit = True
+        holder.execute("SELECT pg_advisory_lock(hashtext('camp migrations'))")
+        yield
+    connection.close()

@@ -8,7 +8,7 @@ import uvicorn
 from django.conf import settings
 from django.core.management import CommandError
 
-from camp_site.embedded import running_workers
+from camp_site.workers import THREADS_BY_QUEUE, running_workers
 from sessions_app.actions.trial_model import fetch_trial_model
 from sessions_app.management.base import PreparingCommand
 from sessions_app.models import Policy
@@ -28,6 +28,8 @@ class Command(PreparingCommand):
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
         default_config()
         with _listen(host, port) as listener:
+            if settings.REDIS_URL:
+                self.require_broker()
             self.prepare_database()
             config = uvicorn.Config(
                 "camp_site.asgi:application",
@@ -41,7 +43,10 @@ class Command(PreparingCommand):
             config.load()
             signal.signal(signal.SIGTERM, signal.default_int_handler)
             # uvicorn stops on a signal, and then raises it again.
-            with running_workers(), suppress(KeyboardInterrupt):
+            with (
+                running_workers({} if settings.REDIS_URL else THREADS_BY_QUEUE, beat=not settings.REDIS_URL),
+                suppress(KeyboardInterrupt),
+            ):
                 self.say(f"CAMP is running at http://{_allow(host)}:{listener.getsockname()[1]}/ (Ctrl-C stops it)")
                 fetch_trial_model(config_of(Policy.objects.get(is_default=True).provider))
                 uvicorn.Server(config).run([listener])

@@ -1,0 +1,62 @@
+"""Real Celery workers and their scheduler, in threads: inside `camp serve`, or as `camp worker`."""
+
+import gc
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from celery.beat import Scheduler, Service
+from celery.worker import state
+
+from camp_site.celery import app, make_app
+from engine.detection import load_detector
+from sessions_app import heartbeats
+from sessions_app.actions.answering import shutting_down
+
+# Screening has its own worker, so it never waits behind slow replies. Replies mostly wait on the provider.
+THREADS_BY_QUEUE = {"screen": 2, "answer": 128, "jobs": 2}
+# The in-memory broker is polled. Nobody waits on a job's first moments.
+POLL_SECONDS = {"screen": 0.003, "answer": 0.003, "jobs": 0.2}
+# A thread's acknowledgement waits for the next delivery, so a small allowance would stall a burst.
+PREFETCH = 64
+
+
+@contextmanager
+def running_workers(threads_by_queue: Mapping[str, int], *, beat: bool) -> Iterator[list[threading.Thread]]:
+    if threads_by_queue:
+        load_detector()
+    # What is loaded by now lives as long as the process, and a collection that walked it would pause every reply.
+    gc.freeze()
+    workers = {queue: _start_worker(queue, threads) for queue, threads in threads_by_queue.items()}
+    heartbeats.announce(workers)
+    scheduler = Service(app, scheduler_cls=Scheduler)
+    scheduling = [threading.Thread(target=scheduler.start, name="beat", daemon=True)] if beat else []
+    for thread in scheduling:
+        thread.start()
+    try:
+        yield [*workers.values(), *scheduling]
+    finally:
+        shutting_down.set()
+        scheduler.stop()
+        state.should_stop = 0  # type: ignore[assignment]
+        for worker in workers.values():
+            worker.join()
+
+
+def _start_worker(queue: str, threads: int) -> threading.Thread:
+    # A Celery app holds one choice of queues, so each worker needs an app of its own.
+    own_app = make_app()
+    if own_app.conf.broker_url.startswith("memory:"):
+        own_app.conf.update(CELERY_BROKER_TRANSPORT_OPTIONS={"polling_interval": POLL_SECONDS[queue]})
+    worker = own_app.WorkController(
+        hostname=f"{queue}@camp",
+        queues=[queue],
+        pool_cls="threads",
+        concurrency=threads,
+        prefetch_multiplier=max(2, PREFETCH // threads),
+        # Celery's event loop is one for the process, and these workers share a process.
+        use_eventloop=False,
+    )
+    thread = threading.Thread(target=worker.start, name=f"worker-{queue}", daemon=True)
+    thread.start()
+    return thread

@@ -1,0 +1,151 @@
+"""Real PostgreSQL and Redis servers on loopback, and CAMP's processes on top of them."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import psycopg
+import redis
+
+from tests.server import MANAGE, Server, environment, eventually
+
+MASTER_KEY = "a master key for tests alone"
+
+
+def find_program(name):
+    debian = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))
+    return shutil.which(name) or (str(debian[-1]) if debian else None)
+
+
+def missing_servers():
+    return [name for name in ("initdb", "redis-server") if not find_program(name)]
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+class Service:
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *error):
+        self.stop()
+
+    def restart(self):
+        self.stop()
+        self.start()
+
+
+class Postgres(Service):
+    def __init__(self, *, durable=False):
+        self.port, self.durable = free_port(), durable
+        self.url = f"postgres://camp@127.0.0.1:{self.port}/postgres"
+        # It refuses to run as root.
+        self._owner = {"user": "nobody", "cwd": "/"} if os.geteuid() == 0 else {}
+
+    def __enter__(self):
+        self.folder = tempfile.mkdtemp(prefix="camp-postgres-")
+        if self._owner:
+            shutil.chown(self.folder, "nobody")
+        command = [find_program("initdb"), "-D", self.folder, "-U", "camp", "-A", "trust", "-E", "UTF8", "--no-sync"]
+        subprocess.run([*command, "--locale=C"], check=True, capture_output=True, **self._owner)
+        return super().__enter__()
+
+    def __exit__(self, *error):
+        self.stop()
+        shutil.rmtree(self.folder)
+
+    def start(self):
+        command = [find_program("postgres"), "-D", self.folder, "-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
+        command += [] if self.durable else ["-F"]
+        self.process = subprocess.Popen(command, stderr=subprocess.DEVNULL, **self._owner)
+        eventually(self._answers)
+
+    def stop(self):
+        self.process.send_signal(signal.SIGINT)
+        self.process.wait(30)
+
+    def connect(self):
+        return psycopg.connect(self.url, autocommit=True)
+
+    def _answers(self):
+        with suppress(psycopg.OperationalError), self.connect():
+            return True
+
+
+class Redis(Service):
+    def __init__(self):
+        self.port = free_port()
+        self.url = f"redis://127.0.0.1:{self.port}/0"
+        self.client = redis.Redis.from_url(self.url)
+
+    def start(self):
+        command = ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+        eventually(self._answers)
+
+    def stop(self):
+        self.process.kill()
+        self.process.wait()
+
+    def _answers(self):
+        with suppress(redis.ConnectionError):
+            return self.client.ping()
+
+
+class Worker(Service):
+    def __init__(self, log_path, env, arguments):
+        self.log_path, self._env, self._arguments = log_path, env, arguments
+
+    def start(self):
+        with self.log_path.open("w") as log:
+            command = [*MANAGE, *self._arguments]
+            self.process = subprocess.Popen(command, env=self._env, stdout=log, stderr=subprocess.STDOUT)
+        try:
+            eventually(self._is_ready, timeout=120)
+        except BaseException:
+            self.stop()
+            raise
+
+    def stop(self):
+        """As kill -9 does."""
+        self.process.kill()
+        self.process.wait()
+
+    def _is_ready(self):
+        assert self.process.poll() is None, self.log_path.read_text()
+        return "is ready" in self.log_path.read_text()
+
+
+class Floor(ExitStack):
+    """PostgreSQL, Redis and a web process. `add` starts more: floor.add("worker", "--beat")."""
+
+    def __init__(self, folder, *, durable=False, **settings):
+        super().__init__()
+        self.folder, self.settings, self.workers = Path(folder), settings, []
+        self.postgres, self.redis = Postgres(durable=durable), Redis()
+
+    def __enter__(self):
+        self.settings |= {"DATABASE_URL": self.postgres.url, "REDIS_URL": self.redis.url, "CAMP_MASTER_KEY": MASTER_KEY}
+        try:
+            self.enter_context(self.postgres)
+            self.enter_context(self.redis)
+            self.web = self.enter_context(Server(self.folder / "web", **self.settings))
+        except BaseException:
+            self.close()
+            raise
+        return self
+
+    def add(self, *arguments):
+        name = f"worker{len(self.workers)}"
+        worker = Worker(self.folder / f"{name}.log", environment(self.folder / name, **self.settings), arguments)
+        self.workers.append(self.enter_context(worker))
+        return worker
