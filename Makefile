@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test lint bench
 
 run: .venv/.installed
 	@$(BIN)/camp serve $(ARGS)
 
 test: .venv/.installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+bench: .venv/.installed-dev
+	$(BIN)/python -u -m tests.benchmarks.load $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -11,12 +11,14 @@ from tldextract import TLDExtract
 from engine.entities import Entity
 from engine.masking.spans import merged, splice
 
+_SUFFIXES = TLDExtract(cache_dir=None, suffix_list_urls=())
+
 
 class _OfflineEmailRecognizer(EmailRecognizer):
     """The stock one downloads a list of suffixes. This uses the bundled list."""
 
     def validate_result(self, pattern_text: str) -> bool:
-        return TLDExtract(cache_dir=None, suffix_list_urls=())(pattern_text).fqdn != ""
+        return _SUFFIXES(pattern_text).fqdn != ""
 
 
 def mask_by_stock_rules(text: str) -> str:
@@ -24,12 +26,18 @@ def mask_by_stock_rules(text: str) -> str:
     return splice(text, ((entity.start, entity.end, f"<{entity.entity_type}>") for entity in merged(found)))
 
 
-@cache
-def _analyzer() -> AnalyzerEngine:
+def stock_recognizers() -> RecognizerRegistry:
     # It warns of each recognizer for another language.
     logging.getLogger("presidio-analyzer").setLevel(logging.ERROR)
     registry = RecognizerRegistry()
     registry.load_predefined_recognizers(["en"])
-    rules = [each for each in registry.recognizers if not isinstance(each, EmailRecognizer | SpacyRecognizer)]
-    registry.recognizers = [*rules, _OfflineEmailRecognizer()]
+    others = [each for each in registry.recognizers if not isinstance(each, EmailRecognizer)]
+    registry.recognizers = [*others, _OfflineEmailRecognizer()]
+    return registry
+
+
+@cache
+def _analyzer() -> AnalyzerEngine:
+    registry = stock_recognizers()
+    registry.recognizers = [each for each in registry.recognizers if not isinstance(each, SpacyRecognizer)]
     return AnalyzerEngine(registry=registry, nlp_engine=NoOpNlpEngine([{"lang_code": "en", "model_name": "none"}]))

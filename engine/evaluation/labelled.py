@@ -49,4 +49,4 @@ def _turn(turn: Any) -> LabelledTurn:
     for start, end, _ in labels:
         if type(start) is not int or type(end) is not int or not 0 <= start < end <= len(text):
             raise ValueError(f"the span from {start!r} to {end!r} is not within its text of {len(text)} characters.")
-    return LabelledTurn(text, sorted(labels))
+    return LabelledTurn(text, sorted(labels, key=lambda label: label.start))

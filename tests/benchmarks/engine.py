@@ -65,7 +65,7 @@ def memory_growth(messages):
 
     for number in range(1, messages + 1):
         screen([f"ask {fake.lexify('???????')} {fake.last_name()} re {fake.numerify('########')}"])
-        if number % (messages // 5) == 0:
+        if number % max(messages // 5, 1) == 0:
             print(f"Memory after {number:,} messages of unseen words: {resident():.0f} MB", flush=True)
 
 

@@ -1,6 +1,5 @@
 """Labelled texts, read from JSON Lines and varied afresh for each epoch."""
 
-import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,10 +9,10 @@ from typing import NamedTuple
 from engine.detection.lexicon import fold, is_first_name, is_ordinary_word, towns, zipf
 from engine.detection.tagger import LABELS
 from engine.detection.training.values import Values
+from engine.evaluation.labelled import UNKNOWN, LabelledTurn, read_conversations
 from engine.normalise import normalise
 
 PLAIN = ""
-UNKNOWN = "OTHER"
 _LABEL_OF = {label: label for label in (*LABELS, PLAIN)} | {
     **dict.fromkeys(("STREET_ADDRESS", "ZIP_CODE"), "LOCATION"),
     **dict.fromkeys(("ACCOUNT_NUMBER", "US_SSN", "CREDIT_CARD"), "IDENTIFIER"),
@@ -41,15 +40,8 @@ Sample = tuple[Piece, ...]
 
 
 def read_corpus(path: Path) -> list[Sample]:
-    """Each distinct turn in the file. A line that is not a labelled conversation is a ValueError."""
-    samples: list[Sample] = []
-    for number, line in enumerate(path.read_text(encoding="utf-8-sig").split("\n"), 1):
-        try:
-            turns = json.loads(line)["turns"] if line.strip() else []
-            samples += [tuple(_pieces(turn["text"], turn["spans"])) for turn in turns]
-        except (ValueError, KeyError, TypeError):
-            raise ValueError(f"{path}, line {number}: expected turns, each with a text and spans inside it.") from None
-    return list(dict.fromkeys(samples))
+    """Each distinct turn in the file."""
+    return list(dict.fromkeys(tuple(_pieces(turn)) for turns in read_conversations(path) for turn in turns))
 
 
 def vary(sample: Sample, values: Values, random: Random) -> Sample:
@@ -72,16 +64,14 @@ def _mistype(text: str, random: Random) -> str:
     return text[:at] + text[at + 1 :] if re.fullmatch("[a-z]{4}", text[max(0, at - 2) : at + 2]) else text
 
 
-def _pieces(text: str, spans: list[dict[str, int]]) -> Iterator[Piece]:
+def _pieces(turn: LabelledTurn) -> Iterator[Piece]:
     done = 0
-    for span in sorted(spans, key=lambda span: span["start"]):
-        if not 0 <= span["start"] < span["end"] <= len(text):
-            raise ValueError
-        if span["start"] >= done:
-            yield from _unlabelled(text[done : span["start"]])
-            yield from _labelled(text[span["start"] : span["end"]], str(span["type"]))
-            done = span["end"]
-    yield from _unlabelled(text[done:])
+    for start, end, kind in turn.labels:
+        if start >= done:
+            yield from _unlabelled(turn.text[done:start])
+            yield from _labelled(turn.text[start:end], kind)
+            done = end
+    yield from _unlabelled(turn.text[done:])
 
 
 def _labelled(value: str, kind: str) -> list[Piece]:
