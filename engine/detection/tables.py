@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 _LINE = re.compile(r"[^\r\n]+")
+_BLANK_LINE = re.compile(r"\n\r?\n\Z|\r\r\Z")
 _CELLS = {mark: re.compile(rf'(?:^|{re.escape(mark)})( {{0,3}}"[^"]{{0,300}}"|[^{mark}]*)') for mark in "\t|;,"}
 _HEADING = re.compile(r"(?:[A-Za-z][\w#.'/()-]{0,30}(?: [\w#.'/()-]{1,20}){0,3})?")
 _PADDING = ' "*`'
@@ -18,15 +19,23 @@ class Cell(NamedTuple):
 
 def cells(text: str) -> Iterator[Cell]:
     """Every cell that stands under a heading."""
-    mark, headings = "", list[str]()
+    mark, headings, rival = "", list[str](), list[str]()
+    may_head = False
     for line in _LINE.finditer(text) if "\n" in text or "\r" in text else ():
         # The last line may be a row that has yet to reach its first separator.
         if headings and (mark in line[0] or line.end() == len(text)):
-            for heading, (start, end) in zip(headings, _split(line[0], mark), strict=False):
-                yield Cell(heading, line.start() + start, line.start() + end)
-            if any(map(str.isdigit, line[0])) or len(_header(line[0])[1]) <= len(headings):
+            for labels in (headings, rival):
+                for heading, (start, end) in zip(labels, _split(line[0], mark), strict=False):
+                    yield Cell(heading, line.start() + start, line.start() + end)
+            own = [] if any(map(str.isdigit, line[0])) else _header(line[0])[1]
+            # What passed for a header may have been a title or a sentence, so the next line gets its chance too.
+            if own and (may_head or _BLANK_LINE.search(text, max(0, line.start() - 4), line.start())):
+                rival = own
+            may_head = False
+            if len(own) <= len(headings):
                 continue
         mark, headings = _header(line[0])
+        rival, may_head = [], True
 
 
 def _header(line: str) -> tuple[str, list[str]]:

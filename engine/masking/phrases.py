@@ -92,15 +92,17 @@ class PhraseIndex(Generic[Item]):
 
     def _openers(self, words: list[str]) -> set[str]:
         """The words that a phrase could begin with. Most texts have none, and need no closer look."""
-        openers = self._openings.intersection(words)
+        likely = self._openings.intersection(words)
         if not "".join(words).isalpha():
-            openers.update(
-                word
-                for word, following in zip_longest(words, words[1:], fillvalue="")
-                if not word.isalpha()
-                and (word in self._items or self._begins_a_key(extend_key(word, following) if following else word))
-            )
-        return openers
+            likely.update(word for word in words if not word.isalpha())
+        if not likely:
+            return likely
+        pairs = {pair for pair in zip_longest(words, words[1:], fillvalue="") if pair[0] in likely}
+        return {
+            word
+            for word, following in pairs
+            if word in self._items or self._begins_a_key(extend_key(word, following) if following else word)
+        }
 
     def _begins_a_key(self, prefix: str) -> bool:
         keys = self._sorted_keys

@@ -20,10 +20,11 @@ from sessions_app.providers import ProviderError
 from sessions_app.selectors.providers import provider_of
 
 logger = logging.getLogger(__name__)
+activity = logging.getLogger("sessions_app.activity")
 
 # Seconds between updates of the page, looks for a Stop, and renewals of the lease.
-SHOW_EVERY = 0.06
-LISTEN_EVERY = 0.25
+SHOW_EVERY = 0.1
+LISTEN_EVERY = 0.4
 RENEW_EVERY = 2.0
 
 shutting_down = threading.Event()
@@ -52,6 +53,7 @@ def _answer(claim: Claim) -> None:
 
 
 def _ask(claim: Claim) -> None:
+    began = time.monotonic()
     provider = provider_of(claim.session_id)
     prompt, conversation = ledger.record_request(claim, provider)
     reader = conversation.reply_reader()
@@ -72,6 +74,8 @@ def _ask(claim: Claim) -> None:
     reader.close()
     # The held-back tail of a reply that was cut short may be half of a blocked value, which nothing would recognise.
     reply = reader.message if status is Turn.Status.DONE else shown
+    facts = {"session": str(claim.session_id), "status": status, "seconds": round(time.monotonic() - began, 3)}
+    activity.info("answered", extra={"facts": facts | {"findings": reader.findings()}})
     claims.finish(claim, status, reply, reader.findings(), problem)
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
@@ -32,15 +34,20 @@ def changing(session_id: UUID, *, based_on: int | None = None) -> Iterator[ChatS
         session = lock(session_id)
         if based_on is not None and based_on != session.revision:
             raise Overtaken
+        before = _values(session)
         session.revision += 1
         events.publish_on_commit(
             events.session_group(session_id), {"type": "session.changed", "revision": session.revision}
         )
         yield session
-        session.save()
+        session.save(update_fields=[name for name, value in _values(session).items() if value != before[name]])
 
 
-def save_turn(turn: Turn) -> None:
+def save_turn(turn: Turn, *only: str) -> None:
     """Save a turn of a session that is `changing`, so that pages fetch it again."""
     turn.revision = turn.session.revision
-    turn.save()
+    turn.save(update_fields=["revision", *only] if only else None)
+
+
+def _values(session: ChatSession) -> dict[str, Any]:
+    return {field.attname: copy(getattr(session, field.attname)) for field in session._meta.concrete_fields}

@@ -16,7 +16,10 @@ from sessions_app.actions.exposure import note_sent_in_clear
 from sessions_app.errors import Refused
 from sessions_app.models import Alert, ChatSession, ProviderRequest, Rendering, Turn
 from sessions_app.models.ledger import SYSTEM_POSITION, message_position, reply_position, turn_at, values_in_clear
+from sessions_app.models.sessions import message_place, reply_place
 from sessions_app.providers import Provider
+
+ANSWERED = (Turn.Status.DONE, Turn.Status.STOPPED)
 
 
 class StoppedBeforeSending(Exception):
@@ -63,7 +66,7 @@ def _protect_and_record(read: ChatSession, claim: Claim, provider: Provider) -> 
         session.request_count = request.number
         turn.request_count += 1
         turn.omitted_turns = request.omitted_turns
-        changes.save_turn(turn)
+        changes.save_turn(turn, "request_count", "omitted_turns")
         details = {"turn": turn.index + 1, "provider": provider.name, "model": provider.model}
         audit.record(audit.Action.REQUEST_SENT, read.owner, read.id, request=request.number, **details)
         note_sent_in_clear(session, in_clear)
@@ -73,15 +76,20 @@ def _protect_and_record(read: ChatSession, claim: Claim, provider: Provider) -> 
 def _history(session: ChatSession, last_index: int) -> dict[int, Message]:
     history = {}
     # A turn that was refused, stopped or too long before its own request must not slip out with a later one.
-    for turn in session.turns.filter(Q(index__lt=last_index, request_count__gt=0) | Q(index=last_index), removed=False):
-        history[message_position(turn.index)] = turn.message
-        if turn.status in (Turn.Status.DONE, Turn.Status.STOPPED) and (reply := turn.reply):
-            history[reply_position(turn.index)] = reply
+    turns = session.turns.filter(Q(index__lt=last_index, request_count__gt=0) | Q(index=last_index), removed=False)
+    # Columns, not models: a long session has hundreds of them for each request.
+    for index, status, *sealed in turns.values_list("index", "status", "sealed_message", "sealed_reply"):
+        if message := session.open_message(sealed[0], message_place(index)):
+            history[message_position(index)] = message
+        if status in ANSWERED and (reply := session.open_message(sealed[1], reply_place(index))):
+            history[reply_position(index)] = reply
     return history
 
 
 def _as_sent(message: Message) -> Message:
     """In the ledger, "redacted later" is kept for a value that did leave."""
+    if not any(span.form is Form.REDACTED_LATER for span in message.spans):
+        return message
     spans = (replace(span, form=Form.REDACTED) if span.form is Form.REDACTED_LATER else span for span in message.spans)
     return replace(message, spans=tuple(spans))
 
@@ -90,7 +98,7 @@ def _new_renderings(
     request: ProviderRequest, sent: dict[int, Message], conversation: Conversation
 ) -> tuple[list[Rendering], dict[str, str]]:
     """Rows for the positions where this request differs from the ledger, and the values in clear at them."""
-    held = {position: row.message for position, row in request.renderings().items()}
+    held = request.by_position()
     rows = []
     in_clear: dict[str, str] = {}
     for position in held.keys() | sent.keys():

@@ -1,6 +1,7 @@
 """A message's way from the socket to a committed turn."""
 
 import logging
+import time
 from collections import Counter
 from contextlib import suppress
 from functools import cache
@@ -22,6 +23,7 @@ from sessions_app.errors import Refused
 from sessions_app.models import Alert, ChatSession, Key, Turn
 
 logger = logging.getLogger(__name__)
+activity = logging.getLogger("sessions_app.activity")
 
 MAX_CHARACTERS = 50_000
 MESSAGES_A_MINUTE = 60
@@ -50,7 +52,10 @@ def submit_message(session: ChatSession, client_id: UUID, text: str, replaces: i
 def screen_submitted(session_id: UUID, client_id: UUID, sealed_text: bytes, replaces: int | None) -> None:
     try:
         text = Key.cipher(Key.Purpose.TRANSIT).open(sealed_text, f"{session_id} {client_id}")
-        add_turn(session_id, client_id, text, replaces)
+        began = time.monotonic()
+        turn = add_turn(session_id, client_id, text, replaces)
+        facts = {"session": str(session_id), "decision": turn.decision, "seconds": round(time.monotonic() - began, 3)}
+        activity.info("screened", extra={"facts": facts | {"types": turn.types}})
     except Exception:
         logger.exception("Screening failed in session %s", session_id)
         message = "CAMP could not screen this message, so nothing was sent. Try again, and tell an admin if it recurs."

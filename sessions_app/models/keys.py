@@ -1,6 +1,10 @@
+from typing import Any
+
 from django.db import models
 
 from sessions_app.crypto import Cipher, unwrap_key
+
+_ciphers: dict[str, Cipher] = {}
 
 
 class Key(models.Model):
@@ -19,9 +23,16 @@ class Key(models.Model):
     def __str__(self) -> str:
         return f"{self.purpose} key"
 
+    def save(self, *args: Any, **options: Any) -> None:
+        super().save(*args, **options)
+        _ciphers.pop(self.purpose, None)
+
     def unwrap(self) -> bytes:
         return unwrap_key(self.wrapped, self.purpose)
 
     @classmethod
     def cipher(cls, purpose: Purpose) -> Cipher:
-        return Cipher(cls.objects.get(purpose=purpose).unwrap())
+        """A key's own bytes never change, since rotation only rewraps, so a process reads each one once."""
+        if purpose not in _ciphers:
+            _ciphers[purpose] = Cipher(cls.objects.get(purpose=purpose).unwrap())
+        return _ciphers[purpose]

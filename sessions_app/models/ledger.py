@@ -33,6 +33,10 @@ def values_in_clear(rendered: Message) -> dict[str, str]:
     return {key: span.entity_type for span in rendered.spans if (key := clear_key(span))}
 
 
+def _place(position: int, since_request: int) -> str:
+    return f"rendering {position} {since_request}"
+
+
 class Rendering(models.Model):
     """What requests held at one position, from `since_request` until a newer rendering. No message means left out."""
 
@@ -52,11 +56,11 @@ class Rendering(models.Model):
 
     @property
     def message(self) -> Message | None:
-        return self.session.open_message(self.sealed_message, f"rendering {self.position} {self.since_request}")
+        return self.session.open_message(self.sealed_message, _place(self.position, self.since_request))
 
     @message.setter
     def message(self, message: Message | None) -> None:
-        self.sealed_message = self.session.seal_message(message, f"rendering {self.position} {self.since_request}")
+        self.sealed_message = self.session.seal_message(message, _place(self.position, self.since_request))
 
 
 class ProviderRequest(models.Model):
@@ -83,10 +87,19 @@ class ProviderRequest(models.Model):
 
     def renderings(self) -> dict[int, Rendering]:
         """For each position in this request's range, the rendering that was in force."""
-        in_range = models.Q(position__range=(self.first_position, self.last_position))
-        rows = self.session.renderings.filter(in_range | models.Q(position=SYSTEM_POSITION))
-        return {row.position: row for row in rows.filter(since_request__lte=self.number)}
+        return {row.position: row for row in self._renderings_so_far()}
+
+    def by_position(self) -> dict[int, Message | None]:
+        rows = self._renderings_so_far().values_list("position", "since_request", "sealed_message")
+        newest = {position: (sealed, _place(position, since)) for position, since, sealed in rows}
+        return {position: self.session.open_message(*row) for position, row in newest.items()}
 
     def messages(self) -> list[Message]:
         """Exactly what the provider was sent."""
-        return [message for row in self.renderings().values() if (message := row.message)]
+        return list(filter(None, self.by_position().values()))
+
+    def _renderings_so_far(self) -> models.QuerySet[Rendering]:
+        in_range = models.Q(position__range=(self.first_position, self.last_position))
+        return self.session.renderings.filter(
+            in_range | models.Q(position=SYSTEM_POSITION), since_request__lte=self.number
+        )

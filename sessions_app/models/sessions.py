@@ -14,6 +14,14 @@ from sessions_app.models.policies import Policy, PolicyVersion
 from sessions_app.models.teams import Team
 
 
+def message_place(index: int) -> str:
+    return f"message {index}"
+
+
+def reply_place(index: int) -> str:
+    return f"reply {index}"
+
+
 class ChatSession(models.Model):
     """One conversation. Every `sealed_` field here and in its rows is encrypted under its own key."""
 
@@ -171,19 +179,19 @@ class Turn(models.Model):
 
     @property
     def message(self) -> Message:
-        return Message.from_dict(self.session.cipher.open(self.sealed_message, f"message {self.index}"))
+        return Message.from_dict(self.session.cipher.open(self.sealed_message, message_place(self.index)))
 
     @message.setter
     def message(self, message: Message) -> None:
-        self.sealed_message = self.session.cipher.seal(message.to_dict(), f"message {self.index}")
+        self.sealed_message = self.session.cipher.seal(message.to_dict(), message_place(self.index))
 
     @property
     def reply(self) -> Message | None:
-        return self.session.open_message(self.sealed_reply, f"reply {self.index}")
+        return self.session.open_message(self.sealed_reply, reply_place(self.index))
 
     @reply.setter
     def reply(self, message: Message | None) -> None:
-        self.sealed_reply = self.session.seal_message(message, f"reply {self.index}")
+        self.sealed_reply = self.session.seal_message(message, reply_place(self.index))
 
     @property
     def can_retry(self) -> bool:

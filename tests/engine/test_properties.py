@@ -2,17 +2,18 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
-
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from random import Random
 
 from engine import CAMPMasker
 from engine.entities import ALWAYS_BLOCKED
 from tests.engine.detection.examples import BLOCKED, HARMLESS, MARK, OTHERS
 
 TEXTS = [MARK.sub(r"\2", example) for example in OTHERS + BLOCKED + HARMLESS]
-messages = st.lists(st.sampled_from(TEXTS), min_size=1, max_size=3).map("\n\n".join)
-seeded = settings(derandomize=True, deadline=None, max_examples=60, database=None)
+SEEDS = range(60)
+
+
+def message(random):
+    return "\n\n".join(random.sample(TEXTS, random.randint(1, 3)))
 
 
 def masker_with(seed):
@@ -28,22 +29,20 @@ def without_blocked_values(text, entities):
     return text
 
 
-@seeded
-@given(text=messages, seed=st.integers(0, 999))
-def test_restoring_gives_back_all_but_the_blocked_values(text, seed):
-    masker = masker_with(seed)
-    result = masker.process_turn(text, 0)
-    assert masker.demask_response(result.sent_to_llm) == without_blocked_values(text, result.entities)
+def test_restoring_gives_back_all_but_the_blocked_values():
+    for seed in SEEDS:
+        masker, text = masker_with(seed), message(Random(seed))
+        result = masker.process_turn(text, 0)
+        assert masker.demask_response(result.sent_to_llm) == without_blocked_values(text, result.entities)
 
 
-@seeded
-@given(text=messages, extra=st.sampled_from(BLOCKED), seed=st.integers(0, 999), data=st.data())
-def test_any_chunking_restores_and_redacts_as_the_whole_does(text, extra, seed, data):
-    masker = masker_with(seed)
-    reply = masker.process_turn(text, 0).sent_to_llm + "\n\n" + MARK.sub(r"\2", extra)
-    cuts = sorted(data.draw(st.sets(st.integers(0, len(reply)), min_size=5, max_size=40)))
-    chunks = [reply[start:end] for start, end in pairwise([0, *cuts, len(reply)])]
-    assert "".join(masker.demask_stream(chunks)) == masker.demask_response(reply)
+def test_any_chunking_restores_and_redacts_as_the_whole_does():
+    for seed in SEEDS:
+        masker, random = masker_with(seed), Random(seed)
+        reply = masker.process_turn(message(random), 0).sent_to_llm + "\n\n" + MARK.sub(r"\2", random.choice(BLOCKED))
+        cuts = sorted(random.choices(range(len(reply)), k=random.randint(5, 40)))
+        chunks = [reply[start:end] for start, end in pairwise([0, *cuts, len(reply)])]
+        assert "".join(masker.demask_stream(chunks)) == masker.demask_response(reply)
 
 
 def test_sessions_in_parallel_threads_end_as_they_do_alone():
