@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable, Callable
 from typing import Any
-from urllib.parse import urlsplit
 
 from channels.security.websocket import WebsocketDenier
 from django.conf import settings
@@ -16,12 +15,28 @@ def same_origin_only(application: Application) -> Application:
 
     async def guarded(scope: Any, receive: Any, send: Any) -> None:
         headers = _headers(scope)
-        host = headers.get("host", "")
+        host, origin = headers.get("host", ""), headers.get("origin", "")
         allowed = validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS)
-        if allowed and host and urlsplit(headers.get("origin", "")).netloc == host:
+        if allowed and host and origin in _own_origins(host):
             await application(scope, receive, send)
         else:
             await WebsocketDenier()(scope, receive, send)
+
+    return guarded
+
+
+def _own_origins(host: str) -> tuple[str, str]:
+    return f"https://{host}", settings.CAMP_PUBLIC_URL or f"http://{host}"
+
+
+def probes_by_any_name(application: Application) -> Application:
+    """Load balancers and Prometheus call a process by its address, which is not among the allowed hosts."""
+
+    async def guarded(scope: Any, receive: Any, send: Any) -> None:
+        if scope["path"] in ("/healthz", "/readyz", "/metrics"):
+            others = [header for header in scope["headers"] if header[0] != b"host"]
+            scope = scope | {"headers": [(b"host", b"localhost"), *others]}
+        await application(scope, receive, send)
 
     return guarded
 

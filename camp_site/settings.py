@@ -5,12 +5,15 @@ from datetime import timedelta
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import dj_database_url
 from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
+from django.http.request import split_domain_port
 from django.utils.functional import lazystr
 
+from camp_site.proxy import public_origin
 from sessions_app.crypto import SigningSecret
 
 
@@ -22,7 +25,14 @@ CAMP_DATA_DIR = Path(os.environ.get("CAMP_DATA_DIR") or "camp-data").expanduser(
 CAMP_MODELS_DIR = CAMP_DATA_DIR / "models"
 CAMP_MASTER_KEY = os.environ.get("CAMP_MASTER_KEY", "")
 CAMP_ADMIN_PASSWORD = os.environ.get("CAMP_ADMIN_PASSWORD", "")
+CAMP_PUBLIC_URL = public_origin(os.environ.get("CAMP_PUBLIC_URL", ""))
 CAMP_ALLOWED_HOSTS = _listed("CAMP_ALLOWED_HOSTS")
+if CAMP_PUBLIC_URL:
+    CAMP_ALLOWED_HOSTS.append(split_domain_port(urlsplit(CAMP_PUBLIC_URL).netloc)[0])
+CAMP_METRICS_TOKEN = os.environ.get("CAMP_METRICS_TOKEN", "").strip()
+CAMP_LOG_FORMAT = os.environ.get("CAMP_LOG_FORMAT", "").strip().lower() or "plain"
+if CAMP_LOG_FORMAT not in ("plain", "json"):
+    raise ImproperlyConfigured("CAMP_LOG_FORMAT must be plain or json.")
 REDIS_URL = os.environ.get("REDIS_URL", "")
 
 # A wheel holds the pages inside this package; a checkout holds them beside it.
@@ -156,6 +166,18 @@ AXES_ENABLE_ADMIN = False
 # A whole office shares one address, so addresses are not locked out (W006).
 SILENCED_SYSTEM_CHECKS = ["axes.W002", "axes.W006"]
 
+if CAMP_PUBLIC_URL:
+    CSRF_TRUSTED_ORIGINS = [CAMP_PUBLIC_URL]
+    CSRF_COOKIE_SECURE = SESSION_COOKIE_SECURE = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = urlsplit(CAMP_PUBLIC_URL).netloc
+    SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz|metrics)$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    # Joining browsers' preload list is for the domain's owner to decide, and hard to undo.
+    SILENCED_SYSTEM_CHECKS += ["security.W021"]
+
 # Django spools a larger request body to disk, so camp_site.asgi refuses one before Django sees it.
 FILE_UPLOAD_MAX_MEMORY_SIZE = 2_500_000
 FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.MemoryFileUploadHandler"]
@@ -177,12 +199,15 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {
-        "plain": {"class": "camp_site.logs.ValueFreeFormatter", "format": "%(asctime)s %(levelname)s %(message)s"}
+        "plain": {"class": "camp_site.logs.ValueFreeFormatter", "format": "%(asctime)s %(levelname)s %(message)s"},
+        "json": {"class": "camp_site.logs.JsonFormatter"},
     },
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "filters": {"libraries": {"()": "camp_site.logs.LibraryFilter"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": CAMP_LOG_FORMAT, "filters": ["libraries"]}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         "sessions_app": {"level": "INFO"},
+        "sessions_app.activity": {"level": "INFO" if CAMP_LOG_FORMAT == "json" else "WARNING"},
         "axes": {"level": "ERROR"},
         # Below ERROR it logs each path that was not found, and a path is text that somebody typed.
         "django": {"handlers": [], "level": "ERROR"},

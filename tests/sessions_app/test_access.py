@@ -32,6 +32,9 @@ PAGES = {
     "logout/": set(WHO),
     "password/": SIGNED_IN,
     "healthz": set(WHO),
+    "readyz": set(WHO),
+    # It takes a token, and no sign-in.
+    "metrics": set(),
     "chat/": AGENTS,
     "chat/new/": AGENTS,
     "chat/model/": AGENTS,
