@@ -1,6 +1,7 @@
 """Real Celery workers and their scheduler, in threads: inside `camp serve`, or as `camp worker`."""
 
 import gc
+import sys
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -27,6 +28,8 @@ def running_workers(threads_by_queue: Mapping[str, int], *, beat: bool) -> Itera
         load_detector()
     # What is loaded by now lives as long as the process, and a collection that walked it would pause every reply.
     gc.freeze()
+    # A message passes through several threads, and by default each may wait 5 ms for its turn.
+    sys.setswitchinterval(0.001)
     workers = {queue: _start_worker(queue, threads) for queue, threads in threads_by_queue.items()}
     heartbeats.announce(workers)
     scheduler = Service(app, scheduler_cls=Scheduler)

@@ -14,7 +14,10 @@ _RELATIVES = 26
 
 class Index:
     def __init__(self, aliases: Sequence[Alias], stand_in_words: Iterable[str]) -> None:
-        self.by_real = PhraseIndex((alias.real_key, alias) for alias in aliases if alias.kind != Kind.PLACEHOLDER)
+        self.by_real = PhraseIndex(
+            ((alias.real_key, alias) for alias in aliases if alias.kind != Kind.PLACEHOLDER),
+            sought=lambda alias: alias.kind != Kind.ECHO,
+        )
         self.by_stand_in = PhraseIndex((alias.stand_in_key, alias) for alias in aliases)
         self.stand_in_words = set(map(str.lower, stand_in_words))
         self.placeholders: dict[int, Alias] = {}

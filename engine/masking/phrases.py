@@ -18,7 +18,9 @@ _FEW_KEYS = 256
 
 
 class PhraseIndex(Generic[Item]):
-    def __init__(self, entries: Iterable[tuple[str, Item]] = ()) -> None:
+    def __init__(self, entries: Iterable[tuple[str, Item]] = (), sought: Callable[[Item], bool] = bool) -> None:
+        """An item that is not `sought` is there for `get`, and its key alone does not make a text worth searching."""
+        self._sought = sought
         self._items: dict[str, tuple[Item, ...]] = {}
         for key, item in entries:
             self._items[key] = (*self._items.get(key, ()), item)
@@ -36,7 +38,7 @@ class PhraseIndex(Generic[Item]):
         return self._items.get(key, ())
 
     def copy(self) -> Self:
-        twin = type(self)()
+        twin = type(self)(sought=self._sought)
         twin._items, twin._sorted = self._items.copy(), self._sorted_keys.copy()
         # Shared, since an opening too many only costs a closer look.
         twin._openings = self._openings
@@ -101,7 +103,8 @@ class PhraseIndex(Generic[Item]):
         return {
             word
             for word, following in pairs
-            if word in self._items or self._begins_a_key(extend_key(word, following) if following else word)
+            if any(map(self._sought, self.get(word)))
+            or self._begins_a_key(extend_key(word, following) if following else word)
         }
 
     def _begins_a_key(self, prefix: str) -> bool:

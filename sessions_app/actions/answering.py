@@ -11,7 +11,7 @@ from django.db import connection
 
 from engine.masking.reply import ReplyReader
 from sessions_app import events
-from sessions_app.actions import claims, ledger
+from sessions_app.actions import changes, claims, ledger
 from sessions_app.actions.claims import Claim
 from sessions_app.errors import Refused
 from sessions_app.markdown import render_markdown
@@ -82,7 +82,7 @@ def _ask(claim: Claim) -> None:
 def _relay(claim: Claim, chunks: Iterator[str], reader: ReplyReader) -> Turn.Status:
     """Feed the reply to the reader and the page, and say how it ended."""
     cipher = Key.cipher(Key.Purpose.TRANSIT)
-    next_show, unshown = 0.0, False
+    next_show, unshown, told = 0.0, False, 0
     next_listen, next_renewal = time.monotonic() + LISTEN_EVERY, time.monotonic() + RENEW_EVERY
     for chunk in chunks:
         _return_connection()
@@ -99,8 +99,11 @@ def _relay(claim: Claim, chunks: Iterator[str], reader: ReplyReader) -> Turn.Sta
             events.publish(events.session_group(claim.session_id), event)
             next_show, unshown = time.monotonic() + SHOW_EVERY, False
         if now >= next_listen:
-            if not claim.held().filter(stop_requested=False).exists():
+            revision = claim.held().filter(stop_requested=False).values_list("revision", flat=True).first()
+            if revision is None:
                 return Turn.Status.STOPPED
+            if revision != told:
+                changes.tell_pages(claim.session_id, told := revision)
             if shutting_down.is_set():
                 return Turn.Status.WAITING
             next_listen = now + LISTEN_EVERY

@@ -25,7 +25,7 @@ def lock(session_id: UUID) -> ChatSession:
 
 
 @contextmanager
-def changing(session_id: UUID, *, based_on: int | None = None) -> Iterator[ChatSession]:
+def changing(session_id: UUID, *, based_on: int | None = None, quietly: bool = False) -> Iterator[ChatSession]:
     """Lock a session for one change, give it the next revision, and tell its pages after the commit.
 
     Detection and masking are too slow to do under the lock. A writer does them first, and names the revision it read.
@@ -36,11 +36,14 @@ def changing(session_id: UUID, *, based_on: int | None = None) -> Iterator[ChatS
             raise Overtaken
         before = _values(session)
         session.revision += 1
-        events.publish_on_commit(
-            events.session_group(session_id), {"type": "session.changed", "revision": session.revision}
-        )
+        if not quietly:
+            tell_pages(session_id, session.revision)
         yield session
         session.save(update_fields=[name for name, value in _values(session).items() if value != before[name]])
+
+
+def tell_pages(session_id: UUID, revision: int) -> None:
+    events.publish_on_commit(events.session_group(session_id), {"type": "session.changed", "revision": revision})
 
 
 def save_turn(turn: Turn, *only: str) -> None:

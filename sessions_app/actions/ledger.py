@@ -57,7 +57,8 @@ def _protect_and_record(read: ChatSession, claim: Claim, provider: Provider) -> 
     )
     renderings, in_clear = _new_renderings(request, sent, conversation)
 
-    with changes.changing(read.id, based_on=read.revision) as session:
+    # Pages hear of it once the reply is under way, so that their fetching does not delay its first word.
+    with changes.changing(read.id, based_on=read.revision, quietly=True) as session:
         turn = claim.turn_in(session)
         if turn.stop_requested:
             raise StoppedBeforeSending
