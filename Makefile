@@ -8,6 +8,8 @@ run: .venv/.installed
 
 test: .venv/.installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	CAMP_TEST_SERVERS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile tests/sessions_app \
+		--ignore tests/sessions_app/providers $(ARGS)
 
 bench: .venv/.installed-dev
 	$(BIN)/python -u -m tests.benchmarks.load $(ARGS)

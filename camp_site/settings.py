@@ -118,8 +118,12 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["CONN_MAX_AGE"] = None
     CELERY_DB_REUSE_MAX = 1_000_000
 elif DATABASES["default"]["ENGINE"].endswith("postgresql"):
-    DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
+    DATABASES["default"]["ENGINE"] = "camp_site.postgresql"
     DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 2, "max_size": 10, "timeout": 10}
+    # The pool's pauses between attempts double until this time is up, and would outlast a long outage.
+    DATABASES["default"]["OPTIONS"]["pool"]["reconnect_timeout"] = 5
+    # A process that freezes or loses its network must not keep a session, or the audit chain, locked.
+    DATABASES["default"]["OPTIONS"].setdefault("options", "-c idle_in_transaction_session_timeout=15s")
 
 CHANNEL_LAYERS: dict[str, Any] = {
     "default": (

@@ -1,12 +1,28 @@
+import os
 import signal
 
 import pytest
 
 from tests.recording_provider import RecordingProvider
 from tests.server import Server
+from tests.services import Floor, missing_servers
 
 # A shell that runs the tests in the background ignores Ctrl-C, and the servers that they start would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture(scope="session")
+def servers_installed():
+    if missing := missing_servers():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"Needs PostgreSQL and Redis: no {', '.join(missing)}")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def on_servers(request):
+    """With CAMP_TEST_SERVERS=1 the tests use PostgreSQL and Redis in place of the embedded mode."""
+    if wanted := bool(os.environ.get("CAMP_TEST_SERVERS")):
+        request.getfixturevalue("servers_installed")
+    return wanted
 
 
 @pytest.fixture(scope="session")
@@ -28,6 +44,12 @@ def provider_settings(running_provider):
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory, provider_settings):
-    with Server(tmp_path_factory.mktemp("server") / "data", **provider_settings) as running:
-        yield running
+def server(tmp_path_factory, provider_settings, on_servers):
+    folder = tmp_path_factory.mktemp("server")
+    if on_servers:
+        with Floor(folder, **provider_settings) as floor:
+            floor.add("worker", "--beat")
+            yield floor.web
+    else:
+        with Server(folder / "data", **provider_settings) as running:
+            yield running

@@ -1,16 +1,26 @@
 import json
+import logging
+from contextlib import suppress
 from typing import Any
 
 from channels.db import database_sync_to_async
+from channels.exceptions import StopConsumer
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
 from django.contrib.auth.models import AnonymousUser, User
+from django.db import InterfaceError, OperationalError
+from kombu.exceptions import OperationalError as BrokerError
+from redis import RedisError
 
 from sessions_app import events
 from sessions_app.errors import Refused
 from sessions_app.selectors.accounts import signed_in_user
 
+logger = logging.getLogger(__name__)
+
 ACCESS_ENDED = 4401
+TRY_AGAIN_LATER = 1013
+OUTAGES = (OperationalError, InterfaceError, BrokerError, RedisError)
 
 Frame = dict[str, Any]
 
@@ -43,14 +53,26 @@ class SignedInConsumer(AsyncWebsocketConsumer):
         await self.accept()
 
     async def dispatch(self, message: Any) -> None:
-        # Events that were already on their way when access ended are dropped.
-        if getattr(self, "denied", False) and message["type"] != "websocket.disconnect":
+        # Events that were already on their way when the socket was closed are dropped.
+        if getattr(self, "closing", False) and message["type"] != "websocket.disconnect":
             return
         try:
             await super().dispatch(message)
         except AccessDenied:
-            self.denied = True
+            self.closing = True
             await self.close(ACCESS_ENDED)
+        except OUTAGES as error:
+            # The page connects again, catches up, and repeats what was not confirmed.
+            logger.warning("A socket was closed, because the database or Redis failed: %s", type(error).__name__)
+            self.closing = True
+            await self.close(TRY_AGAIN_LATER)
+
+    async def websocket_disconnect(self, message: Any) -> None:
+        # Channels would stop at the first failure, and stay in the other groups for good.
+        for group in self.groups or ():
+            with suppress(RedisError):
+                await self.channel_layer.group_discard(group, self.channel_name)
+        raise StopConsumer
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
         try:
