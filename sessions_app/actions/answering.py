@@ -23,9 +23,9 @@ logger = logging.getLogger(__name__)
 activity = logging.getLogger("sessions_app.activity")
 
 # Seconds between updates of the page, looks for a Stop, and renewals of the lease.
-SHOW_EVERY = 0.1
-LISTEN_EVERY = 0.4
-RENEW_EVERY = 2.0
+SHOW_EVERY = 0.12
+LISTEN_EVERY = 0.5
+RENEW_EVERY = 4.0
 
 shutting_down = threading.Event()
 
@@ -60,7 +60,7 @@ def _ask(claim: Claim) -> None:
     cancelled = threading.Event()
     problem = ""
     try:
-        status = _relay(claim, provider.stream(prompt, cancelled), reader)
+        status = _relay(claim, _gathered(provider.stream(prompt, cancelled), reader), reader)
     except ProviderError as error:
         logger.warning("The provider failed in session %s: %s", claim.session_id, error.code)
         status, problem = Turn.Status.FAILED, error.message
@@ -82,22 +82,20 @@ def _ask(claim: Claim) -> None:
 def _relay(claim: Claim, chunks: Iterator[str], reader: ReplyReader) -> Turn.Status:
     """Feed the reply to the reader and the page, and say how it ended."""
     cipher = Key.cipher(Key.Purpose.TRANSIT)
-    next_show, unshown, told = 0.0, False, 0
+    told = 0
     next_listen, next_renewal = time.monotonic() + LISTEN_EVERY, time.monotonic() + RENEW_EVERY
     for chunk in chunks:
         _return_connection()
-        if chunk and reader.feed(chunk):
-            unshown = True
+        has_news = bool(chunk and reader.feed(chunk))
         now = time.monotonic()
         if now >= next_renewal:
             claims.renew(claim, reader.message)
             # Shown again for a page that has just opened.
-            next_renewal, unshown = now + RENEW_EVERY, bool(reader.message.text)
-        if unshown and now >= next_show:
+            next_renewal, has_news = now + RENEW_EVERY, bool(reader.message.text)
+        if has_news:
             sealed = cipher.seal(render_markdown(reader.message.text), str(claim.session_id))
             event = {"type": "reply.grew", "turn": claim.index, "attempt": claim.attempt, "sealed_html": sealed}
             events.publish(events.session_group(claim.session_id), event)
-            next_show, unshown = time.monotonic() + SHOW_EVERY, False
         if now >= next_listen:
             revision = claim.held().filter(stop_requested=False).values_list("revision", flat=True).first()
             if revision is None:
@@ -108,6 +106,22 @@ def _relay(claim: Claim, chunks: Iterator[str], reader: ReplyReader) -> Turn.Sta
                 return Turn.Status.WAITING
             next_listen = now + LISTEN_EVERY
     return Turn.Status.DONE
+
+
+def _gathered(chunks: Iterator[str], reader: ReplyReader) -> Iterator[str]:
+    """Each chunk at once until a word is on show, and then in batches, since each reading and showing has a cost."""
+    waiting, due, has_begun = "", 0.0, False
+    try:
+        for chunk in chunks:
+            waiting += chunk
+            if time.monotonic() >= due:
+                yield waiting
+                has_begun = has_begun or bool(reader.message.text)
+                waiting, due = "", time.monotonic() + SHOW_EVERY * has_begun
+    except ProviderError:
+        yield waiting
+        raise
+    yield waiting
 
 
 def _return_connection() -> None:

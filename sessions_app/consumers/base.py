@@ -39,6 +39,9 @@ class SignedInConsumer(AsyncWebsocketConsumer):
     async def handle(self, frame: Frame) -> None:
         raise NotImplementedError
 
+    async def reply_grew(self, event: Frame) -> None:
+        """It is for the session's owner."""
+
     def user(self) -> User:
         user = signed_in_user(self.scope["cookies"].get(settings.SESSION_COOKIE_NAME))
         if isinstance(user, AnonymousUser):
@@ -57,7 +60,11 @@ class SignedInConsumer(AsyncWebsocketConsumer):
         if getattr(self, "closing", False) and message["type"] != "websocket.disconnect":
             return
         try:
-            await super().dispatch(message)
+            if message["type"] == "reply.grew":
+                # Many a second, and they use no database. Channels would visit the database's thread for each.
+                await self.reply_grew(message)
+            else:
+                await super().dispatch(message)
         except AccessDenied:
             self.closing = True
             await self.close(ACCESS_ENDED)

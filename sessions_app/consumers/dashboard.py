@@ -34,7 +34,5 @@ class SessionWatchConsumer(OverviewConsumer):
 
     session_changed = OverviewConsumer.dashboard_changed
 
-    async def ignore(self, event: Frame) -> None:
-        """These are for the session's owner."""
-
-    reply_grew = message_refused = ignore
+    async def message_refused(self, event: Frame) -> None:
+        """It is for the session's owner."""

@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 Chat = list[dict[str, str]]
 Emit = Callable[[str], None]
 
-POLL_SECONDS = 0.05
+POLL_SECONDS = 0.15
 
 
 class Provider(ABC):
