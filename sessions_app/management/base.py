@@ -47,4 +47,5 @@ def _one_at_a_time() -> Iterator[None]:
         holder.autocommit = True
         holder.execute("SELECT pg_advisory_lock(hashtext('camp migrations'))")
         yield
-    connection.close()
+    if not connection.in_atomic_block:
+        connection.close()

@@ -5,10 +5,12 @@ import signal
 import socket
 import time
 from base64 import b64decode
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
+import dj_database_url
 import pytest
 from celery import Celery
+from django.db import ConnectionHandler
 from websockets.exceptions import ConnectionClosed
 
 from tests.chat_socket import ChatSocket
@@ -204,6 +206,20 @@ def test_postgresql_restarting_loses_nothing_and_open_sockets_work_again(floor, 
     assert sending.settle()["status"] == "done"
     replying.settle()
     assert_events_arrive(bystander)
+
+
+def test_a_pool_full_of_dead_connections_serves_the_next_query(floor, django_db_blocker):
+    settings = dj_database_url.parse(floor.postgres.url, engine="camp_site.postgresql")
+    settings["OPTIONS"] = {"application_name": "doomed", "pool": {"min_size": 10, "timeout": 10}}
+    pooled = ConnectionHandler({"default": {}, "doomed": settings})["doomed"]
+    pooled.pool.open(wait=True)
+    with floor.postgres.connect() as database:
+        database.execute(
+            "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE application_name = 'doomed'"
+        )
+
+    with django_db_blocker.unblock(), closing(pooled.pool), closing(pooled):
+        assert pooled.cursor().execute("SELECT 1").fetchone() == (1,)
 
 
 def test_a_socket_idle_for_a_minute_still_works(idle, provider):

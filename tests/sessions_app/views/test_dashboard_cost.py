@@ -7,6 +7,8 @@ from sessions_app.crypto import Cipher
 from sessions_app.selectors.oversight import ORDERS
 from tests.benchmarks.crowd import insert_crowd
 
+pytestmark = pytest.mark.skipif(connection.vendor != "sqlite", reason="The crowd and the plans are in SQLite's dialect")
+
 PAGES = ["", "?days=1", "?days=90&sort=-score&blocks=yes", "queue/", "alerts/"]
 
 
