@@ -1,21 +1,19 @@
-"""Authenticated encryption, and the master key that wraps every other key."""
+"""Authenticated encryption, and wrapping keys under the master key."""
 
-import hashlib
 import hmac
 import json
 import os
-import secrets
-from functools import lru_cache
-from pathlib import Path
+from contextlib import suppress
 from typing import Any
 
+from cryptography.exceptions import InvalidTag
+from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
-from django.conf import settings
-from django.core.exceptions import ImproperlyConfigured
+
+from sessions_app.master_key import master_keys
 
 FORMAT = b"\x01"
 NONCE_BYTES = 12
-SHORTEST_MASTER_KEY = 16
 
 
 class Cipher:
@@ -39,48 +37,66 @@ class Cipher:
         return json.loads(self.open_bytes(sealed, place))
 
 
-def new_wrapped_key(place: str) -> bytes:
-    return Cipher(_master_key()).seal_bytes(AESGCM.generate_key(256), place)
+def new_wrapped_key(place: str, key: bytes | None = None) -> bytes:
+    """Call it in the transaction that stores the result, so that a rotation waits for that."""
+    if connection.vendor == "postgresql" and not settings.CAMP_MASTER_KEY:
+        connection.cursor().execute("SELECT pg_advisory_xact_lock_shared(hashtext('camp master key'))")
+    return master_ciphers()[0].seal_bytes(key or AESGCM.generate_key(256), place)
+
+
+@contextmanager
+def no_key_being_wrapped() -> Iterator[None]:
+    """Wait for the transactions that have wrapped a key, and hold back new ones. SQLite runs one at a time anyway."""
+    with transaction.atomic():
+        if connection.vendor == "postgresql":
+            connection.cursor().execute("SELECT pg_advisory_xact_lock(hashtext('camp master key'))")
+        yield
 
 
 def unwrap_key(wrapped: bytes | memoryview, place: str) -> bytes:
-    return Cipher(_master_key()).open_bytes(wrapped, place)
+    """Reads the key file only on meeting a master key that is new to this process."""
+    source = (settings.CAMP_MASTER_KEY, settings.CAMP_OTHER_MASTER_KEYS, settings.CAMP_DATA_DIR)
+    known = _known_masters.get(source, [])
+    if key := open_with_any(known, wrapped, place):
+        return key
+    # Earlier ones stay, for a row that was read just before it was rewrapped.
+    known = _known_masters[source] = list(dict.fromkeys(master_ciphers() + known))
+    if key := open_with_any(known, wrapped, place):
+        return key
+    raise InvalidTag
+
+
+def open_with_any(masters: list[Cipher], wrapped: bytes | memoryview, place: str) -> bytes | None:
+    for master in masters:
+        with suppress(InvalidTag, ValueError):
+            return master.open_bytes(wrapped, place)
+    return None
+
+
+def master_ciphers() -> list[Cipher]:
+    """The master key that wraps, and then the others that are accepted."""
+    return [_cipher(secret) for secret in master_keys.accepted()]
 
 
 class SigningSecret:
-    """Django's SECRET_KEY. It follows from the master key, which does not exist until the first start."""
+    """Django's SECRET_KEY. It follows from the first master key; set-up stores it, so that it outlasts a rotation."""
+
+    stored: bytes | None = None
 
     def __str__(self) -> str:
-        return hmac.new(_master_key(), b"signing", "sha256").hexdigest()
+        return (self.stored or first_signing_key()).hex()
 
 
-def master_key_file() -> Path:
-    return settings.CAMP_DATA_DIR / "master.key"
+def first_signing_key() -> bytes:
+    return hmac.digest(_stretch(master_keys.accepted()[0]), b"signing", "sha256")
 
 
-def create_master_key_if_missing() -> None:
-    if settings.CAMP_MASTER_KEY or master_key_file().exists():
-        return
-    with open(master_key_file(), "x", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-        file.write(secrets.token_urlsafe(32) + "\n")
-        file.flush()
-        os.fsync(file.fileno())
+@cache
+def _cipher(secret: str) -> Cipher:
+    return Cipher(_stretch(secret))
 
 
-def _master_key() -> bytes:
-    return _load_master_key(settings.CAMP_MASTER_KEY, master_key_file())
-
-
-@lru_cache(maxsize=2)
-def _load_master_key(given: str, file: Path) -> bytes:
-    try:
-        secret = (given or file.read_text()).strip()
-    except OSError as error:
-        raise ImproperlyConfigured(
-            f"Cannot read the master key in {file} ({error.strerror}). Put the file back, or set CAMP_MASTER_KEY."
-        ) from None
-    if len(secret) < SHORTEST_MASTER_KEY:
-        source = "CAMP_MASTER_KEY" if given else file
-        raise ImproperlyConfigured(f"The master key in {source} has fewer than {SHORTEST_MASTER_KEY} characters.")
-    # Stretched, because CAMP_MASTER_KEY may be a passphrase.
+@cache
+def _stretch(secret: str) -> bytes:
+    """CAMP_MASTER_KEY may be a passphrase."""
     return hashlib.scrypt(secret.encode(), salt=b"camp master key", n=2**14, r=8, p=1, dklen=32)

@@ -21,6 +21,7 @@ class AuditEvent(models.Model):
         PASSWORD_CHANGED = "password_changed", "Password changed"
         LOCKED_OUT = "locked_out", "Locked out"
         UNLOCKED = "unlocked", "Unlocked"
+        KEYS_ROTATED = "keys_rotated", "Keys rotated"
         SESSION_STARTED = "session_started", "Session started"
         SESSION_RENAMED = "session_renamed", "Session renamed"
         SESSION_ARCHIVED = "session_archived", "Session archived"

@@ -22,7 +22,9 @@ _LOCALES = ("de_DE", "es_ES", "fr_FR", "it_IT", "nl_NL", "pt_BR")
 @cache
 def months() -> dict[str, tuple[int, tuple[str, ...]]]:
     """By key: the month's number, and all twelve in its language. English wins where spellings agree."""
-    found = {name[:cut].lower(): (number, MONTHS) for number, name in enumerate(MONTHS, 1) for cut in (3, 4, None)}
+    found: dict[str, tuple[int, tuple[str, ...]]] = {
+        name[:cut].lower(): (number, MONTHS) for number, name in enumerate(MONTHS, 1) for cut in (3, 4, None)
+    }
     for locale in _LOCALES:
         listed = import_module(f"faker.providers.date_time.{locale}").Provider.MONTH_NAMES
         names = tuple(listed[number] for number in sorted(listed))
