@@ -24,7 +24,6 @@ def _listed(name: str) -> list[str]:
 CAMP_DATA_DIR = Path(os.environ.get("CAMP_DATA_DIR") or "camp-data").expanduser().absolute()
 CAMP_MODELS_DIR = CAMP_DATA_DIR / "models"
 CAMP_MASTER_KEY = os.environ.get("CAMP_MASTER_KEY", "")
-CAMP_OTHER_MASTER_KEY = os.environ.get("CAMP_OTHER_MASTER_KEY", "")
 CAMP_OTHER_MASTER_KEYS = os.environ.get("CAMP_OTHER_MASTER_KEYS", "")
 CAMP_ADMIN_PASSWORD = os.environ.get("CAMP_ADMIN_PASSWORD", "")
 CAMP_PUBLIC_URL = public_origin(os.environ.get("CAMP_PUBLIC_URL", ""))

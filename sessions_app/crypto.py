@@ -1,16 +1,21 @@
 """Authenticated encryption, and wrapping keys under the master key."""
 
+import hashlib
 import hmac
 import json
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 from cryptography.exceptions import InvalidTag
-from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from django.conf import settings
+from django.db import connection, transaction
 
-from sessions_app.master_key import master_keys
+from sessions_app import master_keys
 
 FORMAT = b"\x01"
 NONCE_BYTES = 12
@@ -35,6 +40,9 @@ class Cipher:
 
     def open(self, sealed: bytes | memoryview, place: str) -> Any:
         return json.loads(self.open_bytes(sealed, place))
+
+
+_known_masters: dict[tuple[str, str, Path], list[Cipher]] = {}
 
 
 def new_wrapped_key(place: str, key: bytes | None = None) -> bytes:

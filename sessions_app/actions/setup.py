@@ -9,7 +9,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db import transaction
 
 from engine.policy import SHIPPED_POLICIES
-from sessions_app import crypto, master_keys, master_key
+from sessions_app import crypto, master_keys
 from sessions_app.actions.accounts import create_user
 from sessions_app.actions.policies import save_policy
 from sessions_app.models import Key, Policy
@@ -39,12 +39,12 @@ def create_first_user() -> str | None:
 def _set_up_keys() -> None:
     keys = Key.objects.in_bulk()
     if not keys:
-        master_key.create_master_key_if_missing()
+        master_keys.create_if_missing()
     try:
         for key in keys.values():
             key.unwrap()
     except InvalidTag:
-        source = "CAMP_MASTER_KEY" if settings.CAMP_MASTER_KEY else master_key.master_key_file()
+        source = master_keys.source()
         raise ImproperlyConfigured(
             f"Wrong master key: the one in {source} does not open this database. Use the key it was created with."
         ) from None

@@ -16,6 +16,8 @@ class Key(models.Model):
         TRANSIT = "transit"
         # Providers' keys and policies' hidden terms.
         SECRETS = "secrets"
+        # Django's SECRET_KEY.
+        SIGNING = "signing"
 
     purpose = models.CharField(primary_key=True, max_length=20)
     wrapped = models.BinaryField()
