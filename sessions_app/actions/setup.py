@@ -50,4 +50,6 @@ def _set_up_keys() -> None:
         ) from None
     for purpose in Key.Purpose.values:
         if purpose not in keys:
-            Key.objects.create(purpose=purpose, wrapped=crypto.new_wrapped_key(purpose))
+            given = crypto.first_signing_key() if purpose == Key.Purpose.SIGNING else None
+            keys[purpose] = Key.objects.create(purpose=purpose, wrapped=crypto.new_wrapped_key(purpose, given))
+    crypto.SigningSecret.stored = keys[Key.Purpose.SIGNING].unwrap()

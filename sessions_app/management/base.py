@@ -6,7 +6,7 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
 from django.db import DatabaseError, connection
 
-from sessions_app import heartbeats
+from sessions_app import data_folder, heartbeats
 from sessions_app.actions.setup import create_first_user, set_up
 
 
@@ -14,6 +14,7 @@ class PreparingCommand(BaseCommand):
     """A command that may be the first to use a data folder."""
 
     def prepare_database(self, *, with_first_user: bool = True) -> None:
+        data_folder.mark_in_use()
         try:
             with _one_at_a_time():
                 call_command("migrate", verbosity=0, interactive=False)

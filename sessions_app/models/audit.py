@@ -22,6 +22,7 @@ class AuditEvent(models.Model):
         LOCKED_OUT = "locked_out", "Locked out"
         UNLOCKED = "unlocked", "Unlocked"
         KEYS_ROTATED = "keys_rotated", "Keys rotated"
+        BACKUP_RESTORED = "backup_restored", "Backup restored"
         SESSION_STARTED = "session_started", "Session started"
         SESSION_RENAMED = "session_renamed", "Session renamed"
         SESSION_ARCHIVED = "session_archived", "Session archived"

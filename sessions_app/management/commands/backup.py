@@ -20,4 +20,6 @@ class Command(BaseCommand):
             self.stdout.write(f"Backed up to {back_up(target)}")
         except Refused as error:
             raise CommandError(error) from None
-        self.stdout.write(f"It does not hold the master key, and needs it. Keep a copy of {master_keys.source()} apart.")
+        self.stdout.write(
+            f"It does not hold the master key, and needs it. Keep a copy of {master_keys.source()} apart."
+        )
