@@ -34,6 +34,7 @@ urlpatterns = [
     path("dashboard/sessions/<uuid:session_id>/reveal/", inspection.reveal, name="session-reveal"),
     path("dashboard/sessions/<uuid:session_id>/review/", inspection.review, name="session-review"),
     path("jobs/<uuid:job_id>/", jobs.status, name="job"),
+    path("jobs/<uuid:job_id>/file/", jobs.download, name="job-file"),
     path("admin/", site.urls),
 ]
 

@@ -35,6 +35,7 @@ _CODE_PREFIX = re.compile(r" [A-Z]{1,3}\Z")
 _CODE_BEGAN = re.compile(r"\d[-_]?\Z")
 _PLACEHOLDER = re.compile(r"\[[A-Z][A-Z_]{2,40}(?:_\d{1,6})?\]|\b[A-Z][A-Z_]{2,40}_\d{1,6}\b")
 _NOT_PERSONAL = re.compile(rf"(?:{AFTER_REFERENCE}|[$€£#] ?|\d[.,:/-]|[a-z][_-]?)\Z", re.IGNORECASE)
+_PHONE_FOLLOWS = re.compile(r" [+(]?\d[\d ().-]{6}")
 _PART_OF_MORE = re.compile(r"[.,:/-]\d|%|[a-z]", re.IGNORECASE)
 
 
@@ -107,9 +108,19 @@ def _is_plausible(text: str, guess: Entity) -> bool:
         return False
     if value.isupper() and any(rules.is_label(value) for rules in (blocked_rules(), other_rules())):
         return False
+    if _is_an_instruction(text, guess):
+        return False
     if kind == "PERSON":
         return len(value) > 1 and not _names_a_type(value) and any(_could_be_name(word) for word in words)
     return bool(words) and len(value) > 1
+
+
+def _is_an_instruction(text: str, guess: Entity) -> bool:
+    """A verb that opens a sentence before a phone number, as in "Ring 415-555-0132"."""
+    word = text[guess.start : guess.end]
+    opens = not text[max(0, guess.start - 3) : guess.start].strip(" .!?\n")
+    is_verb = "verb" in lexicon.parts_of_speech().get(word.lower(), "") and not lexicon.is_first_name(word)
+    return opens and is_verb and word.istitle() and bool(_PHONE_FOLLOWS.match(text, guess.end))
 
 
 def _names_a_type(value: str) -> bool:

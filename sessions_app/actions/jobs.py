@@ -44,6 +44,11 @@ def start_job(owner: User, kind: Job.Kind, request: Any) -> Job:
     return job
 
 
+def file_result(name: str, content_type: str, text: str) -> dict[str, Any]:
+    """What a job returns to have a file downloaded. It is kept for an hour, or until an erasure."""
+    return {"file": {"name": name, "content_type": content_type, "text": text}}
+
+
 def run_job(job_id: UUID, works: dict[str, Work]) -> None:
     job = Job.objects.select_related("owner").filter(pk=job_id, status=Job.Status.WAITING).first()
     if job is None or not Job.objects.filter(pk=job_id, status=job.status, attempt=job.attempt).update(
@@ -60,16 +65,18 @@ def run_job(job_id: UUID, works: dict[str, Work]) -> None:
                 raise JobLost
             next_report = time.monotonic() + REPORT_EVERY
 
+    # What was asked may name a person, so it goes as soon as the job has ended.
+    ended = {"lease_until": None, "sealed_request": job.cipher.seal(None, "request")}
     try:
         result = job.cipher.seal(works[job.kind](job, progress), "result")
-        held.update(status=Job.Status.DONE, percent=100, sealed_result=result, lease_until=None)
+        held.update(status=Job.Status.DONE, percent=100, sealed_result=result, **ended)
     except JobLost:
         return
     except Refused as refusal:
-        held.update(status=Job.Status.FAILED, error=str(refusal), lease_until=None)
+        held.update(status=Job.Status.FAILED, error=str(refusal), **ended)
     except Exception:
         logger.exception("Job %s failed", job_id)
-        held.update(status=Job.Status.FAILED, error="Something went wrong inside CAMP. Try again.", lease_until=None)
+        held.update(status=Job.Status.FAILED, error="Something went wrong inside CAMP. Try again.", **ended)
 
 
 def sweep_jobs() -> None:

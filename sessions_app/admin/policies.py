@@ -7,7 +7,7 @@ from typing import Any
 from django.contrib import admin, messages
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import URLPattern, path, reverse
+from django.urls import URLPattern, path
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.views.decorators.http import require_POST
@@ -24,6 +24,7 @@ from sessions_app.selectors.policies import Draft, difference, draft_from, draft
 from sessions_app.selectors.trial import try_conversation
 from sessions_app.term_lists import read_term_file, read_terms, write_terms
 from sessions_app.views.access import SignedInRequest, requires
+from sessions_app.views.jobs import started
 
 NEW = Draft("", SHIPPED_POLICIES["General"])
 REPLAY_DAYS = ("7", "30", "90")
@@ -141,7 +142,7 @@ def _what_if(request: SignedInRequest) -> HttpResponse:
         raise Refused(f"A replay covers one of these numbers of days: {', '.join(REPLAY_DAYS)}.")
     rules = _editor(policy, request).rules()
     job = start_replay(request.user, policy, rules, int(days), all_policies=request.POST.get("scope") == "all")
-    return JsonResponse({"url": reverse("job", args=[job.id])})
+    return started(job)
 
 
 def _read_terms(request: SignedInRequest) -> HttpResponse:

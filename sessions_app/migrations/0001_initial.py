@@ -1,6 +1,7 @@
+import uuid
+
 import django.db.models.deletion
 import django.utils.timezone
-import uuid
 from django.conf import settings
 from django.db import migrations, models
 
@@ -116,6 +117,14 @@ class Migration(migrations.Migration):
                             ("session_flagged", "Session flagged"),
                             ("session_cleared", "Session cleared"),
                             ("note_added", "Note added"),
+                            ("person_searched", "Person searched for"),
+                            ("vault_revealed", "Vault revealed by a search"),
+                            ("exported", "Exported"),
+                            ("erased", "Erasure"),
+                            ("session_erased", "Session erased"),
+                            ("hold_placed", "Legal hold placed"),
+                            ("hold_lifted", "Legal hold lifted"),
+                            ("chain_verified", "Audit trail verified"),
                             ("alert_acknowledged", "Alert acknowledged"),
                         ],
                         max_length=40,
@@ -133,10 +142,109 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="ChatSession",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("wrapped_key", models.BinaryField()),
+                ("sealed_title", models.BinaryField(null=True)),
+                ("sealed_state", models.BinaryField(null=True)),
+                ("revision", models.PositiveBigIntegerField(default=0)),
+                ("turn_count", models.PositiveIntegerField(default=0)),
+                ("request_count", models.PositiveIntegerField(default=0)),
+                ("score", models.FloatField(default=0)),
+                ("band", models.CharField(default="LOW", max_length=10)),
+                ("trigger_turn", models.PositiveIntegerField(null=True)),
+                ("block_count", models.PositiveIntegerField(default=0)),
+                ("sent_in_clear", models.JSONField(default=dict)),
+                (
+                    "review",
+                    models.CharField(
+                        choices=[("unreviewed", "Unreviewed"), ("flagged", "Flagged"), ("cleared", "Cleared")],
+                        default="unreviewed",
+                        max_length=10,
+                    ),
+                ),
+                ("on_hold", models.BooleanField(default=False)),
+                ("erased_at", models.DateTimeField(null=True)),
+                ("is_demo", models.BooleanField(default=False)),
+                ("archived", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="chat_sessions",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "tested_provider",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="tests",
+                        to="sessions_app.connection",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Export",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("access_request", "Access request"), ("fine_tuning", "Fine-tuning data set")],
+                        max_length=20,
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "author",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+                ("sessions", models.ManyToManyField(related_name="exports", to="sessions_app.chatsession")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="IndexEntry",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("digest", models.CharField(db_index=True, max_length=32)),
+                ("value_id", models.PositiveIntegerField()),
+                (
+                    "session",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="index_entries",
+                        to="sessions_app.chatsession",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Job",
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
-                ("kind", models.CharField(choices=[("what_if", "Replay")], max_length=20)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("what_if", "Replay"),
+                            ("verify_audit", "Verification"),
+                            ("audit_export", "Audit export"),
+                            ("evidence", "Evidence report"),
+                            ("fine_tuning", "Fine-tuning export"),
+                            ("access_request", "Access request"),
+                            ("erasure", "Erasure"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("wrapped_key", models.BinaryField()),
                 ("sealed_request", models.BinaryField()),
@@ -172,6 +280,7 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.CharField(max_length=80, unique=True)),
                 ("is_default", models.BooleanField(default=False)),
+                ("retention_days", models.PositiveIntegerField(null=True)),
                 ("sealed_hidden_terms", models.BinaryField(null=True)),
                 (
                     "provider",
@@ -188,57 +297,12 @@ class Migration(migrations.Migration):
                 "ordering": ["-is_default", "name"],
             },
         ),
-        migrations.CreateModel(
-            name="ChatSession",
-            fields=[
-                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
-                ("wrapped_key", models.BinaryField()),
-                ("sealed_title", models.BinaryField(null=True)),
-                ("sealed_state", models.BinaryField(null=True)),
-                ("revision", models.PositiveBigIntegerField(default=0)),
-                ("turn_count", models.PositiveIntegerField(default=0)),
-                ("request_count", models.PositiveIntegerField(default=0)),
-                ("score", models.FloatField(default=0)),
-                ("band", models.CharField(default="LOW", max_length=10)),
-                ("trigger_turn", models.PositiveIntegerField(null=True)),
-                ("block_count", models.PositiveIntegerField(default=0)),
-                ("sent_in_clear", models.JSONField(default=dict)),
-                (
-                    "review",
-                    models.CharField(
-                        choices=[("unreviewed", "Unreviewed"), ("flagged", "Flagged"), ("cleared", "Cleared")],
-                        default="unreviewed",
-                        max_length=10,
-                    ),
-                ),
-                ("is_demo", models.BooleanField(default=False)),
-                ("archived", models.BooleanField(default=False)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "owner",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="chat_sessions",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "tested_provider",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="tests",
-                        to="sessions_app.connection",
-                    ),
-                ),
-                (
-                    "policy",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="sessions", to="sessions_app.policy"
-                    ),
-                ),
-            ],
+        migrations.AddField(
+            model_name="chatsession",
+            name="policy",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="sessions", to="sessions_app.policy"
+            ),
         ),
         migrations.CreateModel(
             name="PolicyVersion",
@@ -482,6 +546,12 @@ class Migration(migrations.Migration):
             model_name="policy",
             constraint=models.UniqueConstraint(
                 condition=models.Q(("is_default", True)), fields=("is_default",), name="one_default"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="chatsession",
+            index=models.Index(
+                condition=models.Q(("erased_at__isnull", True)), fields=["policy", "updated_at"], name="retained"
             ),
         ),
         migrations.AddIndex(

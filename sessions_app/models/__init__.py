@@ -4,6 +4,7 @@ from sessions_app.models.jobs import Job
 from sessions_app.models.keys import Key
 from sessions_app.models.ledger import ProviderRequest, Rendering
 from sessions_app.models.oversight import Alert, Tally
+from sessions_app.models.people import Export, IndexEntry
 from sessions_app.models.policies import Policy, PolicyVersion
 from sessions_app.models.sessions import ChatSession, Turn
 from sessions_app.models.teams import Team
@@ -13,6 +14,8 @@ __all__ = [
     "AuditEvent",
     "ChatSession",
     "Connection",
+    "Export",
+    "IndexEntry",
     "Job",
     "Key",
     "Policy",

@@ -39,6 +39,14 @@ class AuditEvent(models.Model):
         SESSION_FLAGGED = "session_flagged", "Session flagged"
         SESSION_CLEARED = "session_cleared", "Session cleared"
         NOTE_ADDED = "note_added", "Note added"
+        PERSON_SEARCHED = "person_searched", "Person searched for"
+        VAULT_REVEALED = "vault_revealed", "Vault revealed by a search"
+        EXPORTED = "exported", "Exported"
+        ERASED = "erased", "Erasure"
+        SESSION_ERASED = "session_erased", "Session erased"
+        HOLD_PLACED = "hold_placed", "Legal hold placed"
+        HOLD_LIFTED = "hold_lifted", "Legal hold lifted"
+        CHAIN_VERIFIED = "chain_verified", "Audit trail verified"
         ALERT_ACKNOWLEDGED = "alert_acknowledged", "Alert acknowledged"
 
     number = models.PositiveBigIntegerField(primary_key=True)

@@ -14,6 +14,12 @@ class Job(models.Model):
 
     class Kind(models.TextChoices):
         WHAT_IF = "what_if", "Replay"
+        VERIFY_AUDIT = "verify_audit", "Verification"
+        AUDIT_EXPORT = "audit_export", "Audit export"
+        EVIDENCE = "evidence", "Evidence report"
+        FINE_TUNING = "fine_tuning", "Fine-tuning export"
+        ACCESS_REQUEST = "access_request", "Access request"
+        ERASURE = "erasure", "Erasure"
 
     class Status(models.TextChoices):
         WAITING = "waiting"

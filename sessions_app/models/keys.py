@@ -16,6 +16,7 @@ class Key(models.Model):
         TRANSIT = "transit"
         # Providers' keys and policies' hidden terms.
         SECRETS = "secrets"
+        PERSON_INDEX = "person_index"
         # Django's SECRET_KEY.
         SIGNING = "signing"
 

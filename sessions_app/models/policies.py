@@ -18,6 +18,8 @@ class Policy(models.Model):
     provider = models.ForeignKey(Connection, models.PROTECT, null=True, related_name="policies")
     # None means everybody.
     teams = models.ManyToManyField(Team, related_name="policies")
+    # Days after a session's last message. None keeps it for good.
+    retention_days = models.PositiveIntegerField(null=True)
     # They may be customers' values, so they are outside the versions, which can never be erased.
     sealed_hidden_terms = models.BinaryField(null=True)
 

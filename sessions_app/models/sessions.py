@@ -51,6 +51,9 @@ class ChatSession(models.Model):
     # The type of each value that a provider received in clear, by its number in the registry.
     sent_in_clear = models.JSONField(default=dict)
     review = models.CharField(max_length=10, choices=Review, default=Review.UNREVIEWED)
+    on_hold = models.BooleanField(default=False)
+    # Once set, the key and all sealed text are gone, and only counts remain.
+    erased_at = models.DateTimeField(null=True)
     is_demo = models.BooleanField(default=False)
     archived = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
@@ -58,6 +61,7 @@ class ChatSession(models.Model):
 
     class Meta:
         indexes = [
+            models.Index(fields=["policy", "updated_at"], condition=models.Q(erased_at__isnull=True), name="retained"),
             models.Index(fields=["owner", "archived", "-updated_at"]),
             # One for each of the dashboard's orders. Each holds every filter, so a search reads only the rows it shows.
             *(

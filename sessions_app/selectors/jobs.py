@@ -4,8 +4,11 @@ from django.db.models import QuerySet
 from sessions_app.models import Job
 from sessions_app.roles import roles_of
 
+FOR_ADMINS = {Job.Kind.WHAT_IF, Job.Kind.VERIFY_AUDIT}
+FOR_COMPLIANCE = set(Job.Kind) - {Job.Kind.WHAT_IF}
+
 
 def own_jobs(user: User) -> QuerySet[Job]:
     roles = roles_of(user)
-    kinds = [kind for kind in Job.Kind if (roles.admin if kind is Job.Kind.WHAT_IF else roles.compliance)]
+    kinds = [*(FOR_ADMINS if roles.admin else ()), *(FOR_COMPLIANCE if roles.compliance else ())]
     return Job.objects.filter(owner=user, kind__in=kinds)

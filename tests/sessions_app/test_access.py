@@ -11,7 +11,7 @@ from django.urls import URLResolver
 from camp_site.asgi import application
 from camp_site.urls import socket_patterns, urlpatterns
 from sessions_app.actions.accounts import create_user
-from sessions_app.actions.jobs import start_job
+from sessions_app.actions.jobs import file_result, run_job, start_job
 from sessions_app.models import Job
 
 NOBODY, OWNER, OTHER_AGENT, COMPLIANCE, ADMIN, NO_ROLE = WHO = (
@@ -53,6 +53,7 @@ PAGES = {
     "dashboard/sessions/<uuid:session_id>/reveal/": OVERSEERS,
     "dashboard/sessions/<uuid:session_id>/review/": {COMPLIANCE},
     "jobs/<uuid:job_id>/": {ADMIN},
+    "jobs/<uuid:job_id>/file/": {ADMIN},
     # It stands for each of the routes under it.
     "admin/": {ADMIN},
 }
@@ -68,7 +69,8 @@ SOCKETS = {
 def users(agent, say):
     say("My name is Michael Torres.")
     roles = {name: create_user(name, "password", [name]) for name in (OTHER_AGENT, COMPLIANCE, ADMIN)}
-    start_job(roles[ADMIN], Job.Kind.WHAT_IF, {})
+    job = start_job(roles[ADMIN], Job.Kind.WHAT_IF, {})
+    run_job(job.id, {job.kind: lambda *_: file_result("a.txt", "text/plain", "a")})
     return {NOBODY: None, OWNER: agent, NO_ROLE: create_user("none", "password", []), **roles}
 
 

@@ -1,4 +1,5 @@
 import "./controls.js";
+import "./downloads.js";
 import { goLive } from "./live.js";
 
 goLive();
