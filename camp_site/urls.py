@@ -6,7 +6,7 @@ from django.urls import path, re_path
 from sessions_app.admin import site
 from sessions_app.consumers.chat import ChatConsumer
 from sessions_app.consumers.dashboard import OverviewConsumer, SessionWatchConsumer
-from sessions_app.views import accounts, chat, dashboard, health, inspection, jobs
+from sessions_app.views import accounts, chat, dashboard, fine_tuning, health, inspection, jobs, report, trail
 
 urlpatterns = [
     path("", accounts.home, name="home"),
@@ -29,10 +29,15 @@ urlpatterns = [
     path("dashboard/alerts/", dashboard.alert_list, name="alerts"),
     path("dashboard/alerts/acknowledge/", dashboard.acknowledge, name="acknowledge"),
     path("dashboard/audit/", dashboard.audit_trail, name="audit"),
+    path("dashboard/audit/verify/", trail.verify, name="audit-verify"),
+    path("dashboard/audit/export/", trail.export, name="audit-export"),
     path("dashboard/sessions/<uuid:session_id>/", inspection.page, name="session"),
     path("dashboard/sessions/<uuid:session_id>/requests/<int:number>/", inspection.sent, name="session-request"),
     path("dashboard/sessions/<uuid:session_id>/reveal/", inspection.reveal, name="session-reveal"),
     path("dashboard/sessions/<uuid:session_id>/review/", inspection.review, name="session-review"),
+    path("dashboard/fine-tuning/", fine_tuning.page, name="fine-tuning"),
+    path("dashboard/fine-tuning/export/", fine_tuning.export, name="fine-tuning-export"),
+    path("dashboard/evidence/", report.evidence, name="evidence"),
     path("jobs/<uuid:job_id>/", jobs.status, name="job"),
     path("jobs/<uuid:job_id>/file/", jobs.download, name="job-file"),
     path("admin/", site.urls),

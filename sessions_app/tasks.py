@@ -3,10 +3,16 @@ from uuid import UUID
 
 from celery import shared_task
 
-from sessions_app.actions import answering, claims, jobs, screening, what_if
+from sessions_app.actions import answering, claims, fine_tuning, jobs, report, screening, trail, what_if
 from sessions_app.models import Job
 
-WORKS: dict[str, jobs.Work] = {Job.Kind.WHAT_IF: what_if.replay}
+WORKS: dict[str, jobs.Work] = {
+    Job.Kind.WHAT_IF: what_if.replay,
+    Job.Kind.VERIFY_AUDIT: trail.run_verification,
+    Job.Kind.AUDIT_EXPORT: trail.run_export,
+    Job.Kind.EVIDENCE: report.write_report,
+    Job.Kind.FINE_TUNING: fine_tuning.write_data_set,
+}
 
 
 @shared_task(name="camp.screen")

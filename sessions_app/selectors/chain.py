@@ -56,7 +56,9 @@ def verify_chain(
     progress: Callable[[int, int], None] | None = None, checkpoint: Checkpoint | None = None
 ) -> Verification:
     """Check every row that exists now. It takes no lock, so writers carry on."""
-    key = Key.objects.get(purpose=Key.Purpose.AUDIT).unwrap()
+    if not (stored_key := Key.objects.filter(purpose=Key.Purpose.AUDIT).first()):
+        raise Refused("The audit trail's key is missing from the database, so no row can be verified.")
+    key = stored_key.unwrap()
     last = AuditEvent.objects.aggregate(last=Max("number"))["last"] or 0
     rows, digest = 0, ""
 

@@ -10,7 +10,7 @@ document.addEventListener("submit", async (event) => {
   const { target: form, submitter: button } = event;
   if (!("job" in form.dataset || (button && "job" in button.dataset))) return;
   event.preventDefault();
-  const [fields, notice] = [new URLSearchParams(new FormData(form, button)), form.querySelector("[role=status]")];
+  const [fields, notice] = [new FormData(form, button), form.querySelector("[role=status]")];
   button.disabled = notice.hidden = true;
   try {
     const { url } = await post(button.getAttribute("formaction") ?? form.getAttribute("action"), fields);
