@@ -7,6 +7,7 @@ from sessions_app.admin import site
 from sessions_app.consumers.chat import ChatConsumer
 from sessions_app.consumers.dashboard import OverviewConsumer, SessionWatchConsumer
 from sessions_app.views import accounts, chat, dashboard, fine_tuning, health, inspection, jobs, report, trail
+from sessions_app.views import people
 
 urlpatterns = [
     path("", accounts.home, name="home"),
@@ -38,6 +39,12 @@ urlpatterns = [
     path("dashboard/fine-tuning/", fine_tuning.page, name="fine-tuning"),
     path("dashboard/fine-tuning/export/", fine_tuning.export, name="fine-tuning-export"),
     path("dashboard/evidence/", report.evidence, name="evidence"),
+    path("dashboard/sessions/<uuid:session_id>/hold/", inspection.hold, name="session-hold"),
+    path("dashboard/people/", people.find, name="people"),
+    path("dashboard/people/export/", people.export, name="access-request"),
+    path("dashboard/people/preview/", people.preview, name="erasure-preview"),
+    path("dashboard/people/erase/", people.erase, name="erase"),
+    path("dashboard/receipts/<int:number>/", people.receipt, name="receipt"),
     path("jobs/<uuid:job_id>/", jobs.status, name="job"),
     path("jobs/<uuid:job_id>/file/", jobs.download, name="job-file"),
     path("admin/", site.urls),

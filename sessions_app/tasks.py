@@ -4,9 +4,10 @@ from uuid import UUID
 from celery import shared_task
 
 from sessions_app.actions import answering, claims, fine_tuning, jobs, report, screening, trail, what_if
+from sessions_app.actions import erasure, people
 from sessions_app.models import Job
 
-WORKS: dict[str, jobs.Work] = {
+WORKS: dict[str, jobs.Work] = {Job.Kind.ACCESS_REQUEST: people.export_access_request, Job.Kind.ERASURE: erasure.erase_as_job, 
     Job.Kind.WHAT_IF: what_if.replay,
     Job.Kind.VERIFY_AUDIT: trail.run_verification,
     Job.Kind.AUDIT_EXPORT: trail.run_export,
@@ -34,3 +35,8 @@ def sweep() -> None:
 @shared_task(name="camp.job")
 def job(job_id: str) -> None:
     jobs.run_job(UUID(job_id), WORKS)
+
+
+@shared_task(name="camp.retention")
+def retention() -> None:
+    erasure.apply_retention()

@@ -13,6 +13,8 @@ from camp_site.urls import socket_patterns, urlpatterns
 from sessions_app.actions.accounts import create_user
 from sessions_app.actions.jobs import file_result, run_job, start_job
 from sessions_app.models import Job
+from sessions_app.actions.erasure import erase_person
+from sessions_app.models import AuditEvent
 
 NOBODY, OWNER, OTHER_AGENT, COMPLIANCE, ADMIN, NO_ROLE = WHO = (
     "signed out",
@@ -57,6 +59,12 @@ PAGES = {
     "dashboard/fine-tuning/": {COMPLIANCE},
     "dashboard/fine-tuning/export/": {COMPLIANCE},
     "dashboard/evidence/": {COMPLIANCE},
+    "dashboard/sessions/<uuid:session_id>/hold/": {COMPLIANCE},
+    "dashboard/people/": {COMPLIANCE},
+    "dashboard/people/export/": {COMPLIANCE},
+    "dashboard/people/preview/": {COMPLIANCE},
+    "dashboard/people/erase/": {COMPLIANCE},
+    "dashboard/receipts/<int:number>/": {COMPLIANCE},
     "jobs/<uuid:job_id>/": {ADMIN},
     "jobs/<uuid:job_id>/file/": {ADMIN},
     # It stands for each of the routes under it.
@@ -74,6 +82,7 @@ SOCKETS = {
 def users(agent, say):
     say("My name is Michael Torres.")
     roles = {name: create_user(name, "password", [name]) for name in (OTHER_AGENT, COMPLIANCE, ADMIN)}
+    erase_person(None, [], {}, "nobody@example.org", "A receipt to open")
     job = start_job(roles[ADMIN], Job.Kind.WHAT_IF, {})
     run_job(job.id, {job.kind: lambda *_: file_result("a.txt", "text/plain", "a")})
     return {NOBODY: None, OWNER: agent, NO_ROLE: create_user("none", "password", []), **roles}
@@ -89,6 +98,7 @@ def client_of(user):
 def path_of(route, session):
     known = route.replace("<uuid:session_id>", str(session.id)).replace("<int:index>", "0")
     known = known.replace("<uuid:job_id>", str(Job.objects.get().id))
+    known = known.replace("receipts/<int:number>", f"receipts/{AuditEvent.objects.get(action='erased').number}")
     return "/" + re.sub(r"\(\?P<.*\)|<.*?>", "1", known).strip("^$")
 
 
