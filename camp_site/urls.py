@@ -6,8 +6,7 @@ from django.urls import path, re_path
 from sessions_app.admin import site
 from sessions_app.consumers.chat import ChatConsumer
 from sessions_app.consumers.dashboard import OverviewConsumer, SessionWatchConsumer
-from sessions_app.views import accounts, chat, dashboard, fine_tuning, health, inspection, jobs, report, trail
-from sessions_app.views import people
+from sessions_app.views import accounts, chat, dashboard, fine_tuning, health, inspection, jobs, people, report, trail
 
 urlpatterns = [
     path("", accounts.home, name="home"),

@@ -3,11 +3,23 @@ from uuid import UUID
 
 from celery import shared_task
 
-from sessions_app.actions import answering, claims, fine_tuning, jobs, report, screening, trail, what_if
-from sessions_app.actions import erasure, people
+from sessions_app.actions import (
+    answering,
+    claims,
+    erasure,
+    fine_tuning,
+    jobs,
+    people,
+    report,
+    screening,
+    trail,
+    what_if,
+)
 from sessions_app.models import Job
 
-WORKS: dict[str, jobs.Work] = {Job.Kind.ACCESS_REQUEST: people.export_access_request, Job.Kind.ERASURE: erasure.erase_as_job, 
+WORKS: dict[str, jobs.Work] = {
+    Job.Kind.ACCESS_REQUEST: people.export_access_request,
+    Job.Kind.ERASURE: erasure.erase_as_job,
     Job.Kind.WHAT_IF: what_if.replay,
     Job.Kind.VERIFY_AUDIT: trail.run_verification,
     Job.Kind.AUDIT_EXPORT: trail.run_export,

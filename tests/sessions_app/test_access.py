@@ -11,10 +11,9 @@ from django.urls import URLResolver
 from camp_site.asgi import application
 from camp_site.urls import socket_patterns, urlpatterns
 from sessions_app.actions.accounts import create_user
-from sessions_app.actions.jobs import file_result, run_job, start_job
-from sessions_app.models import Job
 from sessions_app.actions.erasure import erase_person
-from sessions_app.models import AuditEvent
+from sessions_app.actions.jobs import file_result, run_job, start_job
+from sessions_app.models import AuditEvent, Job
 
 NOBODY, OWNER, OTHER_AGENT, COMPLIANCE, ADMIN, NO_ROLE = WHO = (
     "signed out",
