@@ -8,7 +8,7 @@ FORMULA_STARTS = tuple("=+-@＝＋－＠")
 def to_csv(rows: Iterable[Iterable[object]]) -> str:
     """CSV in which no text runs as a formula. Numbers stay numbers, and None is an empty cell."""
     written = io.StringIO()
-    # Text is always quoted, or a spreadsheet that splits at ; or a tab would start a cell in the middle of it.
+    # Text is always quoted, for spreadsheets that also split at ; or a tab.
     csv.writer(written, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_inert, row) for row in rows)
     return written.getvalue()
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from cryptography.exceptions import InvalidTag
 from django.db.models import Max, QuerySet
 
 from sessions_app.errors import Refused
@@ -56,9 +57,7 @@ def verify_chain(
     progress: Callable[[int, int], None] | None = None, checkpoint: Checkpoint | None = None
 ) -> Verification:
     """Check every row that exists now. It takes no lock, so writers carry on."""
-    if not (stored_key := Key.objects.filter(purpose=Key.Purpose.AUDIT).first()):
-        raise Refused("The audit trail's key is missing from the database, so no row can be verified.")
-    key = stored_key.unwrap()
+    key = _audit_key()
     last = AuditEvent.objects.aggregate(last=Max("number"))["last"] or 0
     rows, digest = 0, ""
 
@@ -105,6 +104,15 @@ def in_order(events: QuerySet[AuditEvent], after: int = -1) -> Iterator[AuditEve
             return
         after = batch[-1].number
         yield from batch
+
+
+def _audit_key() -> bytes:
+    try:
+        return Key.objects.get(purpose=Key.Purpose.AUDIT).unwrap()
+    except Key.DoesNotExist:
+        raise Refused("The audit trail's key is missing from the database, so no row can be verified.") from None
+    except InvalidTag:
+        raise Refused("The master key does not open the audit trail's key, so no row can be verified.") from None
 
 
 def _follows(event: AuditEvent, previous_digest: str, key: bytes) -> bool:

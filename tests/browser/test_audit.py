@@ -1,0 +1,33 @@
+import json
+
+from playwright.sync_api import expect
+
+from tests.browser.test_accessibility import NARROW, serious_faults
+
+
+def test_an_officer_saves_a_checkpoint_verifies_against_it_and_exports(open_browser, server):
+    officer, name = open_browser(server), server.add_user("Compliance")
+    officer.sign_in(name, server.password)
+    page = officer.page
+    page.goto(f"/dashboard/audit/?actor={name}")
+    outcome = page.get_by_role("form", name="Verification").get_by_role("status")
+
+    def download(button):
+        with page.expect_download() as started:
+            page.get_by_role("button", name=button).click()
+        return started.value.path().read_text()
+
+    def verify_against(checkpoint):
+        file = {"name": "checkpoint.json", "mimeType": "application/json", "buffer": json.dumps(checkpoint).encode()}
+        page.get_by_label("Earlier checkpoint").set_input_files(file)
+        page.get_by_role("button", name="Verify").click()
+
+    checkpoint = json.loads(download("Download a checkpoint"))
+    verify_against(checkpoint)
+    expect(outcome).to_contain_text(f"matches the checkpoint at row {checkpoint['rows']}")
+    verify_against(checkpoint | {"rows": 1_000_000})
+    expect(outcome).to_contain_text("the trail was cut off")
+
+    assert {json.loads(line)["actor"] for line in download("Export JSON Lines").splitlines()} == {name}
+    page.set_viewport_size(NARROW)
+    assert serious_faults(page) == []
