@@ -145,8 +145,12 @@ CELERY_TASK_ROUTES = {
     "camp.sweep": {"queue": "screen"},
     "camp.answer": {"queue": "answer"},
     "camp.job": {"queue": "jobs"},
+    "camp.retention": {"queue": "jobs"},
 }
-CELERY_BEAT_SCHEDULE = {"sweep": {"task": "camp.sweep", "schedule": 5.0, "options": {"expires": 5.0}}}
+CELERY_BEAT_SCHEDULE = {
+    "sweep": {"task": "camp.sweep", "schedule": 5.0, "options": {"expires": 5.0}},
+    "retention": {"task": "camp.retention", "schedule": 60.0, "options": {"expires": 60.0}},
+}
 
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "home"

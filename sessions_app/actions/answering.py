@@ -31,15 +31,16 @@ shutting_down = threading.Event()
 
 
 def answer_waiting_turns(session_id: UUID) -> None:
-    while not shutting_down.is_set() and (claim := claims.claim_next(session_id)):
-        with suppress(claims.ClaimLost):
-            _answer(claim)
+    with suppress(changes.SessionErased):
+        while not shutting_down.is_set() and (claim := claims.claim_next(session_id)):
+            with suppress(claims.ClaimLost):
+                _answer(claim)
 
 
 def _answer(claim: Claim) -> None:
     try:
         _ask(claim)
-    except claims.ClaimLost:
+    except (claims.ClaimLost, changes.SessionErased):
         raise
     except ledger.StoppedBeforeSending:
         claims.finish(claim, Turn.Status.STOPPED)

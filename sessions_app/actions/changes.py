@@ -9,6 +9,7 @@ from uuid import UUID
 from django.db import transaction
 
 from sessions_app import events
+from sessions_app.errors import Refused
 from sessions_app.models import ChatSession, Turn
 
 
@@ -16,12 +17,22 @@ class Overtaken(Exception):
     """The session changed while slow work was done on an earlier copy of it. Do the work again."""
 
 
+class SessionErased(Refused):
+    """Every writer loads or locks its session first, so nothing that was under way can bring text back."""
+
+
 def load(session_id: UUID) -> ChatSession:
-    return ChatSession.objects.select_related("policy", "owner").get(pk=session_id)
+    return _unless_erased(ChatSession.objects.select_related("policy", "owner").get(pk=session_id))
 
 
 def lock(session_id: UUID) -> ChatSession:
-    return ChatSession.objects.select_for_update().get(pk=session_id)
+    return _unless_erased(ChatSession.objects.select_for_update().get(pk=session_id))
+
+
+def _unless_erased(session: ChatSession) -> ChatSession:
+    if session.erased_at:
+        raise SessionErased("This session has been erased.")
+    return session
 
 
 @contextmanager

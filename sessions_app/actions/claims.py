@@ -1,6 +1,7 @@
 """Which worker answers a turn. A claim is a lease: it lapses unless renewed, and a lapsed one can write nothing."""
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from uuid import UUID
@@ -91,7 +92,7 @@ def sweep() -> None:
     """Queue again every turn whose task or worker was lost."""
     overdue = Turn.objects.filter(lease_until__lt=timezone.now()).order_by()
     for session_id in set(overdue.filter(status=Turn.Status.ANSWERING).values_list("session_id", flat=True)):
-        with changes.changing(session_id) as session:
+        with suppress(changes.SessionErased), changes.changing(session_id) as session:
             for turn in session.turns.filter(status=Turn.Status.ANSWERING, lease_until__lt=timezone.now()):
                 turn.lapses += 1
                 _requeue(turn)

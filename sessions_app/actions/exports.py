@@ -16,6 +16,6 @@ def record_export(user: User, kind: Export.Kind, session_ids: Collection[UUID], 
     if any(list(sessions.values_list("erased_at", flat=True))):
         raise Refused("One of these sessions has just been erased. Choose them again.")
     export = Export.objects.create(kind=kind, author=user)
-    export.sessions.set(session_ids)
+    export.sessions.set(sessions)
     audit.record(audit.Action.EXPORTED, user, export=str(export), sessions=len(session_ids), reason=reason)
     return export

@@ -50,3 +50,11 @@ def review(user: User, session: ChatSession, verdict: str, note: str) -> None:
         locked.review = state or locked.review
         audit.record(action, user, session.id, **details)
         events.refresh_dashboard()
+
+
+def set_hold(user: User, session: ChatSession, reason: str, *, on_hold: bool) -> None:
+    """A legal hold stops retention and erasure."""
+    reason = reasons.masked(reason, session)
+    with changes.changing(session.id) as locked:
+        locked.on_hold = on_hold
+        audit.record(audit.Action.HOLD_PLACED if on_hold else audit.Action.HOLD_LIFTED, user, session.id, reason=reason)

@@ -46,7 +46,7 @@ def save_policy(
         Policy.objects.filter(is_default=True).update(is_default=False)
         policy.is_default = True
         changed.append("Made the default")
-    policy.name, policy.provider = draft.name, draft.provider
+    policy.name, policy.provider, policy.retention_days = draft.name, draft.provider, draft.retention_days
     policy.save()
     policy.teams.set(draft.teams)
     version = policy.versions.create(

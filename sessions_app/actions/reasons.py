@@ -1,5 +1,7 @@
 """Reasons and notes go into the audit trail, which outlives erasure, so they are masked first."""
 
+from collections.abc import Iterable
+
 from engine.conversation import Conversation
 from engine.entities import entity_type
 from engine.policy import Policy
@@ -10,11 +12,15 @@ from sessions_app.models import ChatSession
 LONGEST = 2000
 
 
-def masked(text: str, session: ChatSession | None = None, *, called: str = "reason") -> str:
-    """The text with each value, and each one that the session knows, replaced by the name of its type."""
+def masked(text: str, session: ChatSession | None = None, *, called: str = "reason", about: Iterable[str] = ()) -> str:
+    """The text with each value, and each one that the session knows, replaced by the name of its type.
+
+    `about` are a person's values, whose words are masked whether or not detection would find them.
+    """
     text = storable(text).strip()
     if not 0 < len(text) <= LONGEST:
         raise Refused(f"Give a {called} of up to {LONGEST:,} characters.")
-    conversation = session.load_conversation() if session else Conversation(Policy())
+    words = {word for value in about for word in (value, *value.split()) if sum(map(str.isalnum, word)) > 2}
+    conversation = session.load_conversation() if session else Conversation(Policy(always_hidden=tuple(words)))
     pieces = conversation.screen_aside(text).pieces()
     return "".join(f"[{entity_type(span.entity_type).label}]" if span else piece for piece, span in pieces)

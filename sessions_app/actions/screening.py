@@ -17,6 +17,7 @@ from engine.decision import Decision
 from engine.risk import Band
 from sessions_app import events, queues
 from sessions_app.actions import alerts, audit, changes, tallies, turns
+from sessions_app.actions.person_index import index_values
 from sessions_app.actions.redaction import redact_stored_text
 from sessions_app.actions.text import storable, title_from
 from sessions_app.errors import Refused
@@ -56,6 +57,8 @@ def screen_submitted(session_id: UUID, client_id: UUID, sealed_text: bytes, repl
         turn = add_turn(session_id, client_id, text, replaces)
         facts = {"session": str(session_id), "decision": turn.decision, "seconds": round(time.monotonic() - began, 3)}
         activity.info("screened", extra={"facts": facts | {"types": turn.types}})
+    except changes.SessionErased:
+        return
     except Exception:
         logger.exception("Screening failed in session %s", session_id)
         message = "CAMP could not screen this message, so nothing was sent. Try again, and tell an admin if it recurs."
@@ -76,6 +79,7 @@ def add_turn(session_id: UUID, client_id: UUID, text: str, replaces: int | None 
 
 def _screen_and_commit(read: ChatSession, client_id: UUID, text: str, replaces: int | None) -> Turn:
     conversation = read.load_conversation()
+    known = set(conversation.state.registry.values)
     screening = conversation.screen(text, read.turn_count, _recent_texts(read, replaces))
     values = conversation.state.registry.values.values()
 
@@ -110,6 +114,7 @@ def _screen_and_commit(read: ChatSession, client_id: UUID, text: str, replaces: 
         if is_news and session.review == ChatSession.Review.CLEARED:
             session.review = ChatSession.Review.UNREVIEWED
         session.keep_state(conversation.state)
+        index_values(session, conversation.state, known)
         if session.sealed_title is None:
             session.title_message = title_from(screening.message)
         if screening.learnt_blocked_value:

@@ -4,6 +4,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from sessions_app.actions import audit, changes
+from sessions_app.actions.person_index import index_values
 from sessions_app.actions.redaction import redact_stored_text
 from sessions_app.actions.text import storable
 from sessions_app.crypto import new_wrapped_key
@@ -33,10 +34,12 @@ def rename_session(session: ChatSession, title: str) -> str:
     while True:
         read = changes.load(session.id)
         conversation = read.load_conversation()
+        known = set(conversation.state.registry.values)
         screened = conversation.screen_aside(title)
         with suppress(changes.Overtaken), changes.changing(session.id, based_on=read.revision) as locked:
             locked.title_message = screened
             locked.keep_state(conversation.state)
+            index_values(locked, conversation.state, known)
             if any(span.value_id is None for span in screened.spans):
                 redact_stored_text(locked, conversation)
             audit.record(audit.Action.SESSION_RENAMED, read.owner, session.id)

@@ -26,7 +26,7 @@ CONTENT_TYPES = {"csv": "text/csv; charset=utf-8", "jsonl": "application/jsonl"}
 
 def verify(user: User | None, checkpoint: Checkpoint | None, progress: Progress | None = None) -> Verification:
     found = verify_chain(progress, checkpoint)
-    against = {"checkpoint": checkpoint.rows} if checkpoint else {}
+    against: dict[str, Any] = {"checkpoint": checkpoint.rows} if checkpoint else {}
     audit.record(audit.Action.CHAIN_VERIFIED, user, intact=found.is_intact, rows=found.rows, **against)
     return found
 

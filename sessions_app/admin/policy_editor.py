@@ -35,6 +35,7 @@ class PolicyEditor:
             "is_default": start.is_default,
             "provider": start.provider,
             "teams": list(start.teams),
+            "retention_days": start.retention_days,
             "on_blocked": "refuse" if rules.refuse_blocked else "redact",
         }
         self.settings = SettingsForm(data, initial=initial)
@@ -50,7 +51,9 @@ class PolicyEditor:
         rules = self.rules()
         self._refuse_faults(ignoring="")
         asked = self.settings.cleaned_data
-        return Draft(asked["name"], rules, asked["provider"], list(asked["teams"]), asked["is_default"])
+        return Draft(
+            asked["name"], rules, asked["provider"], list(asked["teams"]), asked["is_default"], asked["retention_days"]
+        )
 
     def rules(self) -> Rules:
         """A draft can be tried before it has a name."""

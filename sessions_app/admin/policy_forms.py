@@ -66,6 +66,13 @@ class SettingsForm(StyledForm):
         widget=forms.CheckboxSelectMultiple,
         help_text="With none ticked, everybody may.",
     )
+    retention_days = forms.IntegerField(
+        label="Days that a session is kept",
+        required=False,
+        min_value=1,
+        max_value=36_500,
+        help_text="After its last message. Older ones are erased for good as soon as you save. Empty keeps all.",
+    )
     threshold = forms.FloatField(min_value=0, help_text="Protection starts at this score. At 0 it is always on.")
     alpha = forms.FloatField(
         min_value=0, max_value=LARGEST_FACTOR, help_text="How much each further type raises the others."

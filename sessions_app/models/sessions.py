@@ -29,6 +29,7 @@ class ChatSession(models.Model):
         UNREVIEWED = "unreviewed"
         FLAGGED = "flagged"
         CLEARED = "cleared"
+        ERASED = "erased"
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="chat_sessions")

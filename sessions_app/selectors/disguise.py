@@ -21,6 +21,7 @@ class Piece:
     reference: str = ""
     # In the ledger: the value that this piece gave away.
     clear_key: str | None = None
+    value_id: int | None = None
 
 
 def disguised(conversation: Conversation, message: Message, place: str, findings: Collection[str] = ()) -> list[Piece]:
@@ -70,7 +71,7 @@ def _piece(conversation: Conversation, text: str, span: Span, place: str) -> Pie
     if reference and span.value_id is None:
         # A finding came from the provider, so it has no stand-in and gave nothing away.
         return Piece(f"[{kind.name}]", kind, span.form, reference)
-    return Piece(conversation.disguise_span(text, span), kind, span.form, reference, clear_key(span))
+    return Piece(conversation.disguise_span(text, span), kind, span.form, reference, clear_key(span), span.value_id)
 
 
 def _marked(conversation: Conversation, message: Message, findings: Collection[str]) -> Message:

@@ -20,7 +20,13 @@ from sessions_app.selectors.disguise import (
 from sessions_app.selectors.exposure import exposures
 from sessions_app.selectors.transcript import trigger_in_words
 
-REVIEW_ACTIONS = (AuditEvent.Action.SESSION_FLAGGED, AuditEvent.Action.SESSION_CLEARED, AuditEvent.Action.NOTE_ADDED)
+REVIEW_ACTIONS = (
+    AuditEvent.Action.SESSION_FLAGGED,
+    AuditEvent.Action.SESSION_CLEARED,
+    AuditEvent.Action.NOTE_ADDED,
+    AuditEvent.Action.HOLD_PLACED,
+    AuditEvent.Action.HOLD_LIFTED,
+)
 
 
 def inspect(session: ChatSession) -> dict[str, Any]:

@@ -21,12 +21,14 @@ class Draft:
     provider: Connection | None = None
     teams: Sequence[Team] = ()
     is_default: bool = False
+    retention_days: int | None = None
 
     @property
     def setup(self) -> dict[str, Any]:
         return {
             "name": self.name,
             "provider": self.provider and [self.provider.pk, self.provider.name],
+            "retention_days": self.retention_days,
             "teams": [[team.pk, team.name] for team in self.teams],
         }
 
@@ -43,7 +45,9 @@ def stored_policies() -> list[Policy]:
 
 
 def draft_of(policy: Policy) -> Draft:
-    return Draft(policy.name, policy.rules, policy.provider, list(policy.teams.all()), policy.is_default)
+    return Draft(
+        policy.name, policy.rules, policy.provider, list(policy.teams.all()), policy.is_default, policy.retention_days
+    )
 
 
 def with_rules(draft: Draft, rules: Rules) -> Draft:
@@ -60,7 +64,13 @@ def draft_from(version: PolicyVersion) -> Draft:
     if len(members) != len(teams):
         raise Refused(f"Version {version.number} names a team that has been deleted.")
     draft = with_rules(draft_of(version.policy), version.parsed)
-    return replace(draft, name=version.setup["name"], provider=stored, teams=members)
+    return replace(
+        draft,
+        name=version.setup["name"],
+        provider=stored,
+        teams=members,
+        retention_days=version.setup["retention_days"],
+    )
 
 
 def own_types(rules: Rules) -> list[str]:
@@ -87,6 +97,7 @@ def _in_words(rules: Rules, setup: dict[str, Any]) -> dict[str, str]:
         "Name": setup["name"],
         "Provider": setup["provider"][1] if setup["provider"] else "The default",
         "Teams": ", ".join(name for _, name in setup["teams"]) or "Everybody",
+        "Days that a session is kept": str(setup["retention_days"] or "No limit"),
         "Threshold": str(float(rules.threshold)),
         "Alpha": str(float(rules.alpha)),
         "Distinct values that trigger": str(rules.distinct_values_trigger or "Off"),

@@ -13,7 +13,9 @@ PAGE_SIZE = 40
 def own_sessions(user: User | AnonymousUser) -> QuerySet[ChatSession]:
     if not isinstance(user, User) or not roles_of(user).support:
         return ChatSession.objects.none()
-    return ChatSession.objects.filter(owner=user).select_related("policy", "owner").defer("sealed_state")
+    return (
+        ChatSession.objects.filter(owner=user, erased_at=None).select_related("policy", "owner").defer("sealed_state")
+    )
 
 
 def list_own_sessions(

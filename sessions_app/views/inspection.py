@@ -9,16 +9,19 @@ from django.views.decorators.http import require_POST
 
 from sessions_app.actions import oversight
 from sessions_app.errors import Refused
-from sessions_app.models import ChatSession
+from sessions_app.models import AuditEvent, ChatSession
 from sessions_app.selectors.inspection import inspect, messages_sent
-from sessions_app.selectors.oversight import overseen_sessions
+from sessions_app.selectors.oversight import audit_trail, overseen_sessions
 from sessions_app.views.access import SignedInRequest, for_compliance, for_overseers
 
 
 @for_overseers
 def page(request: SignedInRequest, session_id: UUID) -> HttpResponse:
-    session = _overseen(request, session_id)
+    session = get_object_or_404(overseen_sessions(request.user), pk=session_id)
     oversight.record_view(request.user, session, continuing="X-Live-Refresh" in request.headers)
+    if session.erased_at:
+        erasure = audit_trail(request.user, {"session": session.id, "action": AuditEvent.Action.SESSION_ERASED}).first()
+        return render(request, "dashboard/session/erased.html", {"session": session, "erasure": erasure})
     return render(request, "dashboard/session.html", inspect(session))
 
 
@@ -49,5 +52,13 @@ def review(request: SignedInRequest, session_id: UUID) -> HttpResponse:
     return JsonResponse({})
 
 
+@for_compliance
+@require_POST
+def hold(request: SignedInRequest, session_id: UUID) -> HttpResponse:
+    session, on_hold = _overseen(request, session_id), request.POST.get("verdict") != "lift"
+    oversight.set_hold(request.user, session, request.POST.get("note", ""), on_hold=on_hold)
+    return JsonResponse({})
+
+
 def _overseen(request: SignedInRequest, session_id: UUID) -> ChatSession:
-    return get_object_or_404(overseen_sessions(request.user), pk=session_id)
+    return get_object_or_404(overseen_sessions(request.user), pk=session_id, erased_at=None)

@@ -96,7 +96,7 @@ def client_of(user):
 
 def path_of(route, session):
     known = route.replace("<uuid:session_id>", str(session.id)).replace("<int:index>", "0")
-    known = known.replace("<uuid:job_id>", str(Job.objects.get().id))
+    known = known.replace("<uuid:job_id>", str(Job.objects.earliest("created_at").id))
     known = known.replace("receipts/<int:number>", f"receipts/{AuditEvent.objects.get(action='erased').number}")
     return "/" + re.sub(r"\(\?P<.*\)|<.*?>", "1", known).strip("^$")
 

@@ -51,6 +51,9 @@ export function showProblem(message, notice = byId("problem")) {
 }
 
 function apply(fetched) {
+  const regions = (page) => [...page.querySelectorAll("[data-live]")].map(({ id }) => id).join();
+  // It has become another kind of page, as a session does when it is erased.
+  if (regions(fetched) !== regions(served)) return location.reload();
   const focused = document.activeElement;
   for (const region of fetched.querySelectorAll("[data-live]")) {
     if (region.dataset.live === "rows") patchRows(region);

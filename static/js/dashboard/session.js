@@ -19,7 +19,7 @@ async function review(event) {
   const form = event.target;
   const problem = form.querySelector("[role=alert]");
   try {
-    await post(form.action, { verdict: event.submitter.value, note: byId("note").value });
+    await post(event.submitter.getAttribute("formaction") ?? form.action, { verdict: event.submitter.value, note: byId("note").value });
     form.reset();
     showProblem("", problem);
     refresh();

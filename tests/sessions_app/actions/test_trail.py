@@ -197,3 +197,9 @@ def test_concurrent_writers_and_rollbacks_leave_one_unbroken_chain(installed):
         assert all(list(pool.map(write, range(writers))))
     found = verify_chain()
     assert (found.is_intact, found.rows) == (True, before + writers * 15)
+
+
+@pytest.mark.parametrize("detail", [-0.0, 1e22, 1.5e300, {2: "a", 10: "b"}])
+def test_details_that_the_database_respells_raise_no_false_alarm(installed, detail):
+    audit.record(audit.Action.POLICY_SAVED, detail=detail)
+    assert verify_chain().is_intact

@@ -1,0 +1,52 @@
+"""A customer's request: finding them, and exporting what is held on them."""
+
+import json
+from collections.abc import Mapping
+from itertools import islice
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.template.loader import render_to_string
+from django.utils import timezone
+
+from sessions_app.actions import audit, reasons
+from sessions_app.actions.exports import record_export
+from sessions_app.actions.jobs import Progress, file_result
+from sessions_app.models import Export, Job
+from sessions_app.selectors.holdings import chosen_sessions, held_in, values_of
+from sessions_app.selectors.oversight import overseen_sessions
+from sessions_app.selectors.people import Identity, Match, find_person
+
+MOST_MATCHES = 100
+
+
+def search(user: User, typed: str, reason: str, page: int) -> tuple[list[Match], bool]:
+    """A page of matches, and whether more follow. Telling namesakes apart needs real values, so it is a reveal."""
+    person, reason = Identity.parse(typed), reasons.masked(reason, about=[typed])
+    found = list(
+        islice(find_person(overseen_sessions(user), person), page * MOST_MATCHES, (page + 1) * MOST_MATCHES + 1)
+    )
+    matches = found[:MOST_MATCHES]
+    with transaction.atomic():
+        audit.record(audit.Action.PERSON_SEARCHED, user, by=person.kind, sessions=len(matches), reason=reason)
+        for match in matches:
+            audit.record(audit.Action.VAULT_REVEALED, user, match.session.id, reason=reason)
+    return matches, len(found) > MOST_MATCHES
+
+
+def export_access_request(job: Job, progress: Progress) -> dict[str, Any]:
+    chosen: Mapping[str, list[int]] = job.request["chosen"]
+    sessions = chosen_sessions(overseen_sessions(job.owner), chosen)
+    held = []
+    for session in sessions:
+        held.append(held_in(session, chosen[str(session.id)]))
+        progress(len(held), len(sessions))
+    reason = reasons.masked(job.request["reason"], about=[job.request["query"], *values_of(sessions, chosen)])
+    export = record_export(job.owner, Export.Kind.ACCESS_REQUEST, [session.id for session in sessions], reason)
+    report = {"export": export.pk, "made_at": timezone.now().isoformat(timespec="seconds"), "sessions": held}
+    if job.request["format"] == "json":
+        text = json.dumps(report, indent=2, ensure_ascii=False)
+        return file_result(f"access-request-{export.pk}.json", "application/json", text)
+    page = render_to_string("dashboard/people/access_request.html", report)
+    return file_result(f"access-request-{export.pk}.html", "text/html; charset=utf-8", page)

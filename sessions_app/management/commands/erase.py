@@ -1,0 +1,57 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management import CommandError
+
+from sessions_app.actions import audit, reasons
+from sessions_app.actions.erasure import erase_person
+from sessions_app.errors import Refused
+from sessions_app.management.base import PreparingCommand
+from sessions_app.models import ChatSession
+from sessions_app.selectors.people import Identity, Match, find_person
+from sessions_app.templatetags.camp import in_words
+
+
+class Command(PreparingCommand):
+    help = "Erase the sessions that hold a person's name, e-mail address or phone number."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("value")
+        parser.add_argument("--reason", required=True)
+        parser.add_argument("--yes", action="store_true", help="do not ask; refused for a name, which others may share")
+
+    def handle(self, *args: Any, value: str, reason: str, yes: bool, **options: Any) -> None:
+        try:
+            person = Identity.parse(value)
+            if yes and person.kind == "name":
+                raise Refused(
+                    "Namesakes exist, so --yes refuses a name. Give an e-mail address or phone, or leave it out."
+                )
+            self.prepare_database(with_first_user=False)
+            matches = list(find_person(ChatSession.objects.select_related("owner"), person))
+            masked = reasons.masked(reason, about=[value])
+            audit.record(audit.Action.PERSON_SEARCHED, by=person.kind, sessions=len(matches), reason=masked)
+            self.say(f"Sessions that hold it: {len(matches)}. Each is erased whole, and that cannot be undone.")
+            chosen = [match for match in matches if self.is_chosen(match, yes)]
+            if not yes and not chosen and (matches or not self.ask("Remove it from the policies' term lists?")):
+                self.say("Nothing was erased.")
+                return
+            ticked = {str(match.session.id): match.matching for match in chosen}
+            receipt = erase_person(None, [match.session for match in chosen], ticked, value, reason)
+        except Refused as refusal:
+            raise CommandError(str(refusal)) from None
+        self.say(f"Receipt: row {receipt.number} of the audit trail")
+        self.say("\n".join(f"  {name.replace('_', ' ')}: {in_words(fact)}" for name, fact in receipt.details.items()))
+        self.say("Beyond reach: what those providers received, those exports, and earlier backups.")
+
+    def is_chosen(self, match: Match, yes: bool) -> bool:
+        session = match.session
+        hold = ", on legal hold and kept" if session.on_hold else ""
+        self.say(f"  {session.id}: {session.owner}, {session.turn_count} turns, {session.updated_at:%Y-%m-%d}{hold}")
+        return yes or (not session.on_hold and self.ask("  Erase it?"))
+
+    def ask(self, question: str) -> bool:
+        try:
+            return input(f"{question} [y/N] ").strip().lower() in ("y", "yes")
+        except EOFError:
+            raise Refused("Nobody answered, so nothing was erased.") from None
