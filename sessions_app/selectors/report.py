@@ -56,9 +56,20 @@ def evidence_report(user: User, period: Period, progress: Callable[[int, int], N
     if not roles_of(user).compliance:
         raise Refused("Only the Compliance role may make an evidence report.")
     chain = verify_chain(progress)
+    try:
+        tables = _tables(user, period)
+    except (KeyError, TypeError, ValueError, AttributeError):
+        if chain.is_intact:
+            raise
+        raise Refused(f"No report was made, because an audit row cannot be read. {chain.in_words}") from None
+    state = {"intact": chain.is_intact, "rows": chain.rows, "last_digest": chain.last_digest, "words": chain.in_words}
+    return Report(str(period.start), str(period.end), _when(timezone.now()), user.username, state, tables)
+
+
+def _tables(user: User, period: Period) -> list[Table]:
     events = AuditEvent.objects.filter(at__gte=period.starts_at, at__lt=period.ends_at).order_by("number")
     figures, erasures = charts(user, period), _erasures(events)
-    tables = [
+    return [
         _summary(events, figures, erasures),
         *_policies(period, events),
         *(_charted(figures[name]) for name in ("decisions", "types")),
@@ -67,8 +78,6 @@ def evidence_report(user: User, period: Period, progress: Callable[[int, int], N
         *(_listed(title, events.filter(action__in=actions)) for title, actions in LISTED.items()),
         erasures,
     ]
-    state = {"intact": chain.is_intact, "rows": chain.rows, "last_digest": chain.last_digest, "words": chain.in_words}
-    return Report(str(period.start), str(period.end), _when(timezone.now()), user.username, state, tables)
 
 
 def _summary(events: Events, figures: dict[str, Chart], erasures: Table) -> Table:

@@ -2,6 +2,7 @@
 const DECISION_COLOURS = ["#8b8f8d", "#11625f", "#b3261e"];
 const MOST_BARS = 12;
 const DAY_MS = 86_400_000;
+const HOURS = Array.from({ length: 24 }, (_, hour) => `${String(hour).padStart(2, "0")}:00`);
 
 // Plotly reads a little HTML in its labels.
 const literal = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
@@ -17,11 +18,16 @@ function bars({ rows }) {
 
 function timeline({ columns, rows }) {
   const x = rows.map(([label]) => label);
-  const [byHour, ticks] = [x[0].includes(":"), x.filter((_, at) => at % Math.ceil(x.length / 6) === 0)];
+  const [start, end] = [document.body.dataset.start, document.body.dataset.end].map(Date.parse);
+  const byHour = start === end;
   const traces = columns.slice(1).map((name, at) => (
     { type: "bar", name, x, y: rows.map((row) => row[at + 1]), width: byHour ? 0.8 : 0.8 * DAY_MS, marker: { color: DECISION_COLOURS[at] } }
   ));
-  const xaxis = { type: byHour ? "category" : "date", tickvals: ticks, ticktext: ticks, automargin: true };
+  // The table leaves out quiet days and hours, but the axis spans the whole period.
+  const span = byHour
+    ? { type: "category", categoryarray: HOURS, range: [-0.5, 23.5], dtick: 3 }
+    : { type: "date", range: [start - DAY_MS / 2, end + DAY_MS / 2].map((ms) => new Date(ms).toISOString()), tickformat: "%Y-%m-%d", tick0: document.body.dataset.start, dtick: DAY_MS * Math.ceil((end - start) / DAY_MS / 5) };
+  const xaxis = { ...span, automargin: true };
   return [traces, { height: 240, barmode: "stack", xaxis, yaxis: { automargin: true }, legend: { orientation: "h", y: 1, yanchor: "bottom", traceorder: "normal" } }];
 }
 

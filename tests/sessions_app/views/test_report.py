@@ -113,6 +113,16 @@ def test_an_altered_row_is_reported(download):
     assert 'class="chain broken"' in download("html")
 
 
+def test_a_row_altered_past_reading_is_named(client, officer):
+    client.force_login(officer)
+    AuditEvent.objects.filter(number=2).update(details={})
+    url = client.post("/dashboard/evidence/", {"format": "csv"}).json()["url"]
+
+    run_job(Job.objects.get().pk, WORKS)
+
+    assert "Row 2 was altered" in client.get(url).json()["error"]
+
+
 @pytest.mark.parametrize(
     ("asked", "field"), [({"format": "pdf"}, "Format"), ({"end": "soon"}, "To"), ({"start": "2999-01-01"}, "From")]
 )
