@@ -56,6 +56,15 @@ def test_turns_that_passed_in_clear_and_what_a_reply_brought_in_are_hidden(expor
     assert "Priya" not in str(list(AuditEvent.objects.values()))
 
 
+def test_what_a_reply_brought_in_stays_hidden_when_it_is_repeated(export, say, provider):
+    provider.reply = lambda messages: "Please write to dana.whitfield@gmail.com."
+    for text in ("Who handles refunds?", "Say that again.", "Is dana.whitfield@gmail.com right?"):
+        say(text)
+    _, text = export()
+    assert len(json.loads(text)["messages"]) == 6
+    assert "whitfield" not in text
+
+
 def test_a_kept_type_is_hidden(export, say, monkeypatch):
     monkeypatch.setattr("sessions_app.models.Policy.rules", Rules(threshold=0, treatments={"MEDICAL": "keep"}))
     say("She has diabetes.")
