@@ -1,3 +1,5 @@
+import json
+from decimal import Decimal
 from typing import Any
 from uuid import UUID
 
@@ -21,8 +23,13 @@ def record(action: Action, actor: User | None = None, session_id: UUID | None = 
             actor=actor.username if actor else "",
             action=action.value,
             session_id=session_id,
-            details=details,
+            details=json.loads(json.dumps(details), parse_float=_as_stored),
         )
         event.digest = event.digest_after(digest, key)
         event.save(force_insert=True)
     return event
+
+
+def _as_stored(number: str) -> float:
+    """The digest must cover what is read back, and PostgreSQL respells -0.0 and 1e+22."""
+    return int(Decimal(number)) if "e+" in number else float(number) + 0.0
