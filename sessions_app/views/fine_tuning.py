@@ -36,7 +36,8 @@ def export(request: SignedInRequest) -> HttpResponse:
         filters = SessionFilters(request.GET)
         # Dropping a faulty filter would export more than was asked for.
         if not filters.is_valid():
-            raise Refused(f"Correct these filters first: {', '.join(filters[name].label for name in filters.errors)}.")
+            labels = ", ".join(str(filters[name].label) for name in filters.errors)
+            raise Refused(f"Correct these filters first: {labels}.")
         chosen = _matching(request, filters)
     else:
         try:
