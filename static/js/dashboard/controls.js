@@ -12,3 +12,10 @@ document.addEventListener("click", async ({ target }) => {
 document.querySelector("form.filters")?.addEventListener("formdata", ({ formData }) => {
   for (const [name, value] of [...formData]) if (value === "") formData.delete(name);
 });
+
+// A ticked value brings its session with it, and an unticked session lets its values go.
+document.addEventListener("change", ({ target }) => {
+  const [session, ...values] = target.closest(".match")?.querySelectorAll("[type=checkbox]") ?? [];
+  if (session && target !== session) session.checked ||= target.checked;
+  else if (session && !session.checked) for (const value of values) value.checked = false;
+});
