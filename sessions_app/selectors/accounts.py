@@ -1,12 +1,12 @@
 from axes.handlers.proxy import AxesProxyHandler
 from django.contrib.auth import get_user
 from django.contrib.auth.models import AnonymousUser, User
-from django.contrib.sessions.backends.db import SessionStore
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.utils.crypto import salted_hmac
 
 from sessions_app.roles import Role
+from sessions_app.sign_ins import SessionStore
 
 
 def signed_in_user(session_cookie: str | None) -> User | AnonymousUser:

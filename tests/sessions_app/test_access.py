@@ -26,6 +26,8 @@ NOBODY, OWNER, OTHER_AGENT, COMPLIANCE, ADMIN, NO_ROLE = WHO = (
 SIGNED_IN = set(WHO) - {NOBODY}
 AGENTS = {OWNER, OTHER_AGENT}
 OVERSEERS = {COMPLIANCE, ADMIN}
+# A new one lists every static file.
+HANDLER = Client().handler
 
 PAGES = {
     "": SIGNED_IN,
@@ -89,6 +91,7 @@ def users(agent, say):
 
 def client_of(user):
     client = Client()
+    client.handler = HANDLER
     if user:
         client.force_login(user)
     return client
