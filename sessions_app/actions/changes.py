@@ -26,7 +26,8 @@ def load(session_id: UUID) -> ChatSession:
 
 
 def lock(session_id: UUID) -> ChatSession:
-    return _unless_erased(ChatSession.objects.select_for_update().get(pk=session_id))
+    # no_key: a full lock would block the foreign-key check of a writer that holds the audit lock, and deadlock.
+    return _unless_erased(ChatSession.objects.select_for_update(no_key=True).get(pk=session_id))
 
 
 def _unless_erased(session: ChatSession) -> ChatSession:

@@ -1,6 +1,6 @@
 """Destroying sessions' text and keys, on request or by age. Counts and the audit chain stay."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from datetime import timedelta
 from typing import Any
 from uuid import UUID
@@ -19,7 +19,7 @@ from sessions_app.errors import Refused
 from sessions_app.models import AuditEvent, ChatSession, IndexEntry, Job, Policy, Rendering, Turn
 from sessions_app.selectors.holdings import Chosen, beyond_reach, chosen_sessions, values_of
 from sessions_app.selectors.oversight import overseen_sessions
-from sessions_app.selectors.people import Identity
+from sessions_app.selectors.people import Identity, names_in
 
 BATCH = 200
 HOLDING_TEXT = (Job.Kind.ACCESS_REQUEST, Job.Kind.FINE_TUNING, Job.Kind.WHAT_IF)
@@ -27,7 +27,12 @@ HOLDING_TEXT = (Job.Kind.ACCESS_REQUEST, Job.Kind.FINE_TUNING, Job.Kind.WHAT_IF)
 
 def erase_as_job(job: Job, progress: Progress) -> dict[str, Any]:
     asked = job.request
+    if asked is None:
+        raise Refused("The erasure was interrupted. Search again, and look for its receipt in the audit trail.")
     sessions = chosen_sessions(overseen_sessions(job.owner), asked["chosen"])
+    progress(1, 2)
+    # The request names the person, so it must be gone before the write-ahead log is emptied.
+    Job.objects.filter(pk=job.pk).update(sealed_request=job.cipher.seal(None, "request"))
     receipt = erase_person(job.owner, sessions, asked["chosen"], asked["query"], asked["reason"])
     return {"next": reverse("receipt", args=[receipt.number])}
 
@@ -37,14 +42,15 @@ def erase_person(
 ) -> AuditEvent:
     """All or nothing. Returns the receipt, which is a row of the audit trail."""
     values = {query, *values_of(sessions, chosen)}
-    reason = reasons.masked(reason, about=values)
+    reason = reasons.masked(reason, about=[*values, *names_in(sessions)])
+    listed = {policy.pk: listed_terms(policy, values) for policy in Policy.objects.all()}
     with transaction.atomic():
-        policies = list(Policy.objects.select_for_update().order_by("pk"))
+        policies = list(Policy.objects.select_for_update(no_key=True).order_by("pk"))
         locked = _lock([session.id for session in sessions])
         erasable = [session for session in locked if not session.on_hold]
         if locked and not erasable:
             raise Refused("Every one of these sessions is on legal hold, so nothing was erased.")
-        terms = sum(_remove_terms(actor, policy, values) for policy in policies)
+        terms = sum(_remove_terms(actor, policy, listed.get(policy.pk, set())) for policy in policies)
         details = {"cause": "request", "reason": reason, "held": len(locked) - len(erasable), "terms": terms}
         receipt = _erase(actor, erasable, details)
     _empty_the_write_ahead_log()
@@ -63,8 +69,12 @@ def apply_retention() -> None:
             _empty_the_write_ahead_log()
 
 
-def terms_naming(terms: Iterable[str], values: Collection[str]) -> list[str]:
-    """The terms that are one of these values, in any format."""
+def listed_terms(policy: Policy, values: Collection[str]) -> set[str]:
+    """The terms, in either list and any version, that are one of these values in any format."""
+    terms = {
+        *policy.hidden_terms,
+        *(term for version in policy.versions.all() for term in version.rules["never_hidden"]),
+    }
     keys = set(map(key_of, values))
     exact = [found for value in values if (found := next(Identity.within(value), None))]
 
@@ -72,11 +82,11 @@ def terms_naming(terms: Iterable[str], values: Collection[str]) -> list[str]:
         own = next(Identity.within(term), None)
         return key_of(term) in keys or own in exact or any(one.kind == "phone" and one.matches(term) for one in exact)
 
-    return list(filter(names_them, terms))
+    return set(filter(names_them, terms))
 
 
 def _lock(ids: Collection[UUID]) -> list[ChatSession]:
-    return list(ChatSession.objects.select_for_update().filter(pk__in=ids, erased_at=None).order_by("pk"))
+    return list(ChatSession.objects.select_for_update(no_key=True).filter(pk__in=ids, erased_at=None).order_by("pk"))
 
 
 def _erase(actor: User | None, sessions: list[ChatSession], details: dict[str, Any]) -> AuditEvent:
@@ -105,14 +115,11 @@ def _erase(actor: User | None, sessions: list[ChatSession], details: dict[str, A
     return receipt
 
 
-def _remove_terms(actor: User | None, policy: Policy, values: Collection[str]) -> int:
+def _remove_terms(actor: User | None, policy: Policy, removed: set[str]) -> int:
     """This is the one thing that changes an old version: its list of terms never hidden is stored in clear."""
-    removed = set(terms_naming(policy.hidden_terms, values))
-    for version in policy.versions.all():
-        if theirs := terms_naming(version.rules["never_hidden"], values):
-            version.rules["never_hidden"] = [term for term in version.rules["never_hidden"] if term not in theirs]
-            version.save(update_fields=["rules"])
-            removed.update(theirs)
+    for version in policy.versions.all() if removed else ():
+        version.rules["never_hidden"] = [term for term in version.rules["never_hidden"] if term not in removed]
+        version.save(update_fields=["rules"])
     if removed:
         policy.hidden_terms = [term for term in policy.hidden_terms if term not in removed]
         policy.save(update_fields=["sealed_hidden_terms"])

@@ -84,7 +84,8 @@ def sweep_jobs() -> None:
     for job in Job.objects.filter(lease_until__lt=now).only("attempt"):
         lapsed = Job.objects.filter(pk=job.pk, lease_until__lt=now)
         if job.attempt >= MOST_ATTEMPTS:
-            lapsed.update(status=Job.Status.FAILED, error="It was interrupted each time. Try again.", lease_until=None)
+            error, nothing = "It was interrupted each time. Try again.", job.cipher.seal(None, "request")
+            lapsed.update(status=Job.Status.FAILED, error=error, lease_until=None, sealed_request=nothing)
         elif lapsed.update(status=Job.Status.WAITING, lease_until=now + QUEUE_PATIENCE):
             queues.queue_job(job.pk)
     for job in Job.objects.filter(lease_until=None, created_at__lt=now - KEPT_FOR).only("pk"):

@@ -16,18 +16,19 @@ from sessions_app.actions.jobs import Progress, file_result
 from sessions_app.models import Export, Job
 from sessions_app.selectors.holdings import chosen_sessions, held_in, values_of
 from sessions_app.selectors.oversight import overseen_sessions
-from sessions_app.selectors.people import Identity, Match, find_person
+from sessions_app.selectors.people import Identity, Match, find_person, names_in
 
 MOST_MATCHES = 100
 
 
 def search(user: User, typed: str, reason: str, page: int) -> tuple[list[Match], bool]:
     """A page of matches, and whether more follow. Telling namesakes apart needs real values, so it is a reveal."""
-    person, reason = Identity.parse(typed), reasons.masked(reason, about=[typed])
+    person = Identity.parse(typed)
     found = list(
         islice(find_person(overseen_sessions(user), person), page * MOST_MATCHES, (page + 1) * MOST_MATCHES + 1)
     )
     matches = found[:MOST_MATCHES]
+    reason = reasons.masked(reason, about=[typed, *names_in(match.session for match in matches)])
     with transaction.atomic():
         audit.record(audit.Action.PERSON_SEARCHED, user, by=person.kind, sessions=len(matches), reason=reason)
         for match in matches:
@@ -42,7 +43,9 @@ def export_access_request(job: Job, progress: Progress) -> dict[str, Any]:
     for session in sessions:
         held.append(held_in(session, chosen[str(session.id)]))
         progress(len(held), len(sessions))
-    reason = reasons.masked(job.request["reason"], about=[job.request["query"], *values_of(sessions, chosen)])
+    reason = reasons.masked(
+        job.request["reason"], about=[job.request["query"], *values_of(sessions, chosen), *names_in(sessions)]
+    )
     export = record_export(job.owner, Export.Kind.ACCESS_REQUEST, [session.id for session in sessions], reason)
     report = {"export": export.pk, "made_at": timezone.now().isoformat(timespec="seconds"), "sessions": held}
     if job.request["format"] == "json":

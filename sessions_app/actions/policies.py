@@ -29,7 +29,7 @@ def save_policy(
     """`based_on` is the number of the version that the author was looking at."""
     check_draft(draft, policy_id)
     # All of them, because only one may be the default.
-    policies = Policy.objects.select_for_update().order_by("pk").in_bulk()
+    policies = Policy.objects.select_for_update(no_key=True).order_by("pk").in_bulk()
     policy = policies[policy_id] if policy_id else Policy.objects.create(name=draft.name)
     if policy_id and policy.current.number != based_on:
         raise Outdated(
@@ -46,13 +46,14 @@ def save_policy(
         Policy.objects.filter(is_default=True).update(is_default=False)
         policy.is_default = True
         changed.append("Made the default")
+    # Before the row is saved: a rename locks it against those who hold the audit lock.
+    audit.record(audit.Action.POLICY_SAVED, author, policy=draft.name, version=based_on + 1, changed=changed)
     policy.name, policy.provider, policy.retention_days = draft.name, draft.provider, draft.retention_days
     policy.save()
     policy.teams.set(draft.teams)
-    version = policy.versions.create(
+    policy.versions.create(
         number=based_on + 1, rules=draft.rules.to_dict(), setup=draft.setup, author=author, remark=remark
     )
-    audit.record(audit.Action.POLICY_SAVED, author, policy=policy.name, version=version.number, changed=changed)
     return Policy.objects.get(pk=policy.pk)
 
 

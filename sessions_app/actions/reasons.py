@@ -1,9 +1,11 @@
 """Reasons and notes go into the audit trail, which outlives erasure, so they are masked first."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from engine.conversation import Conversation
 from engine.entities import entity_type
+from engine.masking.tokens import words_of
 from engine.policy import Policy
 from sessions_app.actions.text import storable
 from sessions_app.errors import Refused
@@ -20,7 +22,11 @@ def masked(text: str, session: ChatSession | None = None, *, called: str = "reas
     text = storable(text).strip()
     if not 0 < len(text) <= LONGEST:
         raise Refused(f"Give a {called} of up to {LONGEST:,} characters.")
-    words = {word for value in about for word in (value, *value.split()) if sum(map(str.isalnum, word)) > 2}
-    conversation = session.load_conversation() if session else Conversation(Policy(always_hidden=tuple(words)))
+    # Only those that are in the text, since a search can bring thousands.
+    typed = set(words_of(text))
+    words = {word for value in about for word in words_of(value) if len(word) > 2 and word in typed}
+    conversation = session.load_conversation() if session else Conversation(Policy())
+    hidden = (*conversation.policy.always_hidden, *words)
+    conversation.policy = replace(conversation.policy, always_hidden=hidden, never_hidden=())
     pieces = conversation.screen_aside(text).pieces()
     return "".join(f"[{entity_type(span.entity_type).label}]" if span else piece for piece, span in pieces)

@@ -17,6 +17,7 @@ from sessions_app.models import ChatSession, IndexEntry, Key
 LONGEST_QUERY = 200
 # A phone number's end is the same with or without its country and area codes.
 PHONE_END = 7
+WHOLE_PHONE = 9
 # Detection may take a name for a company's, and an address or username may spell one out.
 NAMED_TYPES = {"PERSON", "ORGANIZATION", "HIDDEN_TERM", "USERNAME", "EMAIL_ADDRESS"}
 
@@ -58,6 +59,11 @@ class Identity:
         # An initial says too little, but in some scripts every word is one character.
         if parts := frozenset(word for word in words if len(word) > 1 or not word.isascii()):
             yield cls("name", parts)
+
+    @property
+    def is_unique(self) -> bool:
+        """Others may share a name, or a phone number given without its area code."""
+        return self.kind == "email" or (self.kind == "phone" and min(map(len, self.parts)) >= WHOLE_PHONE)
 
     def terms(self) -> set[str]:
         return {f"{self.kind} {part[-PHONE_END:] if self.kind == 'phone' else part}" for part in self.parts}
@@ -101,3 +107,9 @@ def find_person(sessions: QuerySet[ChatSession], person: Identity) -> Iterator[M
         matching = {value.value_id for value in values if any(identities_of(value)) and person.matches(value.value)}
         if matching:
             yield Match(session, values, matching)
+
+
+def names_in(sessions: Iterable[ChatSession]) -> list[str]:
+    """To mask in a reason: detection may miss there what it found in the conversation."""
+    values = (value for session in sessions for value in session.load_conversation().state.registry.values.values())
+    return [value.value for value in values if value.entity_type in ("PERSON", "HIDDEN_TERM")]

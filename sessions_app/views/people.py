@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
 from sessions_app.actions import people, reasons
-from sessions_app.actions.erasure import terms_naming
+from sessions_app.actions.erasure import listed_terms
 from sessions_app.actions.jobs import start_job
 from sessions_app.errors import Refused
 from sessions_app.models import AuditEvent, Job, Policy
@@ -26,7 +26,7 @@ def find(request: SignedInRequest) -> HttpResponse:
         page = int(number) if (number := request.POST.get("page", "")[:4]).isdecimal() else 0
         try:
             matches, has_more = people.search(request.user, context["query"], context["reason"], page)
-            is_exact = Identity.parse(context["query"]).kind != "name"
+            is_exact = Identity.parse(context["query"]).is_unique
             context |= {"matches": matches, "next_page": has_more and page + 1, "is_exact": is_exact, "searched": True}
         except Refused as refusal:
             context["problem"] = refusal
@@ -51,12 +51,11 @@ def preview(request: SignedInRequest) -> HttpResponse:
     except Refused as refusal:
         return render(request, "dashboard/people/find.html", {**request.POST.dict(), "problem": refusal}, status=400)
     values = {asked["query"], *values_of(sessions, asked["chosen"])}
-    lists = [[*policy.hidden_terms, *policy.current.parsed.never_hidden] for policy in Policy.objects.all()]
     erasable = [session for session in sessions if not session.on_hold]
     context = {
         "sessions": sessions,
         "erasable": len(erasable),
-        "terms": sum(len(terms_naming(terms, values)) for terms in lists),
+        "terms": sum(len(listed_terms(policy, values)) for policy in Policy.objects.all()),
         "outside": beyond_reach(erasable),
         "carried": [(name, item) for name in ("query", "reason", "ticked") for item in request.POST.getlist(name)],
     }

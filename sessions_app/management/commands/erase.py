@@ -8,7 +8,7 @@ from sessions_app.actions.erasure import erase_person
 from sessions_app.errors import Refused
 from sessions_app.management.base import PreparingCommand
 from sessions_app.models import ChatSession
-from sessions_app.selectors.people import Identity, Match, find_person
+from sessions_app.selectors.people import Identity, Match, find_person, names_in
 from sessions_app.templatetags.camp import in_words
 
 
@@ -23,13 +23,11 @@ class Command(PreparingCommand):
     def handle(self, *args: Any, value: str, reason: str, yes: bool, **options: Any) -> None:
         try:
             person = Identity.parse(value)
-            if yes and person.kind == "name":
-                raise Refused(
-                    "Namesakes exist, so --yes refuses a name. Give an e-mail address or phone, or leave it out."
-                )
+            if yes and not person.is_unique:
+                raise Refused("Namesakes exist, so --yes needs an e-mail address or a phone number with its area code.")
             self.prepare_database(with_first_user=False)
             matches = list(find_person(ChatSession.objects.select_related("owner"), person))
-            masked = reasons.masked(reason, about=[value])
+            masked = reasons.masked(reason, about=[value, *names_in(match.session for match in matches)])
             audit.record(audit.Action.PERSON_SEARCHED, by=person.kind, sessions=len(matches), reason=masked)
             self.say(f"Sessions that hold it: {len(matches)}. Each is erased whole, and that cannot be undone.")
             chosen = [match for match in matches if self.is_chosen(match, yes)]
@@ -42,6 +40,7 @@ class Command(PreparingCommand):
             raise CommandError(str(refusal)) from None
         self.say(f"Receipt: row {receipt.number} of the audit trail")
         self.say("\n".join(f"  {name.replace('_', ' ')}: {in_words(fact)}" for name, fact in receipt.details.items()))
+        self.say("Term lists lost only this value. Run it again with the person's other details.")
         self.say("Beyond reach: what those providers received, those exports, and earlier backups.")
 
     def is_chosen(self, match: Match, yes: bool) -> bool:

@@ -97,8 +97,9 @@ def test_erasure_keeps_counts_and_removes_terms_from_every_version(session, say)
 
 def test_the_command_will_not_erase_by_name_unasked(session, say, monkeypatch):
     say(CUSTOMER)
-    with pytest.raises(CommandError, match="Namesakes"):
-        call_command("erase", "José O'Brien", reason="Asked", yes=True)
+    for shared in ("José O'Brien", "555-0132"):
+        with pytest.raises(CommandError, match="Namesakes"):
+            call_command("erase", shared, reason="Asked", yes=True)
 
     for answer, outcome in [("n", []), ("y", [session])]:
         monkeypatch.setattr("builtins.input", lambda question, answer=answer: answer)
@@ -142,3 +143,10 @@ def test_retention_is_off_until_set_and_a_hold_stops_it_and_erasure(agent, offic
     oversight.set_hold(officer, held, "Case closed", on_hold=False)
     erasure.apply_retention()
     assert set(erased()) == {session, held}
+
+
+def test_a_reason_is_masked_against_the_names_in_the_sessions_found(officer, say):
+    say("The customer is Michael Little, phone 415-555-0132.")
+    people.search(officer, "415-555-0132", "little asked for it", 0)
+
+    assert AuditEvent.objects.get(action="person_searched").details["reason"].endswith("] asked for it")
