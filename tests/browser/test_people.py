@@ -44,7 +44,11 @@ def test_one_customer_goes_from_search_to_export_to_erasure(chat, open_browser, 
     with page.expect_download() as download:
         officer.button("Export what is held").click()
     exported = download.value.path().read_text()
-    assert [part in exported for part in ("Odalys Wrenfield", "Yes, in requests 1, 2", "Ketterley")] == [True, True, False]
+    assert [part in exported for part in ("Odalys Wrenfield", "Yes, in requests 1, 2", "Ketterley")] == [
+        True,
+        True,
+        False,
+    ]
 
     provider.pause_after(1)
     chat.ask("Write to Odalys Wrenfield again.", status="answering")
