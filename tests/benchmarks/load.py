@@ -78,6 +78,12 @@ def together(agents, turns, every, *, scattered=False):
     return [delay for delays in asyncio.run(run()) for delay in delays]
 
 
+def paced(times):
+    for _ in range(times):
+        time.sleep(SHORTEST_PAUSE)
+        yield
+
+
 def megabytes(processes):
     pages = [int(Path(f"/proc/{process.pid}/statm").read_text().split()[1]) for process in processes]
     return " + ".join(f"{count * os.sysconf('SC_PAGE_SIZE') / 2**20:.0f}" for count in pages) + " MB"
@@ -109,8 +115,11 @@ def measure(mode, options, provider, direct, presidio):
 
         if "long" in options.parts:
             stream_for(provider, 0.05)
-            delays = together(seat_agents(server, 1), 205, SHORTEST_PAUSE)
-            early, late = (percentiles(delays[at - 5 : at + 5], direct)[0] for at in (10, 200))
+            short, long = seat_agents(server, 2)
+            together([long], 190, SHORTEST_PAUSE)
+            # In turn, so that both meet the same noise.
+            pairs = [[together([agent], 1, 0)[0] for agent in (short, long)] for _ in paced(20)]
+            early, late = (percentiles(delays, direct)[0] for delays in zip(*pairs, strict=True))
             print(f"{mode}, turn 200: p50 {late:.0f} ms, {late / early:.1f} x turn 10")
 
         for batch in range(1, 6) if "memory" in options.parts else ():
