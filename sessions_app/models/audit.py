@@ -47,6 +47,11 @@ class AuditEvent(models.Model):
         HOLD_PLACED = "hold_placed", "Legal hold placed"
         HOLD_LIFTED = "hold_lifted", "Legal hold lifted"
         CHAIN_VERIFIED = "chain_verified", "Audit trail verified"
+        VALUE_HIDDEN = "value_hidden", "Value hidden by hand"
+        DETECTION_LIFTED = "detection_lifted", "Detection lifted"
+        PROTECTED_BY_HAND = "protected_by_hand", "Protected by hand"
+        ARTICLE_SAVED = "article_saved", "Article saved"
+        ARTICLE_DELETED = "article_deleted", "Article deleted"
         ALERT_ACKNOWLEDGED = "alert_acknowledged", "Alert acknowledged"
 
     number = models.PositiveBigIntegerField(primary_key=True)
