@@ -6,7 +6,19 @@ from django.urls import path, re_path
 from sessions_app.admin import site
 from sessions_app.consumers.chat import ChatConsumer
 from sessions_app.consumers.dashboard import OverviewConsumer, SessionWatchConsumer
-from sessions_app.views import accounts, chat, dashboard, fine_tuning, health, inspection, jobs, people, report, trail
+from sessions_app.views import (
+    accounts,
+    articles,
+    chat,
+    dashboard,
+    fine_tuning,
+    health,
+    inspection,
+    jobs,
+    people,
+    report,
+    trail,
+)
 
 urlpatterns = [
     path("", accounts.home, name="home"),
@@ -24,6 +36,7 @@ urlpatterns = [
     path("chat/<uuid:session_id>/rename/", chat.rename, name="chat-rename"),
     path("chat/<uuid:session_id>/archive/", chat.archive, name="chat-archive"),
     path("chat/<uuid:session_id>/turns/<int:index>/sent/", chat.sent, name="chat-sent"),
+    path("articles/<int:article_id>/", articles.page, name="article"),
     path("dashboard/", dashboard.overview, name="dashboard"),
     path("dashboard/queue/", dashboard.queue, name="queue"),
     path("dashboard/alerts/", dashboard.alert_list, name="alerts"),

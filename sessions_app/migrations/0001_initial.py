@@ -15,6 +15,16 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name='Article',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('title', models.CharField(max_length=200)),
+                ('text', models.TextField()),
+                ('public_values', models.JSONField(blank=True, default=list)),
+                ('updated_at', models.DateTimeField(auto_now=True, verbose_name='last saved')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Connection',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -44,7 +54,7 @@ class Migration(migrations.Migration):
                 ('number', models.PositiveBigIntegerField(primary_key=True, serialize=False)),
                 ('at', models.DateTimeField(db_index=True)),
                 ('actor', models.CharField(blank=True, max_length=150)),
-                ('action', models.CharField(choices=[('signed_in', 'Signed in'), ('sign_in_failed', 'Sign-in failed'), ('signed_out', 'Signed out'), ('user_created', 'User created'), ('user_changed', 'User changed'), ('policy_saved', 'Policy saved'), ('hidden_terms_viewed', 'Hidden terms viewed'), ('provider_saved', 'Provider saved'), ('provider_deleted', 'Provider deleted'), ('team_saved', 'Team saved'), ('password_changed', 'Password changed'), ('locked_out', 'Locked out'), ('unlocked', 'Unlocked'), ('keys_rotated', 'Keys rotated'), ('backup_restored', 'Backup restored'), ('session_started', 'Session started'), ('session_renamed', 'Session renamed'), ('session_archived', 'Session archived'), ('session_restored', 'Session restored'), ('message_screened', 'Message screened'), ('message_removed', 'Message removed'), ('redacted_later', 'Redacted later'), ('request_sent', 'Request sent'), ('request_stopped', 'Request stopped by the last check'), ('reply_findings', 'Personal data in a reply'), ('session_viewed', 'Session viewed'), ('value_revealed', 'Value revealed'), ('transcript_revealed', 'Transcript revealed'), ('session_flagged', 'Session flagged'), ('session_cleared', 'Session cleared'), ('note_added', 'Note added'), ('person_searched', 'Person searched for'), ('vault_revealed', 'Vault revealed by a search'), ('exported', 'Exported'), ('erased', 'Erasure'), ('session_erased', 'Session erased'), ('hold_placed', 'Legal hold placed'), ('hold_lifted', 'Legal hold lifted'), ('chain_verified', 'Audit trail verified'), ('alert_acknowledged', 'Alert acknowledged')], max_length=40)),
+                ('action', models.CharField(choices=[('signed_in', 'Signed in'), ('sign_in_failed', 'Sign-in failed'), ('signed_out', 'Signed out'), ('user_created', 'User created'), ('user_changed', 'User changed'), ('policy_saved', 'Policy saved'), ('hidden_terms_viewed', 'Hidden terms viewed'), ('provider_saved', 'Provider saved'), ('provider_deleted', 'Provider deleted'), ('team_saved', 'Team saved'), ('password_changed', 'Password changed'), ('locked_out', 'Locked out'), ('unlocked', 'Unlocked'), ('keys_rotated', 'Keys rotated'), ('backup_restored', 'Backup restored'), ('session_started', 'Session started'), ('session_renamed', 'Session renamed'), ('session_archived', 'Session archived'), ('session_restored', 'Session restored'), ('message_screened', 'Message screened'), ('message_removed', 'Message removed'), ('redacted_later', 'Redacted later'), ('request_sent', 'Request sent'), ('request_stopped', 'Request stopped by the last check'), ('reply_findings', 'Personal data in a reply'), ('session_viewed', 'Session viewed'), ('value_revealed', 'Value revealed'), ('transcript_revealed', 'Transcript revealed'), ('session_flagged', 'Session flagged'), ('session_cleared', 'Session cleared'), ('note_added', 'Note added'), ('person_searched', 'Person searched for'), ('vault_revealed', 'Vault revealed by a search'), ('exported', 'Exported'), ('erased', 'Erasure'), ('session_erased', 'Session erased'), ('hold_placed', 'Legal hold placed'), ('hold_lifted', 'Legal hold lifted'), ('chain_verified', 'Audit trail verified'), ('value_hidden', 'Value hidden by hand'), ('detection_lifted', 'Detection lifted'), ('protected_by_hand', 'Protected by hand'), ('article_saved', 'Article saved'), ('article_deleted', 'Article deleted'), ('alert_acknowledged', 'Alert acknowledged')], max_length=40)),
                 ('session_id', models.UUIDField(db_index=True, null=True)),
                 ('details', models.JSONField(default=dict)),
                 ('digest', models.CharField(max_length=64)),
@@ -113,6 +123,15 @@ class Migration(migrations.Migration):
                 ('percent', models.PositiveSmallIntegerField(default=0)),
                 ('error', models.TextField(blank=True)),
                 ('owner', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Passage',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('title', models.CharField(blank=True, max_length=200)),
+                ('text', models.TextField()),
+                ('article', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='passages', to='sessions_app.article')),
             ],
         ),
         migrations.CreateModel(
@@ -194,6 +213,11 @@ class Migration(migrations.Migration):
             model_name='chatsession',
             name='team',
             field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='sessions', to='sessions_app.team'),
+        ),
+        migrations.AddField(
+            model_name='article',
+            name='team',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='articles', to='sessions_app.team'),
         ),
         migrations.CreateModel(
             name='Turn',

@@ -2,6 +2,7 @@ from sessions_app.models.audit import AuditEvent
 from sessions_app.models.connections import Connection
 from sessions_app.models.jobs import Job
 from sessions_app.models.keys import Key
+from sessions_app.models.knowledge import Article, Passage
 from sessions_app.models.ledger import ProviderRequest, Rendering
 from sessions_app.models.oversight import Alert, Tally
 from sessions_app.models.people import Export, IndexEntry
@@ -11,6 +12,7 @@ from sessions_app.models.teams import Team
 
 __all__ = [
     "Alert",
+    "Article",
     "AuditEvent",
     "ChatSession",
     "Connection",
@@ -18,6 +20,7 @@ __all__ = [
     "IndexEntry",
     "Job",
     "Key",
+    "Passage",
     "Policy",
     "PolicyVersion",
     "ProviderRequest",

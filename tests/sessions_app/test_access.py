@@ -13,7 +13,7 @@ from camp_site.urls import socket_patterns, urlpatterns
 from sessions_app.actions.accounts import create_user
 from sessions_app.actions.erasure import erase_person
 from sessions_app.actions.jobs import file_result, run_job, start_job
-from sessions_app.models import AuditEvent, Job
+from sessions_app.models import Article, AuditEvent, Job
 
 NOBODY, OWNER, OTHER_AGENT, COMPLIANCE, ADMIN, NO_ROLE = WHO = (
     "signed out",
@@ -46,6 +46,7 @@ PAGES = {
     "chat/<uuid:session_id>/rename/": {OWNER},
     "chat/<uuid:session_id>/archive/": {OWNER},
     "chat/<uuid:session_id>/turns/<int:index>/sent/": {OWNER},
+    "articles/<int:article_id>/": {OWNER},
     "dashboard/": OVERSEERS,
     "dashboard/queue/": OVERSEERS,
     "dashboard/alerts/": OVERSEERS,
@@ -84,6 +85,7 @@ def users(agent, say):
     say("My name is Michael Torres.")
     roles = {name: create_user(name, "password", [name]) for name in (OTHER_AGENT, COMPLIANCE, ADMIN)}
     erase_person(None, [], {}, "nobody@example.org", "A receipt to open")
+    Article.objects.create(team=agent.teams.create(name="Billing"), title="Refunds", text="Within 30 days.")
     job = start_job(roles[ADMIN], Job.Kind.WHAT_IF, {})
     run_job(job.id, {job.kind: lambda *_: file_result("a.txt", "text/plain", "a")})
     return {NOBODY: None, OWNER: agent, NO_ROLE: create_user("none", "password", []), **roles}
@@ -100,6 +102,7 @@ def client_of(user):
 def path_of(route, session):
     known = route.replace("<uuid:session_id>", str(session.id)).replace("<int:index>", "0")
     known = known.replace("<uuid:job_id>", str(Job.objects.earliest("created_at").id))
+    known = known.replace("<int:article_id>", str(Article.objects.get().id))
     known = known.replace("receipts/<int:number>", f"receipts/{AuditEvent.objects.get(action='erased').number}")
     return "/" + re.sub(r"\(\?P<.*\)|<.*?>", "1", known).strip("^$")
 
