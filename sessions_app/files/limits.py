@@ -1,0 +1,18 @@
+from collections.abc import Iterable
+
+from sessions_app.errors import Refused
+
+LARGEST_FILE = 10 * 1024 * 1024
+MOST_CHARACTERS = 200_000
+TOO_MUCH_TEXT = f"This file holds too much text. The limit is {MOST_CHARACTERS:,} characters, so split it into parts."
+
+
+def join_within_limit(pieces: Iterable[str]) -> str:
+    """One piece a line. Stops reading at the piece that passes the limit."""
+    kept, length = [], -1
+    for piece in pieces:
+        length += len(piece) + 1
+        if length > MOST_CHARACTERS:
+            raise Refused(TOO_MUCH_TEXT)
+        kept.append(piece)
+    return "\n".join(kept)

@@ -1,0 +1,32 @@
+import json
+import re
+from collections.abc import Iterator
+
+from charset_normalizer import from_bytes
+
+from sessions_app.errors import Refused
+from sessions_app.files.limits import MOST_CHARACTERS, TOO_MUCH_TEXT
+
+# What Windows, macOS and spreadsheets save. Given every code page, a short file's accents are often misread.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+_MOST_BYTES = 6 * MOST_CHARACTERS  # a JSON escape is the longest way to write a character
+_ESCAPES = re.compile(r'\\["\\]|((?:\\u[0-9a-fA-F]{4}|\\[/bfnrt])+)')
+
+
+def decode(data: bytes) -> str:
+    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False).best()
+    if match is None or "\0" in str(match):
+        raise Refused("This file is damaged, or its text is in an unknown encoding. Save it as UTF-8 and retry.")
+    return str(match)
+
+
+def read_plain(data: bytes) -> Iterator[str]:
+    if len(data) > _MOST_BYTES:
+        raise Refused(TOO_MUCH_TEXT)
+    yield decode(data)
+
+
+def read_json(data: bytes) -> Iterator[str]:
+    """Spells out escapes, through which a model reads and a detector does not. Escaped quotes stay as they are."""
+    for text in read_plain(data):
+        yield _ESCAPES.sub(lambda escape: json.loads(f'"{escape[1]}"') if escape[1] else escape[0], text)
