@@ -11,6 +11,7 @@ from sessions_app.files.plain import decode
 _HEADERS = ("From", "Reply-To", "To", "Cc", "Bcc", "Date", "Subject")
 _LONGEST_HEADER = 20_000
 _MOST_HTML = 2_000_000
+_CELLS = {"td", "th"}
 _BLOCKS = {"p", "div", "br", "tr", "li", "dd", "table", "blockquote", "pre", "h1", "h2", "h3", "h4", "h5", "h6"}
 
 
@@ -42,10 +43,13 @@ def _html_as_text(html: str) -> str:
     for string in list(page.strings):
         if "\n" in string and not string.find_parent("pre"):
             string.replace_with(re.sub(r"\s+", " ", string))
-    for tag in page.find_all([*_BLOCKS, "td", "th"]):
-        if tag.name not in _BLOCKS:
-            tag.append("\t")
-        elif not (tag.parent and tag.parent.name in ("td", "th") and tag.parent.string):
-            tag.insert(0, "" if tag.name in ("br", "tr") else "\n")
-            tag.append("\n")
+    # Decided before any tag changes: a cell's only paragraph must not break its row.
+    blocks = [
+        tag for tag in page.find_all(_BLOCKS) if not (tag.parent and tag.parent.name in _CELLS and tag.parent.string)
+    ]
+    for tag in blocks:
+        tag.insert(0, "" if tag.name in ("br", "tr") else "\n")
+        tag.append("\n")
+    for cell in page.find_all(_CELLS):
+        cell.append("\t")
     return re.sub(r"\n{3,}", "\n\n", "\n".join(line.strip() for line in page.get_text().split("\n"))).strip()

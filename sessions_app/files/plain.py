@@ -2,22 +2,20 @@ import json
 import re
 from collections.abc import Iterator
 
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 
 from sessions_app.errors import Refused
 from sessions_app.files.limits import MOST_CHARACTERS, TOO_MUCH_TEXT
 
-# What Windows, macOS and spreadsheets save. Given every code page, a short file's accents are often misread.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 _MOST_BYTES = 6 * MOST_CHARACTERS  # a JSON escape is the longest way to write a character
 _ESCAPES = re.compile(r'\\["\\]|((?:\\u[0-9a-fA-F]{4}|\\[/bfnrt])+)')
 
 
 def decode(data: bytes) -> str:
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False).best()
-    if match is None or "\0" in str(match):
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    if text is None or "\0" in text:
         raise Refused("This file is damaged, or its text is in an unknown encoding. Save it as UTF-8 and retry.")
-    return str(match)
+    return text
 
 
 def read_plain(data: bytes) -> Iterator[str]:

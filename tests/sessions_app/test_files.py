@@ -1,0 +1,105 @@
+import json
+from email.message import EmailMessage
+from io import BytesIO
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import pytest
+from docx import Document
+from docx.oxml import OxmlElement
+from pypdf import PdfWriter
+from pypdf.generic import ContentStream, DictionaryObject, NameObject
+
+from sessions_app.errors import Refused
+from sessions_app.files import LARGEST_FILE, MOST_CHARACTERS, read_file
+
+
+def pdf(*pages, password=None):
+    writer, saved = PdfWriter(), BytesIO()
+    font = DictionaryObject({NameObject("/BaseFont"): NameObject("/Helvetica")})
+    for text in pages:
+        page, content = writer.add_blank_page(600, 800), ContentStream(None, None)
+        page["/Resources"][NameObject("/Font")] = DictionaryObject({NameObject("/F1"): font})
+        content.set_data(f"BT /F1 12 Tf 50 700 Td ({text}) Tj ET".encode())
+        page.replace_contents(content)
+    if password:
+        writer.encrypt(password)
+    writer.write(saved)
+    return saved.getvalue()
+
+
+def archive(name, content):
+    saved = BytesIO()
+    with ZipFile(saved, "w", ZIP_DEFLATED) as target:
+        target.writestr(name, content)
+    return saved.getvalue()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_text_reads_the_same_however_it_was_saved(encoding, line_end):
+    text = "name,town\nJosé Muñoz,Zürich"
+    assert read_file("EXPORT.CSV", text.replace("\n", line_end).encode(encoding)) == text
+
+
+def test_json_escapes_are_spelled_out():
+    data = json.dumps({"note": "From\nJosé 😀", "path": "C:\\new", "half": "\ud800\0"}).encode()
+    assert read_file("a.json", data) == '{"note": "From\nJosé 😀", "path": "C:\\\\new", "half": "?"}'
+
+
+def test_an_email_gives_decoded_headers_and_text_without_its_attachments():
+    mail = EmailMessage()
+    mail["From"], mail["Subject"] = "José Muñoz <jose@example.com>", "Reçu"
+    html = "<style>p{}</style><p>SSN 512-<b>34</b>-7891\n&amp; more</p><table><tr><td><p>PIN</p></td><td>4821</td></tr>"
+    mail.set_content(html, subtype="html", cte="base64")
+    mail.add_attachment("not read", filename="a.txt")
+    assert read_file("a.eml", bytes(mail)) == (
+        "From: José Muñoz <jose@example.com>\nSubject: Reçu\n\nSSN 512-34-7891 & more\n\nPIN\t4821\n\n"
+        "(This e-mail's own attachments were left out: 1.)"
+    )
+
+
+def test_a_word_file_gives_header_body_tables_and_footer_in_order():
+    document, saved = Document(), BytesIO()
+    document.sections[0].header.paragraphs[0].text = "Top"
+    document.sections[0].footer.paragraphs[0].text = "Bottom"
+    paragraph, insertion = document.add_paragraph("Dear "), OxmlElement("w:ins")
+    insertion.append(paragraph.add_run("Maria").element)
+    paragraph._p.append(insertion)
+    for row, texts in zip(document.add_table(2, 2).rows, [("Name", "PIN"), ("Maria\nLopez", "4821")], strict=True):
+        row.cells[0].text, row.cells[1].text = texts
+    document.save(saved)
+    assert read_file("a.docx", saved.getvalue()) == "Top\nDear Maria\nName\tPIN\nMaria Lopez\t4821\nBottom"
+
+
+def test_a_pdf_says_how_many_pages_had_no_text():
+    assert read_file("a.pdf", pdf("One", "", "Two")) == "One\nTwo\n\n(Scanned or blank pages were left out: 1.)"
+
+
+def test_text_at_the_limit_is_read_whole():
+    assert read_file("a.log", "é".encode() * MOST_CHARACTERS) == "é" * MOST_CHARACTERS
+
+
+@pytest.mark.parametrize(
+    ("extension", "make", "cause"),
+    [
+        (".xlsx", lambda: b"Torres", "cannot read this format"),
+        (".txt", lambda: b"a" * (LARGEST_FILE + 1), "too large"),
+        (".txt", lambda: b"a" * (MOST_CHARACTERS + 1), "too much text"),
+        (".pdf", lambda: pdf(*["a" * 70_000] * 3), "too much text"),
+        (".docx", lambda: archive("word/document.xml", b"a" * 21 * 2**20), "too much text"),
+        (".txt", lambda: "Torres".encode("utf-16-le"), "unknown encoding"),
+        (".pdf", lambda: b"", "empty"),
+        (".md", lambda: b" \r\n", "empty"),
+        (".pdf", lambda: pdf(""), "scanned"),
+        (".pdf", lambda: pdf("Torres", password="secret"), "encrypted"),
+        (".docx", lambda: b"\xd0\xcf\x11\xe0Torres", "encrypted"),
+        (".pdf", lambda: b"Torres", "damaged"),
+        (".docx", lambda: archive("Torres.xml", b"Torres"), "damaged"),
+        (".eml", lambda: b"Torres", "damaged"),
+        (".txt", lambda: b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\0", "damaged"),
+    ],
+)
+def test_a_refusal_names_the_cause_and_quotes_nothing(extension, make, cause, caplog):
+    with pytest.raises(Refused, match=cause) as refusal:
+        read_file(f"Torres{extension}", make())
+    assert "Torre" not in str(refusal.value) + caplog.text
