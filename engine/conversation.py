@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from engine import corrections
 from engine.decision import Decision, decide
 from engine.entities import Entity
 from engine.extraction import extract
+from engine.masking.phrases import Terms
 from engine.masking.reply import ReplyReader
 from engine.masking.rewriter import Rewriter
 from engine.messages import Message, Span
@@ -13,7 +15,7 @@ from engine.policy import Policy
 from engine.prompt import Fits, ProtectedPrompt, protect
 from engine.risk.registry import Value
 from engine.risk.score import Band, cpe
-from engine.risk.triggers import trigger_reason
+from engine.risk.triggers import TriggerReason, trigger_reason
 from engine.state import SessionState
 
 
@@ -30,11 +32,13 @@ class Screening:
 
 
 class Conversation:
-    """One session under one policy. Only screen() and screen_aside() change the state."""
+    """One session under one policy. Only screening and corrections change the state."""
 
     def __init__(self, policy: Policy, state: SessionState | None = None) -> None:
         self.policy = policy
         self.state = state if state is not None else SessionState()
+        # For scrub(), since a hash does not find a short secret everywhere. Never stored.
+        self._blocked_by_hand: list[tuple[str, Terms]] = []
 
     def screen(self, text: str, turn_index: int, previous: Sequence[str] = ()) -> Screening:
         """Take in a user's message. `previous` is the last few messages, to read an answer with its question."""
@@ -70,9 +74,35 @@ class Conversation:
         with self.state.transaction() as state:
             return extract(self.policy, state, text, None, ()).message
 
+    def hide(self, text: str, kind: str, history: Sequence[Message]) -> tuple[str, int | None]:
+        """Hide text of the history whatever the score. Gives the text as it was taken, and its value's id.
+
+        A blocked type has no id, and the caller must scrub() what it has stored, with this same object.
+        """
+        if kind not in corrections.types_to_hide_as(self.policy):
+            raise corrections.CannotCorrect("Choose one of the listed types.")
+        text = corrections.as_written(text, history)
+        with self.state.transaction() as state:
+            if kind not in self.policy.blocked_types:
+                return text, corrections.hide(self.policy, state, text, kind, history)
+            corrections.block(state, text, kind)
+        self._blocked_by_hand.append((kind, Terms([text])))
+        return text, None
+
+    def lift(self, value_id: int, text: str) -> None:
+        """Treat a detection, written as `text`, as not personal. The score that it added stays."""
+        with self.state.transaction() as state:
+            corrections.lift(self.policy, state, value_id, text)
+
+    def trigger(self, turn_index: int) -> None:
+        """Start protection by hand, after that turn."""
+        if not self.state.triggered:
+            self.state.trigger_reason, self.state.trigger_turn = TriggerReason.BY_HAND, turn_index
+
     def scrub(self, message: Message) -> Message:
         """Redact the distinctive blocked values that were recognised after the message was stored."""
-        return self._rewriter().scrub(message)
+        by_hand = [Entity(kind, *at, 1.0) for kind, term in self._blocked_by_hand for at in term.find(message.text)]
+        return self._rewriter().scrub(message, by_hand)
 
     def annotate(self, message: Message) -> Message:
         """Mark the known values that were recognised after the message was stored."""

@@ -138,12 +138,12 @@ def _register(rewriter: Rewriter, text: str, entities: Sequence[Entity], previou
             spans.append(Span(entity.start, entity.end, entity.entity_type, Form.REDACTED))
         else:
             spans.append(
-                Span(entity.start, entity.end, entity.entity_type, Form.REAL, _enter(rewriter, mint, text, entity))
+                Span(entity.start, entity.end, entity.entity_type, Form.REAL, enter_value(rewriter, mint, text, entity))
             )
     return tuple(sorted(spans, key=lambda span: span.start))
 
 
-def _enter(rewriter: Rewriter, mint: Mint, text: str, entity: Entity) -> int:
+def enter_value(rewriter: Rewriter, mint: Mint, text: str, entity: Entity) -> int:
     state, kind, value = rewriter.state, entity.entity_type, text[entity.start : entity.end]
     alias = state.vault.alias_of(value, kind)
     # A placeholder comes back as the whole value, so "diabetes" cannot share one with "type 2 diabetes".
@@ -175,10 +175,17 @@ def _forget_blocked_values(rewriter: Rewriter) -> None:
         for alias in state.vault.aliases
         if (found := rewriter.blocked_repeats(alias.real, distinctive_only=True))
     }
+    retire_values(state, mistaken)
+
+
+def retire_values(state: SessionState, mistaken: dict[int, str]) -> None:
+    """Forget these values, each of which is of the blocked type given."""
     for value_id, blocked_type in mistaken.items():
         state.registry.retire(value_id, blocked_type)
     if mistaken:
         state.vault.forget(mistaken.keys())
+        state.hidden_by_hand = {term: known for term, known in state.hidden_by_hand.items() if known not in mistaken}
+        state.lifted = {term: known for term, known in state.lifted.items() if known not in mistaken}
 
 
 def _redacted(policy: Policy, piece: str, span: Span) -> tuple[str, Span]:

@@ -38,6 +38,8 @@ class Policy:
     min_confidence: float = DEFAULT_MIN_CONFIDENCE
     system_prompt: str = DEFAULT_SYSTEM_PROMPT
     refuse_blocked: bool = False
+    # Whether a person may call a detection wrong, for their session.
+    allow_lifting: bool = True
 
     def __post_init__(self) -> None:
         copies = {
@@ -82,6 +84,7 @@ class Policy:
             "min_confidence": self.min_confidence,
             "system_prompt": self.system_prompt,
             "refuse_blocked": self.refuse_blocked,
+            "allow_lifting": self.allow_lifting,
         }
 
     @classmethod
@@ -120,8 +123,9 @@ class Policy:
                 raise ValueError(f"The redaction for {name} must be some text.")
         if not isinstance(self.system_prompt, str) or not self.system_prompt.strip():
             raise ValueError("system_prompt must be some text.")
-        if not isinstance(self.refuse_blocked, bool):
-            raise ValueError("refuse_blocked must be true or false.")
+        for name in ("refuse_blocked", "allow_lifting"):
+            if not isinstance(getattr(self, name), bool):
+                raise ValueError(f"{name} must be true or false.")
 
 
 def pattern_from_dict(data: Mapping[str, Any]) -> Pattern:
@@ -159,9 +163,9 @@ def _terms(setting: str, terms: object) -> tuple[str, ...]:
     return tuple(terms)
 
 
-def _shipped(threshold: float) -> Policy:
+def _shipped(threshold: float, *, allow_lifting: bool = True) -> Policy:
     alone = frozenset({"PASSPORT", "US_DRIVER_LICENSE", "US_ITIN", "IBAN_CODE", "HEALTH_ID"})
-    return Policy(threshold=threshold, distinct_values_trigger=8, trigger_alone=alone)
+    return Policy(threshold=threshold, distinct_values_trigger=8, trigger_alone=alone, allow_lifting=allow_lifting)
 
 
 SHIPPED_POLICIES = {
@@ -169,5 +173,5 @@ SHIPPED_POLICIES = {
     "Hiring": _shipped(2.0),
     "Healthcare": _shipped(1.5),
     "Finance": _shipped(1.5),
-    "Strict": _shipped(0.0),
+    "Strict": _shipped(0.0, allow_lifting=False),
 }

@@ -27,6 +27,9 @@ class SessionState:
     score: float = 0.0
     trigger_turn: int | None = None
     trigger_reason: TriggerReason | None = None
+    # Corrections, from the text as it was written to its value's id. Each is replaced whole, never changed.
+    hidden_by_hand: dict[str, int] = field(default_factory=dict)
+    lifted: dict[str, int] = field(default_factory=dict)
 
     @property
     def band(self) -> Band:
@@ -68,6 +71,8 @@ class SessionState:
             "score": self.score,
             "trigger_turn": self.trigger_turn,
             "trigger_reason": self.trigger_reason.value if self.trigger_reason else None,
+            "hidden_by_hand": dict(self.hidden_by_hand),
+            "lifted": dict(self.lifted),
         }
 
     @classmethod
@@ -83,6 +88,8 @@ class SessionState:
             data["score"],
             data["trigger_turn"],
             TriggerReason(data["trigger_reason"]) if data["trigger_reason"] else None,
+            dict(data.get("hidden_by_hand", {})),
+            dict(data.get("lifted", {})),
         )
 
     def __repr__(self) -> str:

@@ -26,7 +26,7 @@ def _leaks(rewriter: Rewriter, rendered: Message) -> Iterator[str]:
     for entity in rewriter.blocked_repeats(text, distinctive_only=True):
         if not replaced.touches(entity.start, entity.end):
             yield entity.entity_type
-    for start, end in rewriter.always_hidden.find(text):
+    for start, end in (*rewriter.always_hidden.find(text), *rewriter.hidden_by_hand.find(text)):
         if not replaced.touches(start, end):
             yield HIDDEN_TERM
 

@@ -169,11 +169,32 @@ class Terms:
         self._empty = not terms
 
     def find(self, text: str) -> list[tuple[int, int]]:
-        found = self._index.find(text, lambda keys, start, end: (start, end, keys[0]), whole_words=False)
-        return [(start, end) for start, end, _ in found]
+        return [(start, end) for start, end, _ in self.find_keys(text)]
+
+    def find_keys(self, text: str) -> list[tuple[int, int, str]]:
+        return self._index.find(text, lambda keys, start, end: (start, end, keys[0]), whole_words=False)
 
     def equals(self, text: str) -> bool:
         return not self._empty and bool(self._index.get(key_of(text)))
+
+
+class EitherTerms:
+    """Two lists read as one, so that a policy's long list is not indexed again for each session."""
+
+    def __init__(self, first: Terms, second: Terms) -> None:
+        self._lists = first, second
+
+    def find(self, text: str) -> list[tuple[int, int]]:
+        found: list[tuple[int, int]] = []
+        for start, end in sorted(
+            (at for terms in self._lists for at in terms.find(text)), key=lambda at: (at[0], -at[1])
+        ):
+            if not found or start >= found[-1][1]:
+                found.append((start, end))
+        return found
+
+    def equals(self, text: str) -> bool:
+        return any(terms.equals(text) for terms in self._lists)
 
 
 @lru_cache(maxsize=32)

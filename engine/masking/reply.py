@@ -35,7 +35,9 @@ class ReplyReader:
         self._released = 0
         self._edits: list[_Edit] = []
         self._closed = False
-        self._hides_values = rewriter.state.triggered or bool(rewriter.policy.always_hidden)
+        self._hides_values = rewriter.state.triggered or bool(
+            rewriter.policy.always_hidden or rewriter.state.hidden_by_hand
+        )
 
     def feed(self, chunk: str) -> str:
         """Take the next chunk, and return the text that is now safe to show."""

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from engine.entities import ALWAYS_BLOCKED, Entity, Treatment, entity_type
 from engine.masking.pairs import Alias
-from engine.masking.phrases import terms_of
+from engine.masking.phrases import EitherTerms, Terms, terms_of
 from engine.masking.spans import Cover, gaps, merged, rewrite
+from engine.masking.tokens import key_of
 from engine.messages import Form, Message, Span
 from engine.policy import DEFAULT_REDACTION, Policy
 from engine.state import SessionState
@@ -20,11 +21,18 @@ class Rewriter:
         self.policy = policy
         self.state = state
         self.always_hidden = terms_of(policy.always_hidden)
-        self.never_hidden = terms_of(policy.never_hidden)
+        self.never_hidden: Terms | EitherTerms = terms_of(policy.never_hidden)
+        # Not through terms_of(), whose cache would outlive the session.
+        self.hidden_by_hand = Terms(state.hidden_by_hand) if state.hidden_by_hand else terms_of(())
+        self._lifted = Terms(state.lifted) if state.lifted and policy.allow_lifting else None
+        if self._lifted:
+            self.never_hidden = EitherTerms(terms_of(policy.never_hidden), self._lifted)
 
     def hides(self, kind: str, value_id: int | None, text: str) -> bool:
         """Whether a value, written as `text`, is kept from the model now."""
-        if kind in self.policy.blocked_types or self._is_always_hidden(value_id, text):
+        if kind in self.policy.blocked_types or self.is_always_hidden(value_id, text):
+            return True
+        if self.is_hidden_by_hand(value_id, text):
             return True
         if self.never_hidden.equals(text):
             return False
@@ -61,6 +69,10 @@ class Rewriter:
         ]
 
     def annotate(self, message: Message) -> Message:
+        # Known values go first, since their spans take in the punctuation that belongs to them.
+        return self._with_hidden_by_hand(self._with_known_values(self._without_lifted(message)))
+
+    def _with_known_values(self, message: Message) -> Message:
         # Each find splits its stretch, which is then searched again. So the stretches left at the end are
         # the very ones that the last check sees, whatever is put under the spans.
         spans = list(message.spans)
@@ -74,8 +86,8 @@ class Rewriter:
             return message
         return replace(message, spans=tuple(sorted(spans, key=lambda span: span.start)))
 
-    def scrub(self, message: Message) -> Message:
-        repeats = self.blocked_repeats(message.text, distinctive_only=True)
+    def scrub(self, message: Message, also: Sequence[Entity] = ()) -> Message:
+        repeats = [*self.blocked_repeats(message.text, distinctive_only=True), *also]
         message = self._redact(message, [*self._retired(message), *repeats], Form.REDACTED_LATER)
         retired = self.state.registry.retired
         spans = (replace(span, value_id=None) if span.value_id in retired else span for span in message.spans)
@@ -98,7 +110,40 @@ class Rewriter:
         piece = text if len(text) == span.end - span.start else text[span.start : span.end]
         return self._replaced(piece, span)[0] if span.form is Form.REAL else piece
 
-    def _is_always_hidden(self, value_id: int | None, text: str) -> bool:
+    def is_hidden_by_hand(self, value_id: int | None, text: str) -> bool:
+        hidden = self.state.hidden_by_hand
+        return bool(hidden) and (value_id in hidden.values() or bool(self.hidden_by_hand.find(text)))
+
+    def _without_lifted(self, message: Message) -> Message:
+        if not (lifted := self._lifted):
+            return message
+
+        def stays(piece: str, span: Span) -> bool:
+            return (
+                span.form is not Form.REAL
+                or not lifted.equals(piece)
+                or self.hides(span.entity_type, span.value_id, piece)
+            )
+
+        return replace(message, spans=tuple(span for piece, span in message.pieces() if span and stays(piece, span)))
+
+    def _with_hidden_by_hand(self, message: Message) -> Message:
+        """A person chose these words, so they count in any context, and take in any value that they overlap."""
+        if not self.state.hidden_by_hand:
+            return message
+        ids = {key_of(term): value_id for term, value_id in self.state.hidden_by_hand.items()}
+        spans = list(message.spans)
+        for start, end, key in self.hidden_by_hand.find_keys(message.text):
+            touched = [span for span in spans if span.start < end and start < span.end]
+            if any(span.form is not Form.REAL or (span.start <= start and end <= span.end) for span in touched):
+                continue
+            value = self.state.registry.values[ids[key]]
+            edges = [start, end, *(edge for span in touched for edge in (span.start, span.end))]
+            spans = [span for span in spans if span not in touched]
+            spans.append(Span(min(edges), max(edges), value.entity_type, Form.REAL, value.value_id))
+        return replace(message, spans=tuple(sorted(spans, key=lambda span: span.start)))
+
+    def is_always_hidden(self, value_id: int | None, text: str) -> bool:
         if not self.policy.always_hidden:
             return False
         value = self.state.registry.values.get(value_id or 0)

@@ -1,4 +1,4 @@
-"""The three ways in which a session starts to be protected."""
+"""The ways in which a session starts to be protected."""
 
 from collections.abc import Iterable
 from enum import StrEnum
@@ -10,6 +10,7 @@ class TriggerReason(StrEnum):
     THRESHOLD = "threshold"
     DISTINCT_VALUES = "distinct values"
     TYPE_ALONE = "type alone"
+    BY_HAND = "by hand"
 
 
 def trigger_reason(policy: Policy, score: float, types: Iterable[str], distinct_values: int) -> TriggerReason | None:

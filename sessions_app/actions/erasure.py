@@ -16,7 +16,7 @@ from sessions_app import events
 from sessions_app.actions import audit, changes, reasons
 from sessions_app.actions.jobs import Progress
 from sessions_app.errors import Refused
-from sessions_app.models import AuditEvent, ChatSession, IndexEntry, Job, Policy, Rendering, Turn
+from sessions_app.models import AuditEvent, ChatSession, Correction, IndexEntry, Job, Policy, Rendering, Turn
 from sessions_app.selectors.holdings import Chosen, beyond_reach, chosen_sessions, values_of
 from sessions_app.selectors.oversight import overseen_sessions
 from sessions_app.selectors.people import Identity, names_in
@@ -92,9 +92,13 @@ def _lock(ids: Collection[UUID]) -> list[ChatSession]:
 def _erase(actor: User | None, sessions: list[ChatSession], details: dict[str, Any]) -> AuditEvent:
     turns = Turn.objects.filter(session__in=sessions)
     turns.filter(status__in=Turn.UNFINISHED).update(status=Turn.Status.STOPPED, lease_until=None)
-    counts = {"sessions": len(sessions), "turns": turns.update(sealed_message=b"", sealed_reply=None)}
+    counts = {
+        "sessions": len(sessions),
+        "turns": turns.update(sealed_message=b"", sealed_reply=None, sealed_passages=None),
+    }
     Rendering.objects.filter(session__in=sessions).delete()
     IndexEntry.objects.filter(session__in=sessions).delete()
+    Correction.objects.filter(session__in=sessions).delete()
     ChatSession.objects.filter(pk__in=[session.id for session in sessions]).update(
         wrapped_key=b"",
         sealed_title=None,

@@ -8,6 +8,7 @@ def index_values(session: ChatSession, state: SessionState, known_before: set[in
     values = state.registry.values
     if gone := known_before - values.keys():
         session.index_entries.filter(value_id__in=gone).delete()
+        session.corrections.filter(value_id__in=gone).delete()
     new = {
         (number, term)
         for number in values.keys() - known_before

@@ -37,6 +37,7 @@ class PolicyEditor:
             "teams": list(start.teams),
             "retention_days": start.retention_days,
             "on_blocked": "refuse" if rules.refuse_blocked else "redact",
+            "allow_lifting": rules.allow_lifting,
         }
         self.settings = SettingsForm(data, initial=initial)
         self.settings.fields["is_default"].disabled = start.is_default
@@ -64,6 +65,7 @@ class PolicyEditor:
             rules = Rules(
                 **{name: asked[name] for name in SAME_NAME},
                 refuse_blocked=asked["on_blocked"] == "refuse",
+                allow_lifting=asked["allow_lifting"],
                 patterns=tuple(form.made for form in self._kept()),
                 trigger_alone=frozenset(kind.name for kind, row in types if row["alone"]),
                 weights={kind.name: row["weight"] for kind, row in types if row["weight"] not in (None, kind.weight)},

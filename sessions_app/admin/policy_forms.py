@@ -83,6 +83,11 @@ class SettingsForm(StyledForm):
     min_confidence = forms.FloatField(
         label="Minimum confidence", min_value=0, max_value=1, help_text="A weaker detection is ignored."
     )
+    allow_lifting = forms.BooleanField(
+        required=False,
+        label="Agents may mark a detection as not personal",
+        help_text="For their session only, and never a blocked type or a term always hidden. Each is audited.",
+    )
     on_blocked = forms.ChoiceField(
         label="When a message holds a blocked value",
         choices=[("redact", "Redact it and go on"), ("refuse", "Refuse the message, and make no request")],

@@ -90,6 +90,19 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Correction',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('hidden', 'Hidden by hand'), ('lifted', 'Not personal')], max_length=10)),
+                ('entity_type', models.TextField()),
+                ('value_id', models.PositiveIntegerField()),
+                ('digest', models.CharField(db_index=True, max_length=32)),
+                ('sealed_text', models.BinaryField()),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('session', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='corrections', to='sessions_app.chatsession')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Export',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -236,6 +249,10 @@ class Migration(migrations.Migration):
                 ('new_values', models.JSONField(default=dict)),
                 ('distinct_values', models.PositiveIntegerField(default=0)),
                 ('removed', models.BooleanField(default=False)),
+                ('has_files', models.BooleanField(default=False)),
+                ('characters_used', models.PositiveIntegerField(null=True)),
+                ('sealed_passages', models.BinaryField(null=True)),
+                ('article_ids', models.JSONField(default=list)),
                 ('status', models.CharField(choices=[('waiting', 'Waiting'), ('answering', 'Answering'), ('done', 'Done'), ('stopped', 'Stopped'), ('failed', 'Failed'), ('refused', 'Refused')], default='waiting', max_length=10)),
                 ('attempt', models.PositiveIntegerField(default=0)),
                 ('lease_until', models.DateTimeField(null=True)),

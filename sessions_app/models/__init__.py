@@ -1,5 +1,6 @@
 from sessions_app.models.audit import AuditEvent
 from sessions_app.models.connections import Connection
+from sessions_app.models.corrections import Correction
 from sessions_app.models.jobs import Job
 from sessions_app.models.keys import Key
 from sessions_app.models.knowledge import Article, Passage
@@ -16,6 +17,7 @@ __all__ = [
     "AuditEvent",
     "ChatSession",
     "Connection",
+    "Correction",
     "Export",
     "IndexEntry",
     "Job",

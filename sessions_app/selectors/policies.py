@@ -104,6 +104,7 @@ def _in_words(rules: Rules, setup: dict[str, Any]) -> dict[str, str]:
         "Types that trigger alone": ", ".join(sorted(entity_type(name).label for name in rules.trigger_alone)),
         "Minimum confidence": str(float(rules.min_confidence)),
         "A blocked value": "Refuses the message" if rules.refuse_blocked else "Is redacted",
+        "Agents may lift a detection": "Yes" if rules.allow_lifting else "No",
         "System prompt": rules.system_prompt,
         "Terms never hidden": "\n".join(rules.never_hidden),
     }

@@ -1,0 +1,80 @@
+"""What a person may overrule: a value that detection missed, and a detection that is wrong."""
+
+from collections.abc import Sequence
+
+from engine.entities import ENTITY_TYPES, Entity
+from engine.extraction import enter_value, retire_values
+from engine.masking.pairs import Kind
+from engine.masking.phrases import Terms
+from engine.masking.rewriter import Rewriter
+from engine.masking.spans import Cover
+from engine.masking.stand_ins import Mint
+from engine.masking.tokens import key_of
+from engine.messages import Form, Message
+from engine.policy import Policy
+from engine.state import SessionState
+
+LONGEST = 200
+
+
+class CannotCorrect(ValueError):
+    """Its words are for the person who asked, and never hold the value."""
+
+
+def types_to_hide_as(policy: Policy) -> list[str]:
+    return list(dict.fromkeys([*ENTITY_TYPES, *(pattern.entity for pattern in policy.patterns)]))
+
+
+def as_written(text: str, history: Sequence[Message]) -> str:
+    """The selection, without loose punctuation, if it stands in the history as whole words."""
+    text = text.strip().strip(',;:"“”').removesuffix(".")
+    if len(text) > LONGEST:
+        raise CannotCorrect(f"Select up to {LONGEST} characters.")
+    if not key_of(text):
+        raise CannotCorrect("Select some text with a letter or digit in it.")
+    term = Terms([text])
+    for message in history:
+        redacted = Cover((span.start, span.end) for span in message.spans if span.form is not Form.REAL)
+        if any(not redacted.touches(*at) for at in term.find(message.text)):
+            return text
+    raise CannotCorrect("That text is not in this conversation. Select whole words, without a blocked value.")
+
+
+def hide(policy: Policy, state: SessionState, text: str, kind: str, history: Sequence[Message]) -> int:
+    mint = Mint(state.secret, state.vault, nearby=tuple(message.text for message in history))
+    value_id = enter_value(Rewriter(policy, state), mint, text, Entity(kind, 0, len(text), 1.0))
+    # A surname that came before its full name is a value of its own.
+    parts = {alias.real_key for alias in state.vault.aliases if alias.value_id == value_id and alias.kind != Kind.ECHO}
+    values = state.registry.values.values()
+    earlier = {item.value: item.value_id for item in values if item.entity_type == kind and key_of(item.value) in parts}
+    state.hidden_by_hand = {**_without(state.hidden_by_hand, text), **earlier, text: value_id}
+    state.lifted = _without(state.lifted, text)
+    return value_id
+
+
+def block(state: SessionState, text: str, kind: str) -> None:
+    state.fingerprints.add(state.secret, kind, text)
+    term = Terms([text])
+    retire_values(state, {alias.value_id: kind for alias in state.vault.aliases if term.find(alias.real)})
+
+
+def lift(policy: Policy, state: SessionState, value_id: int, text: str) -> None:
+    """Only this wording is lifted: that "Will" is a verb says nothing of "Will Okafor"."""
+    if not policy.allow_lifting:
+        raise CannotCorrect("This session's policy does not let agents lift a detection.")
+    value, key = state.registry.values.get(value_id), key_of(text)
+    wordings = (alias.real_key for alias in state.vault.aliases if alias.value_id == value_id)
+    if value is None or not key or len(text) > LONGEST or key not in wordings:
+        raise CannotCorrect("That is not a detection that can be lifted. A blocked value never is.")
+    if value.entity_type in policy.blocked_types:
+        raise CannotCorrect("This policy blocks that type, so it cannot be lifted.")
+    if Rewriter(policy, state).is_always_hidden(value_id, text):
+        raise CannotCorrect("This policy always hides that term, so it cannot be lifted.")
+    state.hidden_by_hand = _without(state.hidden_by_hand, text)
+    if Rewriter(policy, state).is_hidden_by_hand(value_id, text):
+        raise CannotCorrect("This overlaps other text that you hid by hand, so it stays hidden.")
+    state.lifted = {**_without(state.lifted, text), text: value_id}
+
+
+def _without(terms: dict[str, int], text: str) -> dict[str, int]:
+    return {term: value_id for term, value_id in terms.items() if key_of(term) != key_of(text)}
