@@ -189,7 +189,7 @@ if CAMP_PUBLIC_URL:
     SILENCED_SYSTEM_CHECKS += ["security.W021"]
 
 # Django spools a larger request body to disk, so camp_site.asgi refuses one before Django sees it.
-FILE_UPLOAD_MAX_MEMORY_SIZE = 2_500_000
+FILE_UPLOAD_MAX_MEMORY_SIZE = 11 * 1024 * 1024
 FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.MemoryFileUploadHandler"]
 
 CONTENT_SECURITY_POLICY = {

@@ -19,7 +19,7 @@ from sessions_app.errors import Refused
 from sessions_app.models import AuditEvent, ChatSession, Correction, IndexEntry, Job, Policy, Rendering, Turn
 from sessions_app.selectors.holdings import Chosen, beyond_reach, chosen_sessions, values_of
 from sessions_app.selectors.oversight import overseen_sessions
-from sessions_app.selectors.people import Identity, names_in
+from sessions_app.selectors.people import Identity, articles_holding, names_in
 
 BATCH = 200
 HOLDING_TEXT = (Job.Kind.ACCESS_REQUEST, Job.Kind.FINE_TUNING, Job.Kind.WHAT_IF)
@@ -53,7 +53,7 @@ def erase_person(
         terms = sum(_remove_terms(actor, policy, listed.get(policy.pk, set())) for policy in policies)
         details = {"cause": "request", "reason": reason, "held": len(locked) - len(erasable), "terms": terms}
         receipt = _erase(actor, erasable, details)
-    _empty_the_write_ahead_log()
+    empty_the_write_ahead_log()
     return receipt
 
 
@@ -66,7 +66,7 @@ def apply_retention() -> None:
                 # A message or a hold may have come since they were listed.
                 if still_due := [one for one in _lock(ids) if one.updated_at < cutoff and not one.on_hold]:
                     _erase(None, still_due, {"cause": "retention", "reason": f"{policy}: {policy.retention_days} days"})
-            _empty_the_write_ahead_log()
+            empty_the_write_ahead_log()
 
 
 def listed_terms(policy: Policy, values: Collection[str]) -> set[str]:
@@ -135,7 +135,7 @@ def _remove_terms(actor: User | None, policy: Policy, removed: set[str]) -> int:
     return len(removed)
 
 
-def _empty_the_write_ahead_log() -> None:
+def empty_the_write_ahead_log() -> None:
     """SQLite's log would keep the old pages, and the wrapped keys in them."""
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
         with connection.cursor() as cursor:

@@ -4,22 +4,26 @@ from contextlib import suppress
 from dataclasses import replace
 
 from django.db import transaction
-from django.db.models import Q
 
 from engine.conversation import Conversation
 from engine.entities import entity_type
 from engine.messages import Form, Message
 from engine.prompt import LastCheckFailed, ProtectedPrompt
 from sessions_app.actions import alerts, audit, changes
+from sessions_app.actions.attachments import shortened
 from sessions_app.actions.claims import Claim
 from sessions_app.actions.exposure import note_sent_in_clear
+from sessions_app.actions.retrieval import followed_by, may_still_read
 from sessions_app.errors import Refused
 from sessions_app.models import Alert, ChatSession, ProviderRequest, Rendering, Turn
 from sessions_app.models.ledger import SYSTEM_POSITION, message_position, reply_position, turn_at, values_in_clear
 from sessions_app.models.sessions import message_place, reply_place
 from sessions_app.providers import Provider
+from sessions_app.providers.budget import ContextFull
 
 ANSWERED = (Turn.Status.DONE, Turn.Status.STOPPED)
+ROOM_FOR_FILES = 0.7
+SHORTEST_USEFUL = 100
 
 
 class StoppedBeforeSending(Exception):
@@ -33,13 +37,14 @@ def record_request(claim: Claim, provider: Provider) -> tuple[ProtectedPrompt, C
 
 
 def _protect_and_record(read: ChatSession, claim: Claim, provider: Provider) -> tuple[ProtectedPrompt, Conversation]:
-    history = _history(read, claim.index)
-    if message_position(claim.index) not in history:
+    own = claim.turn_in(read)
+    if own.removed:
         raise StoppedBeforeSending
-    positions = list(history)
+    history = _history_before(read, claim.index)
+    positions = [*history, message_position(claim.index)]
     conversation = read.load_conversation()
     try:
-        prompt = conversation.protect(list(history.values()), provider.fit)
+        prompt = _protect(conversation, list(history.values()), own, provider)
     except LastCheckFailed as failure:
         raise _report(failure, claim, positions) from None
 
@@ -67,23 +72,45 @@ def _protect_and_record(read: ChatSession, claim: Claim, provider: Provider) -> 
         session.request_count = request.number
         turn.request_count += 1
         turn.omitted_turns = request.omitted_turns
-        changes.save_turn(turn, "request_count", "omitted_turns")
+        turn.characters_used, turn.article_ids = own.characters_used, own.article_ids
+        if not turn.article_ids and turn.request_count == 1:
+            turn.passages = None
+        changes.save_turn(turn, "request_count", "omitted_turns", "characters_used", "article_ids", "sealed_passages")
         details = {"turn": turn.index + 1, "provider": provider.name, "model": provider.model}
         audit.record(audit.Action.REQUEST_SENT, read.owner, read.id, request=request.number, **details)
         note_sent_in_clear(session, in_clear)
     return prompt, conversation
 
 
-def _history(session: ChatSession, last_index: int) -> dict[int, Message]:
+def _protect(conversation: Conversation, history: list[Message], turn: Turn, provider: Provider) -> ProtectedPrompt:
+    """If the turn does not fit the model, it goes without its passages, and then without the end of its files."""
+    message, turn.characters_used = turn.message, None
+    if turn.article_ids and (passages := turn.passages) and may_still_read(turn.session.owner, turn.article_ids):
+        with suppress(ContextFull):
+            return conversation.protect([*history, followed_by(message, passages)], provider.fit)
+    turn.article_ids = []
+    while True:
+        try:
+            return conversation.protect([*history, shortened(message, turn.characters_used)], provider.fit)
+        except ContextFull as full:
+            # Short of the limit, so that a question about the file still fits after it.
+            length = int((turn.characters_used or len(message.text)) * full.share_that_fits * ROOM_FOR_FILES)
+            if not turn.has_files or length < SHORTEST_USEFUL:
+                raise
+            turn.characters_used = length
+
+
+def _history_before(session: ChatSession, index: int) -> dict[int, Message]:
     history = {}
     # A turn that was refused, stopped or too long before its own request must not slip out with a later one.
-    turns = session.turns.filter(Q(index__lt=last_index, request_count__gt=0) | Q(index=last_index), removed=False)
+    turns = session.turns.filter(index__lt=index, request_count__gt=0, removed=False)
     # Columns, not models: a long session has hundreds of them for each request.
-    for index, status, *sealed in turns.values_list("index", "status", "sealed_message", "sealed_reply"):
-        if message := session.open_message(sealed[0], message_place(index)):
-            history[message_position(index)] = message
-        if status in ANSWERED and (reply := session.open_message(sealed[1], reply_place(index))):
-            history[reply_position(index)] = reply
+    columns = turns.values_list("index", "status", "characters_used", "sealed_message", "sealed_reply")
+    for earlier, status, used, sealed_message, sealed_reply in columns:
+        if message := session.open_message(sealed_message, message_place(earlier)):
+            history[message_position(earlier)] = shortened(message, used)
+        if status in ANSWERED and (reply := session.open_message(sealed_reply, reply_place(earlier))):
+            history[reply_position(earlier)] = reply
     return history
 
 

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from uuid import UUID
@@ -13,12 +14,14 @@ from limits import RateLimitItemPerMinute
 from limits.storage import storage_from_string
 from limits.strategies import MovingWindowRateLimiter
 
-from engine.decision import Decision
+from engine.decision import Decision, decide
 from engine.risk import Band
 from sessions_app import events, queues
 from sessions_app.actions import alerts, audit, changes, tallies, turns
+from sessions_app.actions.attachments import Attachment, with_attachments
 from sessions_app.actions.person_index import index_values
 from sessions_app.actions.redaction import redact_stored_text
+from sessions_app.actions.retrieval import retrieve
 from sessions_app.actions.text import storable, title_from
 from sessions_app.errors import Refused
 from sessions_app.models import Alert, ChatSession, Key, Turn
@@ -31,13 +34,15 @@ MESSAGES_A_MINUTE = 60
 CONTEXT_TURNS = 2
 
 
-def submit_message(session: ChatSession, client_id: UUID, text: str, replaces: int | None = None) -> bool:
+def submit_message(
+    session: ChatSession, client_id: UUID, text: str, replaces: int | None = None, files: Sequence[Attachment] = ()
+) -> bool:
     """Queue a message for screening, sealed. False if it is a turn already. The text as typed is never stored."""
     if session.turns.filter(client_id=client_id).exists():
         return False
     if len(text) > MAX_CHARACTERS:
         raise Refused(f"This message has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. Shorten it.")
-    text = storable(text)
+    text = storable(with_attachments(text, files))
     if not text.strip():
         raise Refused("The message is empty.")
     turns.require_usable_policy(session)
@@ -45,16 +50,16 @@ def submit_message(session: ChatSession, client_id: UUID, text: str, replaces: i
         turns.find_turn(session, replaces)
     if not _rate_limiter().hit(RateLimitItemPerMinute(MESSAGES_A_MINUTE), "messages", str(session.owner_id)):
         raise Refused(f"You have sent {MESSAGES_A_MINUTE} messages in a minute, which is the limit. Wait a moment.")
-    sealed = Key.cipher(Key.Purpose.TRANSIT).seal(text, f"{session.id} {client_id}")
+    sealed = Key.cipher(Key.Purpose.TRANSIT).seal([text, bool(files)], f"{session.id} {client_id}")
     queues.queue_screening(session.id, client_id, sealed, replaces)
     return True
 
 
 def screen_submitted(session_id: UUID, client_id: UUID, sealed_text: bytes, replaces: int | None) -> None:
     try:
-        text = Key.cipher(Key.Purpose.TRANSIT).open(sealed_text, f"{session_id} {client_id}")
+        text, has_files = Key.cipher(Key.Purpose.TRANSIT).open(sealed_text, f"{session_id} {client_id}")
         began = time.monotonic()
-        turn = add_turn(session_id, client_id, text, replaces)
+        turn = add_turn(session_id, client_id, text, replaces, has_files=has_files)
         facts = {"session": str(session_id), "decision": turn.decision, "seconds": round(time.monotonic() - began, 3)}
         activity.info("screened", extra={"facts": facts | {"types": turn.types}})
     except changes.SessionErased:
@@ -67,21 +72,28 @@ def screen_submitted(session_id: UUID, client_id: UUID, sealed_text: bytes, repl
         )
 
 
-def add_turn(session_id: UUID, client_id: UUID, text: str, replaces: int | None = None) -> Turn:
+def add_turn(
+    session_id: UUID, client_id: UUID, text: str, replaces: int | None = None, *, has_files: bool = False
+) -> Turn:
     """Screen a message and commit it as the next turn. The same id twice makes one turn."""
     while True:
         read = changes.load(session_id)
         if existing := read.turns.filter(client_id=client_id).first():
             return existing
         with suppress(changes.Overtaken):
-            return _screen_and_commit(read, client_id, text, replaces)
+            return _screen_and_commit(read, client_id, text, replaces, has_files)
 
 
-def _screen_and_commit(read: ChatSession, client_id: UUID, text: str, replaces: int | None) -> Turn:
+def _screen_and_commit(read: ChatSession, client_id: UUID, text: str, replaces: int | None, has_files: bool) -> Turn:
     conversation = read.load_conversation()
     known = set(conversation.state.registry.values)
     screening = conversation.screen(text, read.turn_count, _recent_texts(read, replaces))
-    values = conversation.state.registry.values.values()
+    is_blocked = screening.decision is Decision.BLOCK
+    is_refused = is_blocked and conversation.policy.refuse_blocked
+    retrieved = None if is_refused else retrieve(read.owner, conversation, screening.message, read.turn_count)
+    screenings = [screening, retrieved.screening] if retrieved else [screening]
+    state = conversation.state
+    values = state.registry.values.values()
 
     with changes.changing(read.id, based_on=read.revision) as session:
         turn = Turn(
@@ -89,16 +101,19 @@ def _screen_and_commit(read: ChatSession, client_id: UUID, text: str, replaces: 
             index=session.turn_count,
             client_id=client_id,
             policy_version=read.policy.current,
-            decision=screening.decision,
-            score=screening.score,
-            band=screening.band,
-            triggered=screening.triggered,
-            types=Counter(entity.entity_type for entity in screening.entities),
+            decision=decide(holds_blocked_value=is_blocked, triggered=state.triggered),
+            score=state.score,
+            band=state.band,
+            triggered=state.triggered,
+            has_files=has_files,
+            types=Counter(entity.entity_type for each in screenings for entity in each.entities),
             new_values=Counter(value.entity_type for value in values if value.first_turn == session.turn_count),
             distinct_values=conversation.state.distinct_values(),
         )
         turn.message = screening.message
-        if screening.decision is Decision.BLOCK and conversation.policy.refuse_blocked:
+        if retrieved:
+            turn.passages, turn.article_ids = retrieved.screening.message, retrieved.article_ids
+        if is_refused:
             turn.status = Turn.Status.REFUSED
             turn.error = "This policy refuses a message with a blocked value, so nothing was sent. Edit the value out."
         else:
@@ -108,16 +123,16 @@ def _screen_and_commit(read: ChatSession, client_id: UUID, text: str, replaces: 
         session.turn_count += 1
         session.updated_at = timezone.now()
         session.archived = False
-        session.block_count += screening.decision is Decision.BLOCK
+        session.block_count += is_blocked
         # A review covers what the session held at the time.
-        is_news = screening.score > read.score or screening.decision is Decision.BLOCK
+        is_news = state.score > read.score or is_blocked
         if is_news and session.review == ChatSession.Review.CLEARED:
             session.review = ChatSession.Review.UNREVIEWED
         session.keep_state(conversation.state)
         index_values(session, conversation.state, known)
         if session.sealed_title is None:
             session.title_message = title_from(screening.message)
-        if screening.learnt_blocked_value:
+        if any(each.learnt_blocked_value for each in screenings):
             redact_stored_text(session, conversation)
         if replaces is not None:
             turns.leave_out(turns.find_turn(session, replaces))

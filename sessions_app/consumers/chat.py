@@ -4,6 +4,7 @@ from channels.db import database_sync_to_async
 
 from sessions_app import events
 from sessions_app.actions import screening, turns
+from sessions_app.actions.attachments import Attachment
 from sessions_app.consumers.base import AccessDenied, Frame, SignedInConsumer, whole_number
 from sessions_app.errors import Refused
 from sessions_app.models import ChatSession, Key
@@ -46,8 +47,9 @@ class ChatConsumer(SignedInConsumer):
             if not isinstance(text, str):
                 raise Refused('This frame needs "text" as a string.')
             replaces = None if frame.get("replaces") is None else whole_number(frame, "replaces")
+            files = _files(frame)
             queued = await database_sync_to_async(
-                lambda: screening.submit_message(self.session(), client_id, text, replaces)
+                lambda: screening.submit_message(self.session(), client_id, text, replaces, files)
             )()
         except Refused as refusal:
             await self.message_refused({"id": str(client_id), "message": str(refusal)})
@@ -77,3 +79,12 @@ def _client_id(frame: Frame) -> UUID:
         return UUID(str(frame.get("id")))
     except ValueError:
         raise Refused('This frame needs "id" as a UUID.') from None
+
+
+def _files(frame: Frame) -> list[Attachment]:
+    match frame.get("files") or []:
+        case list(files) if all(
+            isinstance(f, dict) and type(f.get("name")) is type(f.get("text")) is str for f in files
+        ):
+            return [Attachment(file["name"], file["text"]) for file in files]
+    raise Refused('This frame needs "files" as a list, each with a "name" and a "text".')

@@ -154,6 +154,12 @@ class Turn(models.Model):
     new_values = models.JSONField(default=dict)
     distinct_values = models.PositiveIntegerField(default=0)
     removed = models.BooleanField(default=False)
+    has_files = models.BooleanField(default=False)
+    # How much of a message with files the model had room for. Null if all of it.
+    characters_used = models.PositiveIntegerField(null=True)
+    # Team knowledge, which goes out with this turn's own request and no later one.
+    sealed_passages = models.BinaryField(null=True)
+    article_ids = models.JSONField(default=list)
 
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
     # Each claim raises it, so a worker that lost its lease can no longer write.
@@ -197,6 +203,14 @@ class Turn(models.Model):
     @reply.setter
     def reply(self, message: Message | None) -> None:
         self.sealed_reply = self.session.seal_message(message, reply_place(self.index))
+
+    @property
+    def passages(self) -> Message | None:
+        return self.session.open_message(self.sealed_passages, f"passages {self.index}")
+
+    @passages.setter
+    def passages(self, message: Message | None) -> None:
+        self.sealed_passages = self.session.seal_message(message, f"passages {self.index}")
 
     @property
     def can_retry(self) -> bool:

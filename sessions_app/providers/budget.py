@@ -13,6 +13,14 @@ _TOKENS_AROUND_A_MESSAGE = 5
 _MAX_REPLY_ROOM = 4096
 
 
+class ContextFull(ProviderError):
+    """Even the newest message alone is too long."""
+
+    def __init__(self, share_that_fits: float) -> None:
+        super().__init__("context_full")
+        self.share_that_fits = share_that_fits
+
+
 def estimate_tokens(text: str) -> int:
     """Errs high, since an endpoint's tokenizer is unknown: many spend a whole token on each digit or mark."""
     data = text.encode(errors="replace")
@@ -27,7 +35,7 @@ def reply_room(context_tokens: int) -> int:
 
 def messages_to_drop(messages: Sequence[Message], context_tokens: int) -> int:
     system, *history = messages
-    room = context_tokens - reply_room(context_tokens) - _cost(system)
+    room = whole_room = context_tokens - reply_room(context_tokens) - _cost(system)
     first_kept = None
     for position in reversed(range(len(history))):
         room -= _cost(history[position])
@@ -38,7 +46,7 @@ def messages_to_drop(messages: Sequence[Message], context_tokens: int) -> int:
     if room >= 0:
         return 0
     if first_kept is None:
-        raise ProviderError("context_full")
+        raise ContextFull(whole_room / max(sum(map(_cost, history[-1:])), 1))
     return first_kept
 
 

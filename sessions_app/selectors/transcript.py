@@ -2,19 +2,25 @@
 
 from typing import Any
 
+from django.urls import reverse
+
 from engine.entities import ALWAYS_BLOCKED, entity_type
-from engine.messages import Message, Span
+from engine.messages import Message, Role, Span
 from engine.risk.triggers import TriggerReason
 from sessions_app.markdown import render_markdown
 from sessions_app.models import ChatSession, Turn
 from sessions_app.models.ledger import clear_key
+from sessions_app.selectors.knowledge import readable_articles
 
-Part = dict[str, str]
+Part = dict[str, Any]
+
+WITHHELD = "(Not shown, because it may have carried passages from articles that are no longer open to you.)"
 
 TRIGGER_REASONS: dict[TriggerReason | None, str] = {
     TriggerReason.THRESHOLD: "The score reached this policy's threshold.",
     TriggerReason.DISTINCT_VALUES: "This conversation holds many different personal details.",
     TriggerReason.TYPE_ALONE: "This conversation holds a detail that identifies someone by itself.",
+    TriggerReason.BY_HAND: "It was turned on by hand.",
 }
 
 
@@ -35,6 +41,14 @@ def state_after(session: ChatSession, revision: int) -> dict[str, Any]:
 
 
 def requests_for_turn(turn: Turn) -> list[dict[str, Any]]:
+    # Passages end the request's last message, and are not for somebody who has left the team.
+    is_withheld = turn.sealed_passages is not None and not (
+        turn.article_ids and len(_sources(turn)) == len(turn.article_ids)
+    )
+
+    def shown(messages: list[Message]) -> list[Message]:
+        return [*messages[:-1], Message(Role.USER, WITHHELD)] if is_withheld else messages
+
     return [
         {
             "number": request.number,
@@ -42,7 +56,7 @@ def requests_for_turn(turn: Turn) -> list[dict[str, Any]]:
             "model": request.model,
             "sent_at": request.sent_at,
             "omitted_turns": request.omitted_turns,
-            "messages": [{"role": message.role, "parts": parts_of(message)} for message in request.messages()],
+            "messages": [{"role": message.role, "parts": parts_of(message)} for message in shown(request.messages())],
         }
         for request in turn.session.requests.filter(turn=turn)
     ]
@@ -56,7 +70,13 @@ def _part(text: str, span: Span | None) -> Part:
     if span is None:
         return {"text": text}
     kind = entity_type(span.entity_type)
-    return {"text": text, "type": kind.name, "label": kind.label, "group": kind.group, "form": span.form}
+    about = {"type": kind.name, "label": kind.label, "group": kind.group}
+    return {"text": text, **about, "form": span.form, "value": span.value_id}
+
+
+def _sources(turn: Turn) -> list[dict[str, str]]:
+    articles = readable_articles(turn.session.owner).filter(pk__in=turn.article_ids) if turn.article_ids else ()
+    return [{"title": article.title, "url": reverse("article", args=[article.pk])} for article in articles]
 
 
 def _turn(turn: Turn) -> dict[str, Any]:
@@ -79,6 +99,9 @@ def _turn(turn: Turn) -> dict[str, Any]:
         "can_retry": turn.can_retry,
         "requests": turn.request_count,
         "omitted_turns": turn.omitted_turns,
+        "has_files": turn.has_files,
+        "characters_used": turn.characters_used,
+        "sources": _sources(turn) if turn.request_count else [],
         "findings": [
             {"label": entity_type(name).label, "count": count, "blocked": name in ALWAYS_BLOCKED}
             for name, count in turn.findings.items()
@@ -92,6 +115,9 @@ def _protection_notice(turn: Turn) -> dict[str, Any]:
     conversation = turn.session.load_conversation()
     sent: dict[str, Part] = {}
     earlier = turn.session.requests.filter(sent_at__lte=turn.created_at).last()
+    if conversation.state.trigger_reason is TriggerReason.BY_HAND:
+        # That came after the turn, whose own request had left by then.
+        earlier = turn.session.requests.filter(turn__index__lte=turn.index).last()
     for rendering in turn.session.renderings.filter(since_request__lte=earlier.number if earlier else 0):
         for text, span in conversation.mark(message).pieces() if (message := rendering.message) else ():
             if span and (key := clear_key(span)):

@@ -9,9 +9,11 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST
 
 from sessions_app.actions import sessions
+from sessions_app.actions.attachments import MOST_FILES
 from sessions_app.actions.screening import MAX_CHARACTERS
 from sessions_app.actions.trial_model import fetch_trial_model
 from sessions_app.errors import Refused
+from sessions_app.files import EXTENSIONS, LARGEST_FILE, MOST_CHARACTERS
 from sessions_app.models import ChatSession, Policy
 from sessions_app.selectors.providers import config_of, model_status
 from sessions_app.selectors.sessions import list_own_sessions, own_sessions, usable_policies
@@ -32,10 +34,12 @@ def page(request: SignedInRequest, session_id: UUID | None = None) -> HttpRespon
     policy = session.policy if session else _chosen_policy(request)
     context = {
         "session": session,
+        "extensions": ",".join(EXTENSIONS),
         "policies": usable_policies(request.user),
         "config": {
             "session_id": session_id,
             "max_characters": MAX_CHARACTERS,
+            "files": {"bytes": LARGEST_FILE, "characters": MOST_CHARACTERS, "count": MOST_FILES},
             "policy": policy.pk,
             "model": model_status(config_of(policy.provider)),
         },

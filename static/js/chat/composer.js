@@ -1,5 +1,6 @@
 import { byId } from "../dom.js";
 import { formatCount } from "../format.js";
+import { Files } from "./files.js";
 import { clearProblem, showProblem } from "./notices.js";
 
 // Safari ends a composition before the Enter that confirmed it arrives, with only this code to tell.
@@ -8,6 +9,7 @@ const COMPOSING_KEY_CODE = 229;
 /** The box that the agent writes in: its draft, its limit, and editing an earlier turn. */
 export class Composer {
   #box = byId("draft");
+  #files;
   #limit;
   #onSend;
   #onEdit;
@@ -15,7 +17,8 @@ export class Composer {
   // While editing: the turn to replace, and the draft that was set aside for it.
   #edit = null;
 
-  constructor({ limit, onSend, onEdit }) {
+  constructor({ limit, fileLimits, onSend, onEdit }) {
+    this.#files = new Files({ limits: fileLimits, onChange: () => this.#refresh() });
     this.#limit = limit;
     this.#onSend = onSend;
     this.#onEdit = onEdit;
@@ -31,7 +34,7 @@ export class Composer {
   }
 
   get hasDraft() {
-    return this.#box.value.trim() !== "";
+    return this.#box.value.trim() !== "" || !this.#files.isEmpty;
   }
 
   focus() {
@@ -51,6 +54,7 @@ export class Composer {
   /** Take back messages that were not sent, without losing anything typed since. */
   restore(messages) {
     if (messages.length === 0) return;
+    this.#files.restore(messages.flatMap((message) => message.files));
     const [first] = messages;
     if (messages.length === 1 && first.replaces !== undefined && !this.#edit) this.edit(first.replaces, first.text);
     else this.prepend(messages.map((message) => message.text).join("\n\n"));
@@ -74,14 +78,14 @@ export class Composer {
   }
 
   #submit() {
-    if (this.#locked || !this.hasDraft) return;
+    if (this.#locked || !this.hasDraft || this.#files.isReading) return;
     const length = this.#length();
     if (length > this.#limit) {
       const [actual, limit] = [length, this.#limit].map(formatCount);
       showProblem(`That is ${actual} characters, and the limit is ${limit}. Shorten it, or send it in parts.`);
       return;
     }
-    const message = { text: this.#box.value, replaces: this.#edit?.index };
+    const message = { text: this.#box.value, replaces: this.#edit?.index, files: this.#files.takeAll() };
     clearProblem();
     this.#finish();
     this.#onSend(message);
@@ -114,7 +118,7 @@ export class Composer {
     counter.hidden = length < this.#limit * 0.9;
     counter.textContent = `${formatCount(length)} / ${formatCount(this.#limit)}`;
     counter.dataset.tone = length > this.#limit ? "danger" : "";
-    byId("send").disabled = this.#locked || !this.hasDraft;
+    byId("send").disabled = this.#locked || !this.hasDraft || this.#files.isReading;
     this.#box.style.height = "auto";
     this.#box.style.height = `${this.#box.scrollHeight + 1}px`;
   }

@@ -18,6 +18,7 @@ const config = JSON.parse(byId("config").textContent);
 const session = new Session({ id: config.session_id, onUnsent: (messages) => composer.restore(messages) });
 const composer = new Composer({
   limit: config.max_characters,
+  fileLimits: config.files,
   onEdit: markEdited,
   onSend: (message) => {
     session.send(message);

@@ -23,8 +23,8 @@ export class Outbox {
     return this.#waiting.some((message) => message.id === id);
   }
 
-  add({ text, replaces }) {
-    this.#keep([...this.#waiting, { id: randomUuid(), text, replaces }]);
+  add({ text, replaces, files }) {
+    this.#keep([...this.#waiting, { id: randomUuid(), text, replaces, files }]);
   }
 
   confirm(id) {

@@ -91,6 +91,7 @@ export class Session {
     if (revision < this.#revision) return;
     this.#revision = revision;
     this.#showSummary(session);
+    dispatchEvent(new Event("session-changed"));
   }
 
   #showSummary(session) {

@@ -1,7 +1,7 @@
 /** How one turn looks: what the agent wrote, what CAMP did with it, and the reply. */
 import { element, icon } from "../dom.js";
-import { oldestTurns } from "../format.js";
-import { markParts } from "../marks.js";
+import { formatCount, oldestTurns } from "../format.js";
+import { markParts, plainText } from "../marks.js";
 
 export const isUnfinished = (turn) => turn.status === "waiting" || turn.status === "answering";
 
@@ -16,7 +16,8 @@ export function turnElement(turn) {
   );
 }
 
-export function pendingElement({ text }) {
+export function pendingElement({ text: typed, files }) {
+  const text = [typed, ...files.map(({ name }) => `Attached file: ${name}`)].filter(Boolean).join("\n");
   const progress = element("p", { class: "working" }, "Checking for personal details…");
   return element("article", { class: "turn pending" }, element("div", { class: "asked" }, bubble(text), progress));
 }
@@ -44,7 +45,9 @@ export function decisionOf(turn) {
 
 const speaker = (name) => element("h2", { class: "visually-hidden" }, name);
 
-const bubble = (content) => element("div", { class: "bubble", dir: "auto" }, content);
+const WITH_FILES = { class: "bubble with-files", tabindex: 0, role: "group", "aria-label": "Text with its files" };
+
+const bubble = (content, hasFiles) => element("div", { class: "bubble", dir: "auto", ...(hasFiles && WITH_FILES) }, content);
 
 const caption = (part) => (part.form === "redacted_later" ? `${part.label} · recognised later` : part.label);
 
@@ -67,10 +70,10 @@ function asked(turn) {
       "span",
       { class: "turn-bar" },
       turn.requests > 0 && button("sent", "eye", "What the model saw"),
-      !turn.removed && [iconButton("edit", "Edit"), iconButton("remove", "Remove")],
+      !turn.removed && [!turn.has_files && iconButton("edit", "Edit"), iconButton("remove", "Remove")],
     ),
   );
-  return element("div", { class: "asked" }, speaker("You"), bubble(markParts(turn.parts, caption)), bar);
+  return element("div", { class: "asked" }, speaker("You"), bubble(markParts(turn.parts, caption), turn.has_files), bar);
 }
 
 function protectionNotice({ reason, already_sent: alreadySent }) {
@@ -92,10 +95,23 @@ function answer(turn) {
     { class: "answer" },
     speaker("Reply"),
     element("div", { class: "reply prose", dir: "auto" }),
+    turn.sources.length > 0 && sources(turn.sources),
+    turn.characters_used !== null && notice("shortened", "warning", describeShortening(turn)),
     turn.findings.length > 0 && notice("findings", "warning", describeFindings(turn.findings)),
     Boolean(turn.error) && notice("failure", "danger", turn.error),
     isUnfinished(turn) ? element("p", { class: "working" }, "Waiting for the model…") : answerBar(turn),
   );
+}
+
+function sources(articles) {
+  const links = articles.map(({ title, url }) => element("a", { href: url, target: "_blank" }, title));
+  return element("p", { class: "sources small muted" }, "From team knowledge:", links);
+}
+
+function describeShortening({ characters_used: used, parts }) {
+  const total = [...plainText(parts)].length;
+  const share = Math.max(1, Math.round((100 * used) / total));
+  return `The model had room for only the first ${formatCount(used)} of ${formatCount(total)} characters (${share}%).`;
 }
 
 function answerBar(turn) {

@@ -1,0 +1,30 @@
+from playwright.sync_api import expect
+
+from tests.browser.test_accessibility import serious_faults
+
+DROP = """([name, text]) => {
+  const dataTransfer = new DataTransfer();
+  dataTransfer.items.add(new File([text], name));
+  document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
+
+
+def test_files_are_attached_by_button_or_drop_and_screened_with_their_names(chat, provider):
+    page = chat.page
+    with page.expect_file_chooser() as chooser:
+        chat.button("Attach a file").click()
+    rows = "name;ssn;town\r\nMichael Torres;512347891;Austin\r\n".encode("utf-16")
+    chooser.value.set_files({"name": "Michael_Torres.csv", "mimeType": "text/csv", "buffer": rows})
+    page.evaluate(DROP, ["photo.png", "not text"])
+    expect(chat.problem).to_contain_text("photo.png")
+    page.evaluate(DROP, ["note.txt", "The kettle leaks."])
+    expect(page.locator("#files li", has_text="characters")).to_have_count(2)
+    assert serious_faults(page) == []
+    assert provider.requests == []
+
+    turn = chat.ask("Sum these up.")
+
+    expect(turn.locator("mark[data-type=US_SSN]")).to_have_text("[BLOCKED]")
+    expect(page.locator("#files li")).to_have_count(0)
+    sent = str(provider.requests)
+    assert [part for part in ("kettle", "Torres", "512347891", "Austin") if part in sent] == ["kettle"]

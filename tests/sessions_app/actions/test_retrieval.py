@@ -1,0 +1,58 @@
+import pytest
+
+from sessions_app.actions.answering import answer_waiting_turns
+from sessions_app.models import Article, Team
+from sessions_app.selectors.transcript import state_after
+
+QUESTION = "What is the refund rule for a kettle?"
+
+
+def add_article(team, text, public=()):
+    article = Article.objects.create(team=team, title=f"{team} refunds", text=text, public_values=list(public))
+    article.passages.create(title=article.title, text=text)
+    return article
+
+
+@pytest.fixture
+def teams(agent):
+    red, blue = (Team.objects.create(name=name) for name in ("Red", "Blue"))
+    add_article(red, "A kettle gets a refund within a fortnight.")
+    add_article(blue, "A kettle gets a refund only as a voucher.")
+    agent.teams.set([red])
+    return red, blue
+
+
+def pages(client, session):
+    sent = [client.get(f"/chat/{session.id}/turns/{turn.index}/sent/").text for turn in session.turns.all()]
+    return str([state_after(session, 0), sent])
+
+
+def test_no_teams_passages_reach_anothers_requests_or_pages_even_just_after_a_move(
+    client, agent, teams, session, say, provider
+):
+    provider.reply = lambda messages: "Noted."
+    client.force_login(agent)
+    say(QUESTION)
+    assert ["fortnight" in text for text in (str(provider.requests), pages(client, session))] == [True, True]
+    assert "voucher" not in str(provider.requests) + pages(client, session)
+
+    say(QUESTION, answer=False)
+    agent.teams.set([teams[1]])
+    answer_waiting_turns(session.id)
+    say(QUESTION)
+
+    after = str(provider.requests[1:]) + pages(client, session)
+    assert len(provider.requests) == 3
+    assert [part in after for part in ("fortnight", "Red refunds", "voucher")] == [False, False, True]
+
+
+def test_passages_are_screened_scored_and_in_the_ledger_apart_from_public_values(teams, session, say, provider):
+    text = "For a toaster refund ask Michael Torres in Austin, Texas on 415-555-0132, or write to help@example.org."
+    add_article(teams[0], text, public=["help@example.org"])
+
+    turn = say("Who handles a toaster?")
+
+    sent = provider.requests[0]["messages"][-1]["content"]
+    assert (turn.decision, set(turn.types)) == ("PSEUDONYMIZE", {"PERSON", "LOCATION", "PHONE_NUMBER"})
+    assert [part in sent for part in ("help@example.org", "Torres", "555-0132")] == [True, False, False]
+    assert session.requests.get().messages()[-1].text == sent
