@@ -18,6 +18,7 @@ from sessions_app.views import (
     inspection,
     jobs,
     people,
+    preview,
     report,
     trail,
 )
@@ -34,8 +35,10 @@ urlpatterns = [
     path("chat/new/", chat.new, name="chat-new"),
     path("chat/model/", chat.model, name="chat-model"),
     path("chat/files/", attachments.read, name="chat-files"),
+    path("chat/preview/", preview.draft, name="chat-preview"),
     path("chat/sessions/", chat.session_list, name="chat-sessions"),
     path("chat/<uuid:session_id>/", chat.page, name="chat-session"),
+    path("chat/<uuid:session_id>/preview/", preview.draft, name="chat-session-preview"),
     path("chat/<uuid:session_id>/rename/", chat.rename, name="chat-rename"),
     path("chat/<uuid:session_id>/archive/", chat.archive, name="chat-archive"),
     path("chat/<uuid:session_id>/turns/<int:index>/sent/", chat.sent, name="chat-sent"),

@@ -31,7 +31,7 @@ class SessionSearch(forms.Form):
 @ensure_csrf_cookie
 def page(request: SignedInRequest, session_id: UUID | None = None) -> HttpResponse:
     session = _own(request, session_id) if session_id else None
-    policy = session.policy if session else _chosen_policy(request)
+    policy = session.policy if session else chosen_policy(request)
     context = {
         "session": session,
         "extensions": ",".join(EXTENSIONS),
@@ -60,7 +60,7 @@ def session_list(request: SignedInRequest) -> HttpResponse:
 @for_support
 @require_POST
 def new(request: SignedInRequest) -> HttpResponse:
-    session = sessions.start_session(request.user, _chosen_policy(request, request.POST.get("policy")))
+    session = sessions.start_session(request.user, chosen_policy(request, request.POST.get("policy")))
     return JsonResponse({"id": session.id, "url": reverse("chat-session", args=[session.id])})
 
 
@@ -86,13 +86,13 @@ def sent(request: SignedInRequest, session_id: UUID, index: int) -> HttpResponse
 
 @for_support
 def model(request: SignedInRequest) -> HttpResponse:
-    config = config_of(_chosen_policy(request, request.GET.get("policy")).provider)
+    config = config_of(chosen_policy(request, request.GET.get("policy")).provider)
     if request.method == "POST":
         fetch_trial_model(config)
     return JsonResponse(model_status(config))
 
 
-def _chosen_policy(request: SignedInRequest, policy_id: str | None = None) -> Policy:
+def chosen_policy(request: SignedInRequest, policy_id: str | None = None) -> Policy:
     policies = usable_policies(request.user)
     try:
         policy: Policy = forms.ModelChoiceField(policies).clean(policy_id or policies.first())

@@ -104,7 +104,7 @@ export class Composer {
 
   #write(text) {
     this.#box.value = text;
-    this.#refresh();
+    this.#box.dispatchEvent(new Event("input"));
     this.focus();
   }
 
