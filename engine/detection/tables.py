@@ -2,13 +2,21 @@
 
 import re
 from collections.abc import Iterator
+from datetime import date, timedelta
 from typing import NamedTuple
 
 _LINE = re.compile(r"[^\r\n]+")
-_BLANK_LINE = re.compile(r"\n\r?\n\Z|\r\r\Z")
-_CELLS = {mark: re.compile(rf'(?:^|{re.escape(mark)})( {{0,3}}"[^"]{{0,300}}"|[^{mark}]*)') for mark in "\t|;,"}
+_BLANK_LINE = re.compile(r"\n[ \t]*\r?\n\Z|\r[ \t]*\r\Z")
+_QUOTED = r' {0,3}"(?:[^"]|""){0,5000}"'
+_CELLS = {mark: re.compile(rf"(?:^|{re.escape(mark)})({_QUOTED}|[^{mark}]*)") for mark in "\t|;,"}
 _HEADING = re.compile(r"(?:[A-Za-z][\w#.'/()-]{0,30}(?: [\w#.'/()-]{1,20}){0,3})?")
 _PADDING = ' "*`'
+_NUMBER = re.compile(
+    r"(?:[A-Za-z.]{1,8} |[~'$€£])?"
+    r"(?P<number>(?P<exponent>\d[.,]\d{1,16}[Ee]\+?\d\d?)"
+    r"|(?P<whole>\d{1,3}(?:[,.' ]\d{3}){1,6}|\d{1,20})(?:[.,]\d\d?)?)"
+)
+_SPREADSHEET_EPOCH = date(1899, 12, 30)
 
 
 class Cell(NamedTuple):
@@ -22,6 +30,8 @@ def cells(text: str) -> Iterator[Cell]:
     mark, headings, rival = "", list[str](), list[str]()
     may_head = False
     for line in _LINE.finditer(text) if "\n" in text or "\r" in text else ():
+        if line[0].isspace() and "\t" not in line[0]:
+            continue
         # The last line may be a row that has yet to reach its first separator.
         if headings and (mark in line[0] or line.end() == len(text)):
             for labels in (headings, rival):
@@ -29,13 +39,27 @@ def cells(text: str) -> Iterator[Cell]:
                     yield Cell(heading, line.start() + start, line.start() + end)
             own = [] if any(map(str.isdigit, line[0])) else _header(line[0])[1]
             # What passed for a header may have been a title or a sentence, so the next line gets its chance too.
-            if own and (may_head or _BLANK_LINE.search(text, max(0, line.start() - 4), line.start())):
+            if own and (may_head or _BLANK_LINE.search(text, max(0, line.start() - 80), line.start())):
                 rival = own
             may_head = False
             if len(own) <= len(headings):
                 continue
         mark, headings = _header(line[0])
         rival, may_head = [], True
+
+
+def number_in(text: str, cell: Cell) -> tuple[int, int, list[str]]:
+    """Where a cell's number stands, and what it may have been before a spreadsheet formatted it."""
+    found = _NUMBER.fullmatch(text, cell.start, cell.end)
+    if not found:
+        return cell.start, cell.end, []
+    if found["exponent"]:
+        readings = [f"{float(found['exponent'].replace(',', '.')):.0f}"]
+    else:
+        readings = [re.sub(r"\D", "", found["whole"])]
+    if len(found["number"]) == 5 and found["number"].isdigit():
+        readings.append(str(_SPREADSHEET_EPOCH + timedelta(int(found["number"]))))
+    return *found.span("number"), [reading for reading in readings if reading != text[cell.start : cell.end]]
 
 
 def _header(line: str) -> tuple[str, list[str]]:

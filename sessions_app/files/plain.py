@@ -9,6 +9,9 @@ from sessions_app.files.limits import MOST_CHARACTERS, TOO_MUCH_TEXT
 
 _MOST_BYTES = 6 * MOST_CHARACTERS  # a JSON escape is the longest way to write a character
 _ESCAPES = re.compile(r'\\["\\]|((?:\\u[0-9a-fA-F]{4}|\\[/bfnrt])+)')
+_WHOLE_NUMBER = re.compile(r'(":\s{0,9}\d+)\.0(?=\s*[,}])')
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_QUOTED_CELL = re.compile(r'(?<![^,;\t|\r\n])"(?:[^"]|"")*+"(?![^,;\t|\r\n])')
 
 
 def decode(data: bytes) -> str:
@@ -21,10 +24,17 @@ def decode(data: bytes) -> str:
 def read_plain(data: bytes) -> Iterator[str]:
     if len(data) > _MOST_BYTES:
         raise Refused(TOO_MUCH_TEXT)
-    yield decode(data)
+    yield _COLOUR_CODE.sub("", decode(data))
+
+
+def read_csv(data: bytes) -> Iterator[str]:
+    """A row stays on one line, so that the detector finds each cell's heading."""
+    for text in read_plain(data):
+        yield _QUOTED_CELL.sub(lambda cell: " ".join(cell[0].splitlines()), text)
 
 
 def read_json(data: bytes) -> Iterator[str]:
     """Spells out escapes, through which a model reads and a detector does not. Escaped quotes stay as they are."""
     for text in read_plain(data):
-        yield _ESCAPES.sub(lambda escape: json.loads(f'"{escape[1]}"') if escape[1] else escape[0], text)
+        spelled = _ESCAPES.sub(lambda escape: json.loads(f'"{escape[1]}"') if escape[1] else escape[0], text)
+        yield _WHOLE_NUMBER.sub(r"\1", _COLOUR_CODE.sub("", spelled))

@@ -5,14 +5,14 @@ from sessions_app.errors import Refused
 from sessions_app.files.limits import LARGEST_FILE, join_within_limit
 from sessions_app.files.mail import read_mail
 from sessions_app.files.pdf import read_pdf
-from sessions_app.files.plain import read_json, read_plain
+from sessions_app.files.plain import read_csv, read_json, read_plain
 from sessions_app.files.word import read_word
 
 _READERS: dict[str, Callable[[bytes], Iterable[str]]] = {
     ".txt": read_plain,
     ".md": read_plain,
     ".log": read_plain,
-    ".csv": read_plain,
+    ".csv": read_csv,
     ".json": read_json,
     ".eml": read_mail,
     ".docx": read_word,

@@ -9,6 +9,7 @@ from docx.oxml import OxmlElement
 from pypdf import PdfWriter
 from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
+from engine.masker import CAMPMasker
 from sessions_app.errors import Refused
 from sessions_app.files import LARGEST_FILE, MOST_CHARACTERS, read_file
 
@@ -44,6 +45,33 @@ def test_text_reads_the_same_however_it_was_saved(encoding, line_end):
 def test_json_escapes_are_spelled_out():
     data = json.dumps({"note": "From\nJosé 😀", "path": "C:\\new", "half": "\ud800\0"}).encode()
     assert read_file("a.json", data) == '{"note": "From\nJosé 😀", "path": "C:\\\\new", "half": "?"}'
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "sent"),
+    [
+        ("a.csv", 'Note,PIN\n"one\ntwo",4821', '"one two",[BLOCKED]'),
+        ("a.csv", 'Note,PIN\n"a ""big"", red one",4821', 'one",[BLOCKED]'),
+        ("a.csv", f'Note,PIN\n"{"so, " * 99}on",4821', 'on",[BLOCKED]'),
+        ("a.csv", "Note,PIN\none,7716\n   \ntwo,4821", "two,[BLOCKED]"),
+        ("a.csv", 'Note,Account number\none,"48,729,913"', 'one,"[BLOCKED]"'),
+        ("a.csv", "Note,Account number\none,4.87299E+11", "one,[BLOCKED]"),
+        ("a.csv", "PIN;Salary\n4 821;84 500,50", "[BLOCKED];[SALARY_1]"),
+        ("a.csv", "PIN,Salary\n4821.0,about 84500.50", "[BLOCKED],about [SALARY_1]"),
+        ("a.csv", 'Note,Quantity\none,"4,821"', 'one,"4,821"'),
+        ("a.json", '{"pin": 4821.0}', '{"pin": [BLOCKED]}'),
+        ("a.log", "PIN: \x1b[32m4821\x1b[0m", "PIN: [BLOCKED]"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_the_way_a_file_was_saved_lets_no_value_through(name, text, sent):
+    assert CAMPMasker(threshold=0).process_turn(read_file(name, text.encode()), 0).sent_to_llm.endswith(sent)
+
+
+def test_a_date_of_birth_saved_as_a_serial_number_is_hidden():
+    result = CAMPMasker(threshold=0).process_turn(read_file("a.csv", b"Note,Date of birth\none,30758"), 0)
+    assert [entity.entity_type for entity in result.entities] == ["DATE_OF_BIRTH"]
+    assert "30758" not in result.sent_to_llm
 
 
 def test_an_email_gives_decoded_headers_and_text_without_its_attachments():

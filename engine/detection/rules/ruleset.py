@@ -7,7 +7,7 @@ from dataclasses import replace
 import re2  # type: ignore[import-untyped]
 
 from engine.detection.rules.rule import Rule
-from engine.detection.tables import Cell, cells
+from engine.detection.tables import Cell, cells, number_in
 from engine.entities import Entity
 
 # With less, RE2 keeps discarding and rebuilding its states on long prose.
@@ -36,6 +36,9 @@ class RuleSet:
             for found in rule.find_unlabelled(text[cell.start : cell.end]):
                 if found.start < 2:
                     yield replace(found, start=cell.start + found.start, end=cell.start + found.end)
+            start, end, readings = number_in(text, cell)
+            if any(found.start == 0 for reading in readings for found in rule.find_unlabelled(reading)):
+                yield Entity(rule.entity_type, start, end, rule.score)
 
     def candidates(self, text: str) -> list[Rule]:
         """The rules that could match. One pass over the text finds them, and the rest need not run."""
