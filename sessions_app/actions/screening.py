@@ -5,14 +5,9 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
 from uuid import UUID
 
-from django.conf import settings
 from django.utils import timezone
-from limits import RateLimitItemPerMinute
-from limits.storage import storage_from_string
-from limits.strategies import MovingWindowRateLimiter
 
 from engine.decision import Decision, decide
 from engine.risk import Band
@@ -25,13 +20,14 @@ from sessions_app.actions.retrieval import retrieve
 from sessions_app.actions.text import storable, title_from
 from sessions_app.errors import Refused
 from sessions_app.models import Alert, ChatSession, Key, Turn
+from sessions_app.rate_limits import within_rate
+from sessions_app.selectors.sessions import recent_texts
 
 logger = logging.getLogger(__name__)
 activity = logging.getLogger("sessions_app.activity")
 
 MAX_CHARACTERS = 50_000
 MESSAGES_A_MINUTE = 60
-CONTEXT_TURNS = 2
 
 
 def submit_message(
@@ -48,7 +44,7 @@ def submit_message(
     turns.require_usable_policy(session)
     if replaces is not None:
         turns.find_turn(session, replaces)
-    if not _rate_limiter().hit(RateLimitItemPerMinute(MESSAGES_A_MINUTE), "messages", str(session.owner_id)):
+    if not within_rate("messages", session.owner_id, MESSAGES_A_MINUTE):
         raise Refused(f"You have sent {MESSAGES_A_MINUTE} messages in a minute, which is the limit. Wait a moment.")
     sealed = Key.cipher(Key.Purpose.TRANSIT).seal([text, bool(files)], f"{session.id} {client_id}")
     queues.queue_screening(session.id, client_id, sealed, replaces)
@@ -87,7 +83,7 @@ def add_turn(
 def _screen_and_commit(read: ChatSession, client_id: UUID, text: str, replaces: int | None, has_files: bool) -> Turn:
     conversation = read.load_conversation()
     known = set(conversation.state.registry.values)
-    screening = conversation.screen(text, read.turn_count, _recent_texts(read, replaces))
+    screening = conversation.screen(text, read.turn_count, recent_texts(read, replaces))
     is_blocked = screening.decision is Decision.BLOCK
     is_refused = is_blocked and conversation.policy.refuse_blocked
     retrieved = None if is_refused else retrieve(read.owner, conversation, screening.message, read.turn_count)
@@ -146,15 +142,3 @@ def _report(turn: Turn, before: ChatSession) -> None:
     tallies.count_turn(turn, before)
     if turn.band == Band.CRITICAL and before.band != Band.CRITICAL:
         alerts.raise_alert(Alert.Kind.CRITICAL, before.id, f"It scored {turn.score:.2f} at turn {turn.index + 1}.")
-
-
-def _recent_texts(session: ChatSession, replaces: int | None) -> list[str]:
-    """What came just before, so that a bare answer is read with its question."""
-    earlier = session.turns.all() if replaces is None else session.turns.filter(index__lt=replaces)
-    recent = reversed(earlier.filter(removed=False).order_by("-index")[:CONTEXT_TURNS])
-    return [message.text for turn in recent for message in (turn.message, turn.reply) if message]
-
-
-@cache
-def _rate_limiter() -> MovingWindowRateLimiter:
-    return MovingWindowRateLimiter(storage_from_string(settings.REDIS_URL or "memory://"))
