@@ -13,8 +13,10 @@ from sessions_app.views.accounts import sign_out
 # In the order of the tabs.
 PURPOSES = {
     "Policy": "Choose what is hidden and when, try a change before you save it, and roll back.",
+    "Correction": "See what agents keep correcting, and add it to a policy's terms.",
     "Connection": "Connect the models that answer, and test each connection.",
     "Team": "Group people, so that a policy can be kept for some of them.",
+    "Article": "Give a team the help articles that its replies draw on.",
     "User": "Add people, give them roles, set passwords, unlock and deactivate.",
 }
 
