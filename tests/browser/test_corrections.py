@@ -1,0 +1,42 @@
+import json
+
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+SELECT = """(bubble, words) => {
+  const node = [...bubble.childNodes].find((child) => child.data?.includes(words));
+  const start = node.data.indexOf(words);
+  getSelection().setBaseAndExtent(node, start, node, start + words.length);
+}"""
+
+
+def test_an_agent_hides_lifts_and_protects(chat, provider):
+    page = chat.page
+    first = chat.ask("My name is Michael Torres. I bank with Chase. Ask about the blue heron plan.")
+
+    first.locator(".bubble").evaluate(SELECT, "blue heron")
+    expect(chat.button("Hide this")).to_be_visible()
+    page.screenshot(path="/tmp/c8-1.png")
+    chat.button("Hide this").click()
+    page.get_by_label("Hide it as").select_option(label="Confidential data")
+    chat.button("Hide").click()
+    expect(first.locator("mark[data-type=CONFIDENTIAL_DATA]")).to_have_text("blue heron")
+
+    bank = first.locator(".bubble mark", has_text="Chase")
+    bank.press("Enter")
+    expect(chat.button("Not personal")).to_be_visible()
+    page.screenshot(path="/tmp/c8-2.png")
+    assert Axe().run(page).response["violations"] == []
+    chat.button("Not personal").click()
+    expect(bank).to_have_count(0)
+
+    chat.button("Protect now").click()
+    expect(page.locator(".protection")).to_contain_text("turned on by hand")
+    expect(chat.button("Protect now")).to_be_hidden()
+
+    chat.ask("Is blue heron with Chase?")
+    expect(chat.reply).to_have_text("You said: Is blue heron with Chase?")
+    request = json.dumps(provider.requests[-1])
+    assert "I bank with Chase." in request
+    assert "heron" not in request
+    assert "Torres" not in request
