@@ -6,7 +6,22 @@ from django.urls import path, re_path
 from sessions_app.admin import site
 from sessions_app.consumers.chat import ChatConsumer
 from sessions_app.consumers.dashboard import OverviewConsumer, SessionWatchConsumer
-from sessions_app.views import accounts, chat, dashboard, fine_tuning, health, inspection, jobs, people, report, trail
+from sessions_app.views import (
+    accounts,
+    articles,
+    attachments,
+    chat,
+    corrections,
+    dashboard,
+    fine_tuning,
+    health,
+    inspection,
+    jobs,
+    people,
+    preview,
+    report,
+    trail,
+)
 
 urlpatterns = [
     path("", accounts.home, name="home"),
@@ -19,11 +34,19 @@ urlpatterns = [
     path("chat/", chat.page, name="chat"),
     path("chat/new/", chat.new, name="chat-new"),
     path("chat/model/", chat.model, name="chat-model"),
+    path("chat/files/", attachments.read, name="chat-files"),
+    path("chat/preview/", preview.draft, name="chat-preview"),
     path("chat/sessions/", chat.session_list, name="chat-sessions"),
     path("chat/<uuid:session_id>/", chat.page, name="chat-session"),
+    path("chat/<uuid:session_id>/preview/", preview.draft, name="chat-session-preview"),
     path("chat/<uuid:session_id>/rename/", chat.rename, name="chat-rename"),
     path("chat/<uuid:session_id>/archive/", chat.archive, name="chat-archive"),
     path("chat/<uuid:session_id>/turns/<int:index>/sent/", chat.sent, name="chat-sent"),
+    path("articles/<int:article_id>/", articles.page, name="article"),
+    path("chat/<uuid:session_id>/corrections/", corrections.options, name="chat-corrections"),
+    path("chat/<uuid:session_id>/hide/", corrections.hide, name="chat-hide"),
+    path("chat/<uuid:session_id>/lift/", corrections.lift, name="chat-lift"),
+    path("chat/<uuid:session_id>/protect/", corrections.protect, name="chat-protect"),
     path("dashboard/", dashboard.overview, name="dashboard"),
     path("dashboard/queue/", dashboard.queue, name="queue"),
     path("dashboard/alerts/", dashboard.alert_list, name="alerts"),

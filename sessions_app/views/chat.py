@@ -9,9 +9,11 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST
 
 from sessions_app.actions import sessions
+from sessions_app.actions.attachments import MOST_FILES
 from sessions_app.actions.screening import MAX_CHARACTERS
 from sessions_app.actions.trial_model import fetch_trial_model
 from sessions_app.errors import Refused
+from sessions_app.files import EXTENSIONS, LARGEST_FILE, MOST_CHARACTERS
 from sessions_app.models import ChatSession, Policy
 from sessions_app.selectors.providers import config_of, model_status
 from sessions_app.selectors.sessions import list_own_sessions, own_sessions, usable_policies
@@ -29,13 +31,15 @@ class SessionSearch(forms.Form):
 @ensure_csrf_cookie
 def page(request: SignedInRequest, session_id: UUID | None = None) -> HttpResponse:
     session = _own(request, session_id) if session_id else None
-    policy = session.policy if session else _chosen_policy(request)
+    policy = session.policy if session else chosen_policy(request)
     context = {
         "session": session,
+        "extensions": ",".join(EXTENSIONS),
         "policies": usable_policies(request.user),
         "config": {
             "session_id": session_id,
             "max_characters": MAX_CHARACTERS,
+            "files": {"bytes": LARGEST_FILE, "characters": MOST_CHARACTERS, "count": MOST_FILES},
             "policy": policy.pk,
             "model": model_status(config_of(policy.provider)),
         },
@@ -56,7 +60,7 @@ def session_list(request: SignedInRequest) -> HttpResponse:
 @for_support
 @require_POST
 def new(request: SignedInRequest) -> HttpResponse:
-    session = sessions.start_session(request.user, _chosen_policy(request, request.POST.get("policy")))
+    session = sessions.start_session(request.user, chosen_policy(request, request.POST.get("policy")))
     return JsonResponse({"id": session.id, "url": reverse("chat-session", args=[session.id])})
 
 
@@ -82,13 +86,13 @@ def sent(request: SignedInRequest, session_id: UUID, index: int) -> HttpResponse
 
 @for_support
 def model(request: SignedInRequest) -> HttpResponse:
-    config = config_of(_chosen_policy(request, request.GET.get("policy")).provider)
+    config = config_of(chosen_policy(request, request.GET.get("policy")).provider)
     if request.method == "POST":
         fetch_trial_model(config)
     return JsonResponse(model_status(config))
 
 
-def _chosen_policy(request: SignedInRequest, policy_id: str | None = None) -> Policy:
+def chosen_policy(request: SignedInRequest, policy_id: str | None = None) -> Policy:
     policies = usable_policies(request.user)
     try:
         policy: Policy = forms.ModelChoiceField(policies).clean(policy_id or policies.first())
