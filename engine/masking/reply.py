@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from typing import NamedTuple
 from engine.detection import detect, find_blocked, unsettled_from
 from engine.entities import Entity
 from engine.masking.pairs import Alias, Kind
+from engine.masking.phrases import Terms
 from engine.masking.rewriter import Rewriter
 from engine.masking.shapes import dress
 from engine.masking.spans import Cover, merged, rewrite, splice
@@ -60,15 +61,16 @@ class ReplyReader:
         restored = rewrite(raw, lambda _, span: (texts[span], span))
         return self._rewriter.annotate(restored) if self._closed else restored
 
-    def findings(self) -> dict[str, int]:
-        """By type: the blocked values redacted, and other personal data that the session never held."""
+    def findings(self, public: Sequence[str] = ()) -> dict[str, int]:
+        """By type: the blocked values redacted, and other personal data that is neither the session's nor public."""
         if not self._closed:
             raise ValueError("Close the reply before asking for its findings.")
         spans = [edit.span for edit in self._whole_edits]
         counts = Counter(span.entity_type for span in spans if span.form is Form.REDACTED)
         held = [*spans, *self._rewriter.known_values(self._raw)]
         stretches = [Entity("", span.start, span.end, 1.0) for span in held]
-        stretches += [Entity("", start, end, 1.0) for start, end in self._rewriter.never_hidden.find(self._raw)]
+        for terms in (self._rewriter.never_hidden, Terms(public)):
+            stretches += [Entity("", start, end, 1.0) for start, end in terms.find(self._raw)]
         known = Cover((entity.start, entity.end) for entity in merged(stretches))
         counts.update(entity.entity_type for entity in self._detected if self._is_news(entity, known))
         return dict(counts)

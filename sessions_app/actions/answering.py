@@ -17,6 +17,7 @@ from sessions_app.errors import Refused
 from sessions_app.markdown import render_markdown
 from sessions_app.models import Key, Turn
 from sessions_app.providers import ProviderError
+from sessions_app.selectors.knowledge import public_values
 from sessions_app.selectors.providers import provider_of
 
 logger = logging.getLogger(__name__)
@@ -75,9 +76,10 @@ def _ask(claim: Claim) -> None:
     reader.close()
     # The held-back tail of a reply that was cut short may be half of a blocked value, which nothing would recognise.
     reply = reader.message if status is Turn.Status.DONE else shown
+    findings = reader.findings() and reader.findings(public_values(claim.session_id))
     facts = {"session": str(claim.session_id), "status": status, "seconds": round(time.monotonic() - began, 3)}
-    activity.info("answered", extra={"facts": facts | {"findings": reader.findings()}})
-    claims.finish(claim, status, reply, reader.findings(), problem)
+    activity.info("answered", extra={"facts": facts | {"findings": findings}})
+    claims.finish(claim, status, reply, findings, problem)
 
 
 def _relay(claim: Claim, chunks: Iterator[str], reader: ReplyReader) -> Turn.Status:

@@ -44,6 +44,7 @@ def erase_person(
     values = {query, *values_of(sessions, chosen)}
     reason = reasons.masked(reason, about=[*values, *names_in(sessions)])
     listed = {policy.pk: listed_terms(policy, values) for policy in Policy.objects.all()}
+    articles = [article.pk for article in articles_holding(query, values)]
     with transaction.atomic():
         policies = list(Policy.objects.select_for_update(no_key=True).order_by("pk"))
         locked = _lock([session.id for session in sessions])
@@ -52,7 +53,7 @@ def erase_person(
             raise Refused("Every one of these sessions is on legal hold, so nothing was erased.")
         terms = sum(_remove_terms(actor, policy, listed.get(policy.pk, set())) for policy in policies)
         details = {"cause": "request", "reason": reason, "held": len(locked) - len(erasable), "terms": terms}
-        receipt = _erase(actor, erasable, details)
+        receipt = _erase(actor, erasable, details | {"articles": articles})
     empty_the_write_ahead_log()
     return receipt
 

@@ -20,6 +20,7 @@ from sessions_app.models.ledger import SYSTEM_POSITION, message_position, reply_
 from sessions_app.models.sessions import message_place, reply_place
 from sessions_app.providers import Provider
 from sessions_app.providers.budget import ContextFull
+from sessions_app.selectors.knowledge import closed_articles
 
 ANSWERED = (Turn.Status.DONE, Turn.Status.STOPPED)
 ROOM_FOR_FILES = 0.7
@@ -105,11 +106,15 @@ def _history_before(session: ChatSession, index: int) -> dict[int, Message]:
     # A turn that was refused, stopped or too long before its own request must not slip out with a later one.
     turns = session.turns.filter(index__lt=index, request_count__gt=0, removed=False)
     # Columns, not models: a long session has hundreds of them for each request.
-    columns = turns.values_list("index", "status", "characters_used", "sealed_message", "sealed_reply")
-    for earlier, status, used, sealed_message, sealed_reply in columns:
+    columns = turns.values_list("index", "status", "characters_used", "article_ids", "sealed_message", "sealed_reply")
+    drawn_on = {article for row in columns for article in row[3]}
+    closed = closed_articles(session.owner, drawn_on) if drawn_on else set()
+    for earlier, status, used, article_ids, sealed_message, sealed_reply in columns:
         if message := session.open_message(sealed_message, message_place(earlier)):
             history[message_position(earlier)] = shortened(message, used)
-        if status in ANSWERED and (reply := session.open_message(sealed_reply, reply_place(earlier))):
+        # A reply may quote its passages, so it stays behind when the agent leaves their team.
+        is_resent = status in ANSWERED and closed.isdisjoint(article_ids)
+        if is_resent and (reply := session.open_message(sealed_reply, reply_place(earlier))):
             history[reply_position(earlier)] = reply
     return history
 

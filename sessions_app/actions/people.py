@@ -16,7 +16,7 @@ from sessions_app.actions.jobs import Progress, file_result
 from sessions_app.models import Export, Job
 from sessions_app.selectors.holdings import chosen_sessions, held_in, values_of
 from sessions_app.selectors.oversight import overseen_sessions
-from sessions_app.selectors.people import Identity, Match, find_person, names_in
+from sessions_app.selectors.people import Identity, Match, articles_holding, find_person, names_in
 
 MOST_MATCHES = 100
 
@@ -43,11 +43,12 @@ def export_access_request(job: Job, progress: Progress) -> dict[str, Any]:
     for session in sessions:
         held.append(held_in(session, chosen[str(session.id)]))
         progress(len(held), len(sessions))
-    reason = reasons.masked(
-        job.request["reason"], about=[job.request["query"], *values_of(sessions, chosen), *names_in(sessions)]
-    )
+    query, values = job.request["query"], values_of(sessions, chosen)
+    reason = reasons.masked(job.request["reason"], about=[query, *values, *names_in(sessions)])
     export = record_export(job.owner, Export.Kind.ACCESS_REQUEST, [session.id for session in sessions], reason)
     report = {"export": export.pk, "made_at": timezone.now().isoformat(timespec="seconds"), "sessions": held}
+    # A count only: an article is a team's own text, and may name others.
+    report["help_articles"] = len(articles_holding(query, values))
     if job.request["format"] == "json":
         text = json.dumps(report, indent=2, ensure_ascii=False)
         return file_result(f"access-request-{export.pk}.json", "application/json", text)

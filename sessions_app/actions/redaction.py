@@ -20,10 +20,10 @@ def redact_stored_text(session: ChatSession, conversation: Conversation) -> None
     turns = 0
     sent_in_clear: dict[str, str] = {}
     for turn in session.turns.all():
-        message, reply = turn.message, turn.reply
-        scrubbed = conversation.scrub(message), reply and conversation.scrub(reply)
-        if scrubbed != (message, reply):
-            turn.message, turn.reply = scrubbed
+        message, reply, passages = stored = turn.message, turn.reply, turn.passages
+        scrub = conversation.scrub
+        if (scrubbed := (scrub(message), reply and scrub(reply), passages and scrub(passages))) != stored:
+            turn.message, turn.reply, turn.passages = scrubbed
             changes.save_turn(turn)
             turns += 1
     for rendering in session.renderings.all():

@@ -1,7 +1,9 @@
 """Articles and passages. Every query here derives the teams from the user."""
 
 import re
+from collections.abc import Collection
 from functools import cache
+from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.db import connection
@@ -31,6 +33,17 @@ RANKED = {
 
 def readable_articles(user: User) -> QuerySet[Article]:
     return Article.objects.filter(team__members=user)
+
+
+def closed_articles(user: User, ids: Collection[int]) -> set[int]:
+    """Those of the ids whose article now belongs to a team that the user is not in."""
+    return set(Article.objects.filter(pk__in=ids).exclude(team__members=user).values_list("pk", flat=True))
+
+
+def public_values(session_id: UUID) -> list[str]:
+    """What admins approved as public, in the articles that the session's owner may read."""
+    articles = Article.objects.filter(team__members__chat_sessions=session_id)
+    return [value for values in articles.values_list("public_values", flat=True) for value in values]
 
 
 def best_passages(user: User, question: str) -> list[Passage]:

@@ -14,7 +14,7 @@ from sessions_app.errors import Refused
 from sessions_app.models import AuditEvent, Job, Policy
 from sessions_app.selectors.holdings import beyond_reach, chosen_sessions, values_of
 from sessions_app.selectors.oversight import audit_trail, overseen_sessions
-from sessions_app.selectors.people import Identity
+from sessions_app.selectors.people import Identity, articles_holding
 from sessions_app.views.access import SignedInRequest, for_compliance
 from sessions_app.views.jobs import started
 
@@ -28,6 +28,7 @@ def find(request: SignedInRequest) -> HttpResponse:
             matches, has_more = people.search(request.user, context["query"], context["reason"], page)
             is_exact = Identity.parse(context["query"]).is_unique
             context |= {"matches": matches, "next_page": has_more and page + 1, "is_exact": is_exact, "searched": True}
+            context["articles"] = articles_holding(context["query"])
         except Refused as refusal:
             context["problem"] = refusal
     return render(request, "dashboard/people/find.html", context)
@@ -52,11 +53,12 @@ def preview(request: SignedInRequest) -> HttpResponse:
         return render(request, "dashboard/people/find.html", {**request.POST.dict(), "problem": refusal}, status=400)
     values = {asked["query"], *values_of(sessions, asked["chosen"])}
     erasable = [session for session in sessions if not session.on_hold]
+    articles = [article.pk for article in articles_holding(asked["query"], values)]
     context = {
         "sessions": sessions,
         "erasable": len(erasable),
         "terms": sum(len(listed_terms(policy, values)) for policy in Policy.objects.all()),
-        "outside": beyond_reach(erasable),
+        "outside": beyond_reach(erasable) | {"articles": articles},
         "carried": [(name, item) for name in ("query", "reason", "ticked") for item in request.POST.getlist(name)],
     }
     return render(request, "dashboard/people/preview.html", context)

@@ -16,7 +16,6 @@ def test_an_agent_hides_lifts_and_protects(chat, provider):
 
     first.locator(".bubble").evaluate(SELECT, "blue heron")
     expect(chat.button("Hide this")).to_be_visible()
-    page.screenshot(path="/tmp/c8-1.png")
     chat.button("Hide this").click()
     page.get_by_label("Hide it as").select_option(label="Confidential data")
     chat.button("Hide").click()
@@ -25,7 +24,6 @@ def test_an_agent_hides_lifts_and_protects(chat, provider):
     bank = first.locator(".bubble mark", has_text="Chase")
     bank.press("Enter")
     expect(chat.button("Not personal")).to_be_visible()
-    page.screenshot(path="/tmp/c8-2.png")
     assert Axe().run(page).response["violations"] == []
     chat.button("Not personal").click()
     expect(bank).to_have_count(0)

@@ -44,7 +44,7 @@ def sent(conversation, history):
 @pytest.mark.parametrize("text", ["blue heron", "will", "77"])
 def test_hidden_text_leaves_the_whole_history_and_comes_back_in_replies(kind, text):
     conversation, history = begin(f"ask about {text} today", f"so {text.upper()} it is", threshold=99)
-    _, value_id = conversation.hide(text, kind, history)
+    conversation.hide(text, kind, history)
     history.append(conversation.screen(f"and {text} again", 2).message)
 
     assert f" {text} " not in sent(conversation, history).lower()

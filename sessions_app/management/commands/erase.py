@@ -8,7 +8,7 @@ from sessions_app.actions.erasure import erase_person
 from sessions_app.errors import Refused
 from sessions_app.management.base import PreparingCommand
 from sessions_app.models import ChatSession
-from sessions_app.selectors.people import Identity, Match, find_person, names_in
+from sessions_app.selectors.people import Identity, Match, articles_holding, find_person, names_in
 from sessions_app.templatetags.camp import in_words
 
 
@@ -29,6 +29,8 @@ class Command(PreparingCommand):
             matches = list(find_person(ChatSession.objects.select_related("owner"), person))
             masked = reasons.masked(reason, about=[value, *names_in(match.session for match in matches)])
             audit.record(audit.Action.PERSON_SEARCHED, by=person.kind, sessions=len(matches), reason=masked)
+            for article in articles_holding(value):
+                self.say(f"Article {article.pk} of team {article.team} holds it. An admin must edit or delete that.")
             self.say(f"Sessions that hold it: {len(matches)}. Each is erased whole, and that cannot be undone.")
             chosen = [match for match in matches if self.is_chosen(match, yes)]
             if not yes and not chosen and (matches or not self.ask("Remove it from the policies' term lists?")):

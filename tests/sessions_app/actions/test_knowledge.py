@@ -29,7 +29,7 @@ def test_neither_team_gets_the_others_passages_or_pages_even_just_after_a_move(a
     claims = other.teams.create(name="Claims")
     ours = write(team, "Ours", "A refund takes a week.")
     # More and better matches than fit, so that filtering after the limit would leave the agent none.
-    theirs = [write(claims, "Theirs", "Refund refund refund.") for _ in range(4)][0]
+    theirs, *_ = [write(claims, "Theirs", "Refund refund refund.") for _ in range(4)]
     client.force_login(agent)
 
     def pages():
@@ -96,7 +96,8 @@ def test_edited_and_deleted_words_leave_the_index(agent, team):
     if connection.vendor == "sqlite":
         with connection.cursor() as cursor:
             index = b"".join(row[0] for row in cursor.execute("SELECT block FROM passage_search_data").fetchall())
-        assert b"zebra" not in index and b"quokka" not in index
+        assert b"zebra" not in index
+        assert b"quokka" not in index
 
 
 def test_a_person_is_found_in_articles_in_any_format(team):

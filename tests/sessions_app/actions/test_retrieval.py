@@ -56,3 +56,28 @@ def test_passages_are_screened_scored_and_in_the_ledger_apart_from_public_values
     assert (turn.decision, set(turn.types)) == ("PSEUDONYMIZE", {"PERSON", "LOCATION", "PHONE_NUMBER"})
     assert [part in sent for part in ("help@example.org", "Torres", "555-0132")] == [True, False, False]
     assert session.requests.get().messages()[-1].text == sent
+
+
+def test_a_reply_that_quotes_a_passage_is_not_sent_again_after_a_move(agent, teams, say, provider):
+    say(QUESTION)
+    say("Thanks")
+    agent.teams.set([teams[1]])
+    say("Thanks again")
+
+    assert ["fortnight" in str(request) for request in provider.requests] == [True, True, False]
+
+
+def test_a_public_value_in_a_reply_is_no_finding(teams, say, provider):
+    add_article(teams[0], "For a toaster write to help@example.org.", public=["help@example.org"])
+    provider.reply = lambda messages: "Write to help@example.org or to jo@example.net."
+
+    assert say("Who handles a toaster?").findings == {"EMAIL_ADDRESS": 1}
+
+
+def test_a_blocked_value_that_is_recognised_later_leaves_the_stored_passages(teams, session, say):
+    add_article(teams[0], "For a toaster quote 512347891.")
+    assert "512347891" in say("Who handles a toaster?").passages.text
+
+    say("Her SSN is 512-34-7891.")
+
+    assert "512347891" not in session.turns.first().passages.text

@@ -34,7 +34,8 @@ def test_blocked_values_are_removed_from_the_title_too_and_the_audit_holds_count
 def test_a_file_with_personal_data_is_saved_after_a_warning_with_the_ticked_values_public(post):
     text = b"Write to help@example.com or jo@example.org.\r\nThe SSN is 512-34-7891."
     warning = post(file=SimpleUploadedFile("contacts.txt", text))
-    assert "looks like personal data" in warning.text and "512-34" not in warning.text
+    assert "looks like personal data" in warning.text
+    assert "512-34" not in warning.text
     assert not Article.objects.exists()
 
     again = shown(warning)
@@ -55,7 +56,8 @@ def test_an_edit_keeps_or_withdraws_an_approval_and_deletion_is_audited(post, cl
     post(path + "change/", **shown(post(path + "change/", **fields)))
     assert Article.objects.get().public_values == []
     post(path + "delete/", post="yes")
-    assert not Article.objects.exists() and not LogEntry.objects.exists()
+    assert not Article.objects.exists()
+    assert not LogEntry.objects.exists()
     assert AuditEvent.objects.filter(action="article_deleted", actor="boss").count() == 1
 
 
