@@ -1,12 +1,13 @@
 """What a person may overrule: a value that detection missed, and a detection that is wrong."""
 
+import re
 from collections.abc import Sequence
 
 from engine.entities import ENTITY_TYPES, Entity
 from engine.extraction import enter_value, retire_values
 from engine.masking.pairs import Kind
 from engine.masking.phrases import Terms
-from engine.masking.rewriter import Rewriter
+from engine.masking.rewriter import HIDDEN_TERM, Rewriter
 from engine.masking.spans import Cover
 from engine.masking.stand_ins import Mint
 from engine.masking.tokens import key_of
@@ -15,6 +16,7 @@ from engine.policy import Policy
 from engine.state import SessionState
 
 LONGEST = 200
+_SHORT_NUMBER = re.compile(r"\d{1,4}")
 
 
 class CannotCorrect(ValueError):
@@ -42,7 +44,11 @@ def as_written(text: str, history: Sequence[Message]) -> str:
 
 def hide(policy: Policy, state: SessionState, text: str, kind: str, history: Sequence[Message]) -> int:
     mint = Mint(state.secret, state.vault, nearby=tuple(message.text for message in history))
-    value_id = enter_value(Rewriter(policy, state), mint, text, Entity(kind, 0, len(text), 1.0))
+    rewriter = Rewriter(policy, state)
+    if rewriter.uses_pseudonym(kind) and _SHORT_NUMBER.fullmatch(key_of(text)):
+        # In a reply, a made-up short number would pass for any number. A placeholder can be restored.
+        kind = HIDDEN_TERM
+    value_id = enter_value(rewriter, mint, text, Entity(kind, 0, len(text), 1.0))
     # A surname that came before its full name is a value of its own.
     parts = {alias.real_key for alias in state.vault.aliases if alias.value_id == value_id and alias.kind != Kind.ECHO}
     values = state.registry.values.values()

@@ -67,7 +67,7 @@ class ArticleForm(forms.ModelForm):  # type: ignore[type-arg]
         digest = sha256(repr(sorted(personal)).encode()).hexdigest()
         # If the form comes back, it holds the file's text and no blocked value.
         self.data = self.data.copy()  # type: ignore[attr-defined]
-        self.data.update({"title": given["title"], "text": given["text"], "warned_of": digest})  # type: ignore[attr-defined]
+        self.data.update({"title": given["title"], "text": given["text"], "warned_of": digest})
         if personal.keys() - set(given["public"]) and given["warned_of"] != digest:
             self.is_warning = True
             raise forms.ValidationError(

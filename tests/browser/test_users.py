@@ -22,7 +22,7 @@ def test_an_admin_unlocks_a_user_and_a_new_password_closes_their_socket(visitor,
     check_look(page)
     page.goto("/admin/")
     tabs = page.get_by_role("navigation", name="Admin").get_by_role("link")
-    expect(tabs).to_have_text(["Policies", "Providers", "Teams", "Articles", "Users"])
+    expect(tabs).to_have_text(["Policies", "Corrections", "Providers", "Teams", "Articles", "Users"])
     check_look(page)
     tabs.last.click()
     page.get_by_label("By username").fill(username)

@@ -57,8 +57,8 @@ def test_hidden_text_leaves_the_whole_history_and_comes_back_in_replies(kind, te
 
 
 def test_hidden_text_takes_in_a_value_that_it_overlaps_and_beats_the_never_hidden_list():
-    conversation, history = begin("I live in Austin annex now", threshold=99, never_hidden=("annex",))
-    conversation.hide("Austin annex", "CONFIDENTIAL_DATA", history)
+    conversation, history = begin("I live in Austin, by the annex now", threshold=99, never_hidden=("annex",))
+    conversation.hide("Austin, by the annex", "CONFIDENTIAL_DATA", history)
     assert sent(conversation, history) == "I live in [CONFIDENTIAL_DATA_1] now"
 
 

@@ -163,7 +163,8 @@ def test_an_export_is_imported_after_a_preview_of_the_difference(client, encodin
     exported = client.get(f"{ROOT}{policy('Strict').pk}/export/").text.replace("\n", "\r\n").encode(encoding)
 
     preview = client.post(f"{ROOT}import/", {"file": SimpleUploadedFile("p.json", exported), "policy": policy().pk})
-    assert (preview.context["changes"], policy().threshold) == ([("Threshold", "2.0", "0.0")], 2)
+    assert preview.context["changes"] == [("Threshold", "2.0", "0.0"), ("Agents may lift a detection", "Yes", "No")]
+    assert policy().threshold == 2
     client.post(f"{ROOT}import/", preview.context["hidden"])
     assert policy().threshold == 0
 
