@@ -18,6 +18,7 @@ from engine.detection.medical import find_medical
 from engine.detection.places import complete_places
 from engine.detection.rules import blocked_rules, other_rules
 from engine.detection.second_opinion import SecondOpinion
+from engine.detection.tables import within_cells
 from engine.entities import ENTITY_TYPES, Entity
 
 
@@ -47,7 +48,8 @@ class _ConversationContext(ContextAwareEnhancer):
         recognizers: list[EntityRecognizer],
         context: list[str] | None = None,
     ) -> list[RecognizerResult]:
-        return _results(complete_places(text, read_as_answer(text, context or (), _entities(raw_results))))
+        findings = read_as_answer(text, context or (), _entities(raw_results))
+        return _results(within_cells(text, complete_places(text, findings)))
 
 
 @cache

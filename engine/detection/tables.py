@@ -2,8 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date, timedelta
+from itertools import groupby, pairwise
 from typing import NamedTuple
+
+from engine.entities import Entity
 
 _LINE = re.compile(r"[^\r\n]+")
 _BLANK_LINE = re.compile(r"\n[ \t]*\r?\n\Z|\r[ \t]*\r\Z")
@@ -16,6 +20,9 @@ _NUMBER = re.compile(
     r"(?P<number>(?P<exponent>\d[.,]\d{1,16}[Ee]\+?\d\d?)"
     r"|(?P<whole>\d{1,3}(?:[,.' ]\d{3}){1,6}|\d{1,20})(?:[.,]\d\d?)?)"
 )
+# Not a comma and a space, which may be prose that looks like a table.
+_WALL = re.compile(r'"?(?:[,;\t]|\r?\n)"?')
+_NAMED_TYPES = {"PERSON", "LOCATION", "ORGANIZATION"}
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 
 
@@ -46,6 +53,25 @@ def cells(text: str) -> Iterator[Cell]:
                 continue
         mark, headings = _header(line[0])
         rival, may_head = [], True
+
+
+def within_cells(text: str, findings: list[Entity]) -> list[Entity]:
+    """Cuts a name or place that runs on into the next cell or row, since one stand-in for both would merge them."""
+    walls = {
+        offset
+        for left, right in pairwise(sorted({(cell.start, cell.end) for cell in cells(text)}))
+        if _WALL.fullmatch(text, left[1], right[0])
+        for offset in range(left[1], right[0])
+    }
+    cut = []
+    for found in findings:
+        if not walls or found.entity_type not in _NAMED_TYPES:
+            cut.append(found)
+            continue
+        runs = groupby(range(found.start, found.end), walls.__contains__)
+        pieces = (list(offsets) for is_wall, offsets in runs if not is_wall)
+        cut += [replace(found, start=piece[0], end=piece[-1] + 1) for piece in pieces]
+    return cut
 
 
 def number_in(text: str, cell: Cell) -> tuple[int, int, list[str]]:

@@ -13,6 +13,7 @@ from engine.detection.rules.rule import (
     FIELD,
     START,
     UNIT,
+    WRAP,
     Rule,
     is_not_date,
     needing,
@@ -92,6 +93,14 @@ _NUMBERS = (
         rf"\d{{3}}[ .-]\d{{4}}{_EXTENSION}{END}",
         unless=AFTER_REFERENCE,
         needs=r"\d{3}[ .-]\d{4}",
+    ),
+    # Wrapped by a mail program or a page. Only once, since a column of figures is no phone number.
+    Rule(
+        "PHONE_NUMBER",
+        rf"(?:\([2-9]\d\d\)|{START}[2-9]\d\d)(?:{WRAP}[2-9]\d\d[ .-]|[ .-][2-9]\d\d{WRAP})\d{{4}}{END}",
+        0.7,
+        unless=AFTER_REFERENCE,
+        needs=r"\d\)?[ -]?\r?\n[> ]*\d",
     ),
     Rule(
         "PHONE_NUMBER", rf"(?<![\w+])(?:\+ ?|00)\d(?:[ ().-]{{0,3}}\d){{7,14}}{_EXTENSION}{END}", 0.9, check=_is_phone

@@ -77,6 +77,8 @@ RULES = (
     ),
     Rule("PERSON", rf"\b{_ANY_WORD}", 0.8, r"(?:my|his|her|your) (?:full |first |last )?name", " is ", check=_is_name),
     Rule("PERSON", rf"\b{_ANY_WORD}(?: {WORD}){{0,3}}", 0.8, _NAME_FIELD, FIELD, then=r"(?![:=])", check=_is_name),
+    # A table's heading, or the label in a form's first column.
+    Rule("PERSON", rf"\b{WORD}(?: {WORD}){{1,2}}", 0.8, "customer|client|patient|caller", r"\t", check=_is_name),
     Rule("PERSON", rf"\b{WORD} {WORD}", 0.5, check=_is_unmistakable_name),
     Rule("PERSON", rf"(?<=[a-z:] ){WORD} {WORD}", 0.5, check=_is_listed_name),
     Rule(

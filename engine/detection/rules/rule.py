@@ -26,7 +26,9 @@ FIELD = r"""[\\"'*` ]{0,3}[:=][\\"'*` \t]{0,20}"""
 START = r"(?<![^\W_])(?<![$€£])(?<!\d[./-])"
 END = r"(?![^\W_]|[./-]\d)"
 UNIT = r"(?! ?(?:%|(?:dollars|usd|eur|euros|gbp|pounds|times|points|users|items|days|hours|minutes|ms|gb|mb)\b))"
-SEP = r"(?:[ \t]{0,2}[-._/][ \t]{0,2}|[ \t]{1,3}|\r?\n)"
+# A mail program wraps a line inside a number, and may then quote it.
+WRAP = r"[ -]?\r?\n(?:> ?){0,3}"
+SEP = rf"(?:[ \t]{{0,2}}[-._/][ \t]{{0,2}}|[ \t]{{1,3}}|{WRAP})"
 
 REFERENCES = (
     r"order|ticket|case|invoice|inv|tracking|ref|reference|sku|serial|imei|isbn|error|build|version|part|model|rma"

@@ -23,6 +23,8 @@ BLOCKED = [
     "run curl -u admin:«CREDENTIAL:S3cret!x» again",
     "Here is my PIN. «CARD_SECURITY_CODE:4821» is the new one",
     "acct no. «ACCOUNT_NUMBER:55912» got frozen",
+    "> my card is «CREDIT_CARD:4111 1111 \n> 1111 1111» thanks",
+    "> > SSN is «US_SSN:512-34-\n> > 7891», she says",
     "ac «ACCOUNT_NUMBER:5541», card «CREDIT_CARD:9564» declined",
     "the last four digits are «ACCOUNT_NUMBER:2568»",
     "card «CREDIT_CARD:4111*1111*1111*1111», sec code «CARD_SECURITY_CODE:123»",
@@ -86,6 +88,10 @@ OTHERS = [
     "he typed «CREDENTIAL:Winter2023» as his password",
     "she is «AGE:thirty-four» years old, and he is in his «AGE:late 40s»",
     "blood type «MEDICAL:O-», on «MEDICAL:insulin»",
+    "Customer\t«PERSON:Grace Hill»\nPlan\tGold",
+    "Ticket\tCustomer\tStatus\n4411\t«PERSON:Bill Long»\topen",
+    "> try her on «PHONE_NUMBER:415 555\n> 0132» today",
+    "try her on «PHONE_NUMBER:(415)\n555-0132» today",
     "Send the password to «PERSON:Maria Lopez».",
     "pt is a «AGE:67»M, hx of «MEDICAL:CHF» and «MEDICAL:afib»",
     "«AGE:34»F with «MEDICAL:T2DM», «MEDICAL:htn»",
@@ -146,6 +152,8 @@ OTHERS = [
 
 HARMLESS = [
     "router 5420",
+    "Customer\tOrder Number\tTotal",
+    "totals:\n415\n555\n1320",
     "Please reset your PIN. 1500 customers were affected.",
     "I closed the account. 2024 was a slow year.",
     "Error: password is Required. The password is Case sensitive.",
