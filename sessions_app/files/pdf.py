@@ -1,12 +1,15 @@
 import logging
+import re
 from collections.abc import Iterator
 from io import BytesIO
+from itertools import pairwise
 
-from pypdf import PdfReader
+from pypdf import PageObject, PdfReader
 
 from sessions_app.errors import Refused
 
 _MOST_PAGES = 1000
+_BETWEEN_COLUMNS = re.compile(r"(?<=\S) {3,}+(?=\S)")
 
 # Its warnings quote the file.
 logging.getLogger("pypdf").setLevel(logging.CRITICAL + 1)
@@ -21,10 +24,33 @@ def read_pdf(data: bytes) -> Iterator[str]:
     without_text = 0
     for page in reader.pages:
         if text := page.extract_text().strip():
-            yield text
+            yield _with_columns(text, page)
         else:
             without_text += 1
     if without_text == len(reader.pages):
         raise Refused("This PDF holds no text: it is scanned or blank. CAMP cannot read pictures of text.")
     if without_text:
         yield f"\n(Scanned or blank pages were left out: {without_text}.)"
+
+
+def _with_columns(text: str, page: PageObject) -> str:
+    """Puts tabs between a table's cells, so that the detector finds each cell's heading.
+
+    Only the layout shows the gaps. It cannot replace the text: it mixes columns of prose, and skips embedded forms.
+    """
+    laid_out = page.extract_text(extraction_mode="layout", layout_mode_space_vertically=False).splitlines()
+    rows = {
+        tuple(line.split()): "\t".join(" ".join(cell.split()) for cell in _BETWEEN_COLUMNS.split(line))
+        for pair in pairwise(laid_out)
+        if _are_aligned(*pair)
+        for line in pair
+    }
+    return "\n".join(rows.get(tuple(line.split()), line) for line in text.splitlines())
+
+
+def _are_aligned(upper: str, lower: str) -> bool:
+    """Justified prose has wide gaps too, and a tab there would split a value. But its gaps do not line up."""
+    above, below = (list(_BETWEEN_COLUMNS.finditer(line)) for line in (upper, lower))
+    return len(above) == len(below) > 0 and all(
+        one.start() < other.end() and other.start() < one.end() for one, other in zip(above, below, strict=True)
+    )

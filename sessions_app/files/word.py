@@ -1,5 +1,6 @@
 from collections.abc import Iterable, Iterator
 from io import BytesIO
+from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from docx import Document
@@ -11,6 +12,7 @@ from sessions_app.errors import Refused
 from sessions_app.files.limits import TOO_MUCH_TEXT
 
 _MOST_MARKUP = 20 * 1024 * 1024  # Word writes up to about 100 bytes of markup for each character
+_MOST_COLUMNS = 63  # Word's own limit
 _OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 _PARAGRAPH, _ROW, _CELL, _RUN = map(qn, ("w:p", "w:tr", "w:tc", "w:r"))
 _OLDER_COPY = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
@@ -48,11 +50,18 @@ def _lines(elements: Iterable[BaseOxmlElement]) -> Iterator[str]:
         if element.tag == _PARAGRAPH:
             yield "".join(_runs(element))
         elif element.tag == _ROW:
-            # A row stays on one line, so that the detector finds each cell's heading.
-            cells = (cell for cell in element.iter(_CELL) if next(cell.iterancestors(_ROW)) is element)
-            yield "\t".join(" ".join(" ".join(_lines(cell)).split()) for cell in cells)
+            yield _row(element)
         elif element.tag != _OLDER_COPY:
             yield from _lines(element)
+
+
+def _row(row: Any) -> str:
+    """A row stays on one line, and a cell in its column, so that the detector finds each cell's heading."""
+    texts = [""] * min(row.grid_before, _MOST_COLUMNS)
+    for cell in row.iter(_CELL):
+        if next(cell.iterancestors(_ROW)) is row:
+            texts += [" ".join(" ".join(_lines(cell)).split()), *[""] * (min(cell.grid_span, _MOST_COLUMNS) - 1)]
+    return "\t".join(texts)
 
 
 def _runs(parent: BaseOxmlElement) -> Iterator[str]:

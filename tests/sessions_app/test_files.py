@@ -17,10 +17,11 @@ from sessions_app.files import LARGEST_FILE, MOST_CHARACTERS, read_file
 def pdf(*pages, password=None):
     writer, saved = PdfWriter(), BytesIO()
     font = DictionaryObject({NameObject("/BaseFont"): NameObject("/Helvetica")})
-    for text in pages:
+    for words in pages:
+        placed = [(50, 700, words)] if isinstance(words, str) else words
         page, content = writer.add_blank_page(600, 800), ContentStream(None, None)
         page["/Resources"][NameObject("/Font")] = DictionaryObject({NameObject("/F1"): font})
-        content.set_data(f"BT /F1 12 Tf 50 700 Td ({text}) Tj ET".encode())
+        content.set_data(" ".join(f"BT /F1 12 Tf {x} {y} Td ({text}) Tj ET" for x, y, text in placed).encode())
         page.replace_contents(content)
     if password:
         writer.encrypt(password)
@@ -60,6 +61,7 @@ def test_json_escapes_are_spelled_out():
         ("a.csv", "PIN,Salary\n4821.0,about 84500.50", "[BLOCKED],about [SALARY_1]"),
         ("a.csv", 'Note,Quantity\none,"4,821"', 'one,"4,821"'),
         ("a.json", '{"pin": 4821.0}', '{"pin": [BLOCKED]}'),
+        ("a.json", '{"rate": 1e-7, "pin": 4.821E3}', '{"rate": 1e-7, "pin": [BLOCKED]}'),
         ("a.log", "PIN: \x1b[32m4821\x1b[0m", "PIN: [BLOCKED]"),
     ],
     ids=lambda value: value[:30],
@@ -84,6 +86,54 @@ def test_an_email_gives_decoded_headers_and_text_without_its_attachments():
         "From: José Muñoz <jose@example.com>\nSubject: Reçu\n\nSSN 512-34-7891 & more\n\nPIN\t4821\n\n"
         "(This e-mail's own attachments were left out: 1.)"
     )
+
+
+@pytest.mark.parametrize(
+    ("rows", "text"),
+    [
+        ("<tr><td>A<td>B<td>PIN<tr><td colspan=2><p>one<p>two<td>4821", "A\tB\tPIN\none two\t\t4821"),
+        ("<tr><td rowspan=2>A<td>PIN\n<tr><td>4821<tr><td><td>7716", "A\tPIN\n\t4821\n\t7716"),
+        ("<tr><td><img><td>Thanks,<br>Maria", "Thanks,\nMaria"),
+        ("<tr><td>A<td>PIN<tr><td>one<td>4821<tr><td><table><tr><td>Bye</table>", "A\tPIN\none\t4821\n\nBye"),
+    ],
+)
+def test_an_emails_cells_stay_in_their_columns_unless_they_only_lay_it_out(rows, text):
+    mail = f"Subject: Hi\nContent-Type: text/html\n\n<table>{rows}</table>"
+    assert read_file("a.eml", mail.encode()) == f"Subject: Hi\n\n{text}"
+
+
+def test_an_email_is_read_past_a_picture_and_past_an_empty_plain_version():
+    mail = EmailMessage()
+    mail["Subject"] = "Hi"
+    mail.set_content(" ")
+    mail.add_alternative("<p>Before</p>", subtype="html")
+    mail.add_attachment(b"\x89PNG", "image", "png", disposition="inline")
+    mail.add_attachment("After", disposition="inline")
+    assert read_file("a.eml", bytes(mail)) == (
+        "Subject: Hi\n\nBefore\n\nAfter\n\n(This e-mail's own attachments were left out: 1.)"
+    )
+
+
+@pytest.mark.parametrize(("declared", "used"), [("us-ascii", "utf-8"), ("unknown-8bit", "cp1252"), ("cp850", "cp850")])
+def test_an_email_is_read_whatever_encoding_it_declares(declared, used):
+    mail = f"Subject: Hi\nContent-Type: text/plain; charset={declared}\n\nJosé"
+    assert read_file("a.eml", mail.encode(used)) == "Subject: Hi\n\nJosé"
+
+
+def test_a_word_cell_stays_in_its_column_after_merged_cells():
+    document, saved = Document(), BytesIO()
+    table = document.add_table(2, 3)
+    table.cell(0, 2).text, table.cell(1, 2).text = "PIN", "4821"
+    table.cell(0, 0).text, table.cell(0, 1).text = "A", "B"
+    table.cell(1, 0).merge(table.cell(1, 1)).text = "one"
+    document.save(saved)
+    assert read_file("a.docx", saved.getvalue()) == "A\tB\tPIN\none\t\t4821"
+
+
+def test_a_pdfs_table_gets_tabs_and_its_justified_prose_does_not():
+    table = [(50, 700, "Note"), (250, 700, "PIN"), (50, 680, "late parcel"), (250, 680, "4821")]
+    prose = [(50 + 80 * place, 660, word) for place, word in enumerate(["on", "415", "555", "0132"])]
+    assert read_file("a.pdf", pdf(table + prose)) == "Note\tPIN\nlate parcel\t4821\non 415 555 0132"
 
 
 def test_a_word_file_gives_header_body_tables_and_footer_in_order():
@@ -115,6 +165,7 @@ def test_text_at_the_limit_is_read_whole():
         (".txt", lambda: b"a" * (MOST_CHARACTERS + 1), "too much text"),
         (".pdf", lambda: pdf(*["a" * 70_000] * 3), "too much text"),
         (".docx", lambda: archive("word/document.xml", b"a" * 21 * 2**20), "too much text"),
+        (".eml", lambda: b"To: Torres\nContent-Type: text/html\n\n<table><tr>" + b"<td colspan=99>" * 11, "too much"),
         (".txt", lambda: "Torres".encode("utf-16-le"), "unknown encoding"),
         (".pdf", lambda: b"", "empty"),
         (".md", lambda: b" \r\n", "empty"),
