@@ -1,6 +1,7 @@
 """Saving and deleting a team's articles."""
 
 import re
+import sys
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -32,8 +33,7 @@ class ScreenedArticle:
     @property
     def personal(self) -> dict[str, str]:
         """Each detected value that remains, as written, with its type."""
-        pieces = (*self.title.pieces(), *self.text.pieces())
-        return {piece: span.entity_type for piece, span in pieces if span and span.form is Form.REAL}
+        return _values(self.title) | _values(self.text)
 
     @property
     def removed(self) -> Counter[str]:
@@ -64,8 +64,10 @@ def save_article(
     article.save()
     if article.passages.all().delete()[0]:
         _forget_old_text()
+    in_title = _values(screened.title)
     Passage.objects.bulk_create(
-        Passage(article=article, title=article.title, text=text) for text in _passages(screened.text)
+        Passage(article=article, title=article.title, text=text, detected=in_title | detected)
+        for text, detected in _passages(screened.text)
     )
     counts = {
         "removed": screened.removed,
@@ -89,12 +91,17 @@ def _forget_old_text() -> None:
     transaction.on_commit(empty_the_write_ahead_log)
 
 
-def _passages(message: Message) -> Iterator[str]:
+def _values(message: Message, start: int = 0, end: int = sys.maxsize) -> dict[str, str]:
+    spans = (span for span in message.spans if start <= span.start < end and span.form is Form.REAL)
+    return {message.text[span.start : span.end]: span.entity_type for span in spans}
+
+
+def _passages(message: Message) -> Iterator[tuple[str, dict[str, str]]]:
     start = 0
     while start < len(message.text):
         end = _end_of_passage(message, start)
         if passage := message.text[start:end].strip():
-            yield passage
+            yield passage, _values(message, start, end)
         start = end
 
 

@@ -20,7 +20,7 @@ from sessions_app.models.ledger import SYSTEM_POSITION, message_position, reply_
 from sessions_app.models.sessions import message_place, reply_place
 from sessions_app.providers import Provider
 from sessions_app.providers.budget import ContextFull
-from sessions_app.selectors.knowledge import closed_articles
+from sessions_app.selectors.knowledge import closed_articles, teams_of_articles
 
 ANSWERED = (Turn.Status.DONE, Turn.Status.STOPPED)
 ROOM_FOR_FILES = 0.7
@@ -41,7 +41,7 @@ def _protect_and_record(read: ChatSession, claim: Claim, provider: Provider) -> 
     own = claim.turn_in(read)
     if own.removed:
         raise StoppedBeforeSending
-    history = _history_before(read, claim.index)
+    history, team_ids = _history_before(read, claim.index)
     positions = [*history, message_position(claim.index)]
     conversation = read.load_conversation()
     try:
@@ -61,6 +61,8 @@ def _protect_and_record(read: ChatSession, claim: Claim, provider: Provider) -> 
         last_position=positions[-1],
         omitted_turns=len({turn_at(position) for position in positions[: prompt.dropped]}),
     )
+    if own.article_ids:
+        team_ids |= teams_of_articles(own.article_ids)
     renderings, in_clear = _new_renderings(request, sent, conversation)
 
     # Pages hear of it once the reply is under way, so that their fetching does not delay its first word.
@@ -74,9 +76,11 @@ def _protect_and_record(read: ChatSession, claim: Claim, provider: Provider) -> 
         turn.request_count += 1
         turn.omitted_turns = request.omitted_turns
         turn.characters_used, turn.article_ids = own.characters_used, own.article_ids
+        turn.team_ids = sorted(team_ids)
         if not turn.article_ids and turn.request_count == 1:
             turn.passages = None
-        changes.save_turn(turn, "request_count", "omitted_turns", "characters_used", "article_ids", "sealed_passages")
+        knowledge = "article_ids", "team_ids", "sealed_passages"
+        changes.save_turn(turn, "request_count", "omitted_turns", "characters_used", *knowledge)
         details = {"turn": turn.index + 1, "provider": provider.name, "model": provider.model}
         audit.record(audit.Action.REQUEST_SENT, read.owner, read.id, request=request.number, **details)
         note_sent_in_clear(session, in_clear)
@@ -101,22 +105,27 @@ def _protect(conversation: Conversation, history: list[Message], turn: Turn, pro
             turn.characters_used = length
 
 
-def _history_before(session: ChatSession, index: int) -> dict[int, Message]:
-    history = {}
+def _history_before(session: ChatSession, index: int) -> tuple[dict[int, Message], set[int]]:
+    """The messages to send again, and the teams whose passages the replies among them may quote."""
+    history, quoted = {}, set[int]()
     # A turn that was refused, stopped or too long before its own request must not slip out with a later one.
     turns = session.turns.filter(index__lt=index, request_count__gt=0, removed=False)
     # Columns, not models: a long session has hundreds of them for each request.
-    columns = turns.values_list("index", "status", "characters_used", "article_ids", "sealed_message", "sealed_reply")
+    columns = turns.values_list(
+        "index", "status", "characters_used", "article_ids", "team_ids", "sealed_message", "sealed_reply"
+    )
     drawn_on = {article for row in columns for article in row[3]}
     closed = closed_articles(session.owner, drawn_on) if drawn_on else set()
-    for earlier, status, used, article_ids, sealed_message, sealed_reply in columns:
+    own_teams = set(session.owner.teams.values_list("pk", flat=True)) if any(row[4] for row in columns) else set()
+    for earlier, status, used, article_ids, team_ids, sealed_message, sealed_reply in columns:
         if message := session.open_message(sealed_message, message_place(earlier)):
             history[message_position(earlier)] = shortened(message, used)
-        # A reply may quote its passages, so it stays behind when the agent leaves their team.
-        is_resent = status in ANSWERED and closed.isdisjoint(article_ids)
+        # A reply may quote passages, or an earlier reply that did, so it stays behind when the agent leaves their team.
+        is_resent = status in ANSWERED and closed.isdisjoint(article_ids) and own_teams.issuperset(team_ids)
         if is_resent and (reply := session.open_message(sealed_reply, reply_place(earlier))):
             history[reply_position(earlier)] = reply
-    return history
+            quoted.update(team_ids)
+    return history, quoted
 
 
 def _as_sent(message: Message) -> Message:

@@ -1,15 +1,18 @@
 """Team knowledge for one turn. Passages are screened and scored like the agent's own text."""
 
+import re
 from dataclasses import replace
 from typing import NamedTuple
 
 from django.contrib.auth.models import User
 
 from engine.conversation import Conversation, Screening
+from engine.detection import Pattern
 from engine.messages import Message
 from sessions_app.selectors.knowledge import best_passages, readable_articles
 
 LONGEST_QUESTION = 2000
+LONGEST_VALUE = 490  # escaped, it must fit a pattern
 HEADING = "These passages from our help articles may be useful."
 
 
@@ -24,10 +27,17 @@ def retrieve(user: User, conversation: Conversation, question: Message, turn_ind
     if not passages:
         return None
     public = (value for passage in passages for value in passage.article.public_values if any(map(str.isalnum, value)))
-    lenient = replace(conversation.policy, never_hidden=(*conversation.policy.never_hidden, *public))
+    detected = (_exactly(value, kind) for passage in passages for value, kind in passage.detected.items())
+    own = conversation.policy
+    policy = replace(own, never_hidden=(*own.never_hidden, *public), patterns=(*own.patterns, *detected))
     text = "\n\n".join([HEADING, *(f"{passage.article.title}\n{passage.text}" for passage in passages)])
-    screening = Conversation(lenient, conversation.state).screen(text, turn_index)
+    screening = Conversation(policy, conversation.state).screen(text, turn_index)
     return Retrieved(screening, list(dict.fromkeys(passage.article_id for passage in passages)))
+
+
+def _exactly(value: str, kind: str) -> Pattern:
+    start, end = (r"\b" * (edge.isascii() and edge.isalnum()) for edge in (value[0], value[-1]))
+    return Pattern(kind, start + re.escape(value[:LONGEST_VALUE]) + end * (len(value) <= LONGEST_VALUE), 1.0)
 
 
 def may_still_read(user: User, article_ids: list[int]) -> bool:

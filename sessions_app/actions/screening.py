@@ -10,6 +10,7 @@ from uuid import UUID
 from django.utils import timezone
 
 from engine.decision import Decision, decide
+from engine.messages import Form
 from engine.risk import Band
 from sessions_app import events, queues
 from sessions_app.actions import alerts, audit, changes, tallies, turns
@@ -90,6 +91,8 @@ def _screen_and_commit(read: ChatSession, client_id: UUID, text: str, replaces: 
     screenings = [screening, retrieved.screening] if retrieved else [screening]
     state = conversation.state
     values = state.registry.values.values()
+    may_hide_terms = not state.triggered and bool(state.hidden_by_hand or conversation.policy.always_hidden)
+    as_sent = conversation.render(screening.message).spans if may_hide_terms else ()
 
     with changes.changing(read.id, based_on=read.revision) as session:
         turn = Turn(
@@ -101,6 +104,7 @@ def _screen_and_commit(read: ChatSession, client_id: UUID, text: str, replaces: 
             score=state.score,
             band=state.band,
             triggered=state.triggered,
+            has_hidden_terms=any(span.form is Form.STAND_IN for span in as_sent),
             has_files=has_files,
             types=Counter(entity.entity_type for each in screenings for entity in each.entities),
             new_values=Counter(value.entity_type for value in values if value.first_turn == session.turn_count),

@@ -33,6 +33,8 @@ class Passage(models.Model):
     # The article's, repeated because an index covers one table.
     title = models.CharField(max_length=200, blank=True)
     text = models.TextField()
+    # Each value's type, as detected in the whole article. Alone, a passage may lack the heading that gave one away.
+    detected = models.JSONField(default=dict)
 
     def __str__(self) -> str:
         return f"Passage {self.pk} of article {self.article_id}"

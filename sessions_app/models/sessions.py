@@ -149,6 +149,8 @@ class Turn(models.Model):
     score = models.FloatField()
     band = models.CharField(max_length=10)
     triggered = models.BooleanField()
+    # Before the trigger, a term that the agent or the policy hides is replaced all the same.
+    has_hidden_terms = models.BooleanField(default=False)
     # By type: the values that this message held, and those of them that the session had not held before.
     types = models.JSONField(default=dict)
     new_values = models.JSONField(default=dict)
@@ -160,6 +162,8 @@ class Turn(models.Model):
     # Team knowledge, which goes out with this turn's own request and no later one.
     sealed_passages = models.BinaryField(null=True)
     article_ids = models.JSONField(default=list)
+    # The teams whose passages the reply may quote: from its own request, or through the earlier replies in it.
+    team_ids = models.JSONField(default=list)
 
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
     # Each claim raises it, so a worker that lost its lease can no longer write.

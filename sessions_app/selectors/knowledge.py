@@ -1,4 +1,4 @@
-"""Articles and passages. Every query here derives the teams from the user."""
+"""Articles and passages. Every query that gives their text derives the teams from the user."""
 
 import re
 from collections.abc import Collection
@@ -19,12 +19,12 @@ COURTESIES = frozenset({"hi", "hello", "hey", "dear", "thanks", "thank", "ok", "
 
 RANKED = {
     "sqlite": """
-        SELECT passage.id, passage.article_id, passage.title, passage.text
+        SELECT passage.id, passage.article_id, passage.title, passage.text, passage.detected
         FROM passage_search JOIN sessions_app_passage passage ON passage.id = passage_search.rowid
         WHERE passage_search MATCH %s AND passage.article_id IN ({readable})
         ORDER BY bm25(passage_search, 2, 1), passage.id LIMIT %s""",
     "postgresql": """
-        SELECT passage.id, passage.article_id, passage.title, passage.text
+        SELECT passage.id, passage.article_id, passage.title, passage.text, passage.detected
         FROM sessions_app_passage passage, websearch_to_tsquery('english', %s) question
         WHERE passage.words @@ question AND passage.article_id IN ({readable})
         ORDER BY ts_rank(passage.words, question, 1) DESC, passage.id LIMIT %s""",
@@ -38,6 +38,10 @@ def readable_articles(user: User) -> QuerySet[Article]:
 def closed_articles(user: User, ids: Collection[int]) -> set[int]:
     """Those of the ids whose article now belongs to a team that the user is not in."""
     return set(Article.objects.filter(pk__in=ids).exclude(team__members=user).values_list("pk", flat=True))
+
+
+def teams_of_articles(ids: Collection[int]) -> set[int]:
+    return set(Article.objects.filter(pk__in=ids).values_list("team_id", flat=True))
 
 
 def public_values(session_id: UUID) -> list[str]:

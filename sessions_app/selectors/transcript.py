@@ -90,6 +90,7 @@ def _turn(turn: Turn) -> dict[str, Any]:
         "score": turn.score,
         "band": turn.band,
         "triggered": turn.triggered,
+        "has_hidden_terms": turn.has_hidden_terms,
         "removed": turn.removed,
         "status": turn.status,
         "attempt": turn.attempt,

@@ -29,6 +29,16 @@ def test_a_hidden_name_is_marked_indexed_audited_and_no_longer_sent(session, say
     assert AuditEvent.objects.get(action="value_hidden").details == {"type": "PERSON", "blocked": False}
 
 
+def test_a_turn_says_whether_a_hidden_term_was_replaced_before_protection_started(session, say):
+    say("the blue heron called")
+    corrections.hide_value(session.id, "blue heron", "CONFIDENTIAL_DATA")
+    say("greet blue heron")
+    say("My name is Michael Torres.")
+
+    shown = [(turn["decision"], turn["has_hidden_terms"]) for turn in state_after(session, 0)["turns"]]
+    assert shown == [("PASS", False), ("PASS", True), ("PASS", False)]
+
+
 @pytest.mark.parametrize(
     ("text", "kind"), [("heron", "CREDENTIAL"), ("qq81", "CARD_SECURITY_CODE"), ("zq9x7wv", "ACCOUNT_NUMBER")]
 )
@@ -74,6 +84,7 @@ def test_an_admin_reveals_a_recurring_correction_and_adds_it_to_a_policy(client,
     (group,) = listed.context["groups"]
     assert (group["count"], group["sessions"]) == (2, 2)
     url, add = f"{LIST}{group['latest']}/", {"policy": session.policy_id}
+    assert "Organisation: " in client.get(url).text
     assert "Reveal the value first" in client.post(url, add).text
     assert "Chase" not in listed.text + client.get(url).text + client.post(url, {"reason": " "}).text
     assert "Chase" in client.post(url, {"reason": "Is chase ours?"}).text

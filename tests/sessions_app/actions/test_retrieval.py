@@ -1,7 +1,9 @@
 import pytest
 
 from sessions_app.actions.answering import answer_waiting_turns
-from sessions_app.models import Article, Team
+from sessions_app.actions.knowledge import save_article, screen_article
+from sessions_app.actions.sessions import start_session
+from sessions_app.models import Article, Policy, Team
 from sessions_app.selectors.transcript import state_after
 
 QUESTION = "What is the refund rule for a kettle?"
@@ -65,6 +67,39 @@ def test_a_reply_that_quotes_a_passage_is_not_sent_again_after_a_move(agent, tea
     say("Thanks again")
 
     assert ["fortnight" in str(request) for request in provider.requests] == [True, True, False]
+
+
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_nor_is_a_reply_that_repeats_that_reply(agent, teams, say, provider, is_deleted):
+    provider.reply = lambda messages: "Within a fortnight."
+    say(QUESTION)
+    assert say("Say that again").article_ids == []
+    if is_deleted:
+        teams[0].articles.all().delete()
+    agent.teams.set([teams[1]])
+    say("Thanks")
+
+    assert [message["role"] for message in provider.requests[-1]["messages"]] == ["system", "user", "user", "user"]
+
+
+def test_a_value_stays_hidden_in_a_passage_that_lacks_its_heading(agent, teams, say, provider):
+    rows = "\n".join(f"{'toaster' if number == 59 else 'lamp'} repairs,{84500 + number}" for number in range(60))
+    save_article(None, teams[0], screen_article("Pay", f"Desk,Salary\n{rows}"))
+
+    say("Who handles a toaster?", to=start_session(agent, Policy.objects.get(name="Strict")))
+
+    sent = provider.requests[0]["messages"][-1]["content"]
+    assert [part in sent for part in ("Desk", "repairs,[SALARY_", "845")] == [False, True, False]
+
+
+def test_a_value_that_was_ticked_on_saving_goes_as_it_stands(agent, teams, say, provider):
+    screened = screen_article("Repairs", "For a toaster write to help@example.org or jo@example.net.")
+    save_article(None, teams[0], screened, public=["help@example.org"])
+
+    turn = say("Who handles a toaster?", to=start_session(agent, Policy.objects.get(name="Strict")))
+
+    assert turn.types == {"EMAIL_ADDRESS": 1}
+    assert [part in str(provider.requests) for part in ("help@example.org", "jo@example.net")] == [True, False]
 
 
 def test_a_public_value_in_a_reply_is_no_finding(teams, say, provider):
