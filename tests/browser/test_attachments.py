@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from tests.browser.chat_page import Wire
 from tests.browser.test_accessibility import serious_faults
 
 DROP = """([name, text]) => {
@@ -28,3 +29,28 @@ def test_files_are_attached_by_button_or_drop_and_screened_with_their_names(chat
     expect(page.locator("#files li")).to_have_count(0)
     sent = str(provider.requests)
     assert [part for part in ("kettle", "Torres", "512347891", "Austin") if part in sent] == ["kettle"]
+
+
+def test_each_refused_file_is_named(chat):
+    files = [{"name": name, "mimeType": "text/plain", "buffer": b" "} for name in ("blank.txt", "broken.pdf")]
+    chat.page.locator("input[type=file]").set_input_files(files)
+
+    expect(chat.problem).to_contain_text("blank.txt: This file is empty")
+    expect(chat.problem).to_contain_text("broken.pdf: This file is damaged")
+
+
+def test_a_long_file_says_that_it_takes_time_and_is_not_sent_again_meanwhile(chat):
+    chat.page.clock.install()
+    wire = Wire(chat.page)
+    chat.ask("first")
+    chat.page.evaluate(DROP, ["long.log", "late " * 5000])
+    expect(chat.page.locator("#files li")).to_contain_text("characters")
+    other = chat.second_tab()
+    wire.loses_incoming = True
+    chat.send("second")
+    expect(chat.pending).to_contain_text("Checking 25,000 characters")
+
+    chat.page.clock.run_for(10_100)
+
+    expect(other.turns).to_have_count(2)
+    assert [frame.get("text") for frame in wire.sent].count("second") == 1

@@ -38,3 +38,15 @@ def test_an_agent_hides_lifts_and_protects(chat, provider):
     assert "I bank with Chase." in request
     assert "heron" not in request
     assert "Torres" not in request
+
+
+def test_a_message_with_a_hidden_term_is_not_said_to_be_sent_as_typed(chat):
+    first = chat.ask("Ask about the blue heron plan.")
+    first.locator(".bubble").evaluate(SELECT, "blue heron")
+    chat.button("Hide this").click()
+    chat.page.get_by_label("Hide it as").select_option(label="Confidential data")
+    chat.button("Hide").click()
+    expect(first.locator(".bubble mark")).to_have_text("blue heron")
+
+    expect(chat.ask("And blue heron?")).to_contain_text("Hidden terms replaced, the rest sent as typed")
+    expect(first).to_contain_text("Sent as typed")

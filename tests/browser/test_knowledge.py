@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from tests.browser.test_accessibility import serious_faults
 
-ARTICLE = b"A leaking kettle is replaced. Write to help@example.org. Test card: 4111 1111 1111 1111. <b>No fee</b>"
+ARTICLE = b"A leaking kettle is replaced. Write to help@example.org. Test card: 4111 1111 1111 1111. <b>*Free*</b>"
 
 
 def test_an_admin_adds_an_article_and_a_reply_draws_on_it(visitor, open_browser, server, provider):
@@ -29,7 +29,7 @@ def test_an_admin_adds_an_article_and_a_reply_draws_on_it(visitor, open_browser,
     with agent.page.expect_popup() as opened:
         turn.get_by_role("link", name="Kettles").click()
 
-    expect(opened.value.get_by_role("main")).to_contain_text("Test card: [BLOCKED]. <b>No fee</b>")
+    expect(opened.value.get_by_role("main")).to_contain_text("Test card: [BLOCKED]. <b>*Free*</b>")
     assert serious_faults(opened.value) == []
     sent = str(provider.requests)
     assert [part in sent for part in ("is replaced", "help@example.org", "4111")] == [True, True, False]

@@ -49,7 +49,13 @@ export class Files {
 
   #addAll(files) {
     clearProblem();
-    for (const file of [...files]) this.#add(file).catch((error) => showProblem(`${file.name}: ${error.message}`));
+    const problems = [];
+    for (const file of [...files]) {
+      this.#add(file).catch((error) => {
+        problems.push(`${file.name}: ${error.message}`);
+        showProblem(problems.join("\n"));
+      });
+    }
     byId("draft").focus();
   }
 

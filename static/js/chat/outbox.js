@@ -1,4 +1,6 @@
 const RESEND_MS = 10_000;
+// A copy that arrives while a long file is being screened would be screened too.
+const MS_A_CHARACTER = 0.5;
 
 /**
  * Messages that the server has not confirmed yet. They go one at a time, in order, and again under the same
@@ -41,7 +43,8 @@ export class Outbox {
   flush() {
     clearTimeout(this.#timer);
     if (this.isEmpty) return;
-    this.#timer = setTimeout(() => this.flush(), RESEND_MS);
+    const size = this.#waiting[0].files.reduce((sum, file) => sum + file.text.length, 0);
+    this.#timer = setTimeout(() => this.flush(), RESEND_MS + size * MS_A_CHARACTER);
     this.#transmit({ type: "send", ...this.#waiting[0] });
   }
 

@@ -3,6 +3,8 @@ import { element, icon } from "../dom.js";
 import { formatCount, oldestTurns } from "../format.js";
 import { markParts, plainText } from "../marks.js";
 
+const SLOW_FROM = 20_000;
+
 export const isUnfinished = (turn) => turn.status === "waiting" || turn.status === "answering";
 
 export function turnElement(turn) {
@@ -18,7 +20,9 @@ export function turnElement(turn) {
 
 export function pendingElement({ text: typed, files }) {
   const text = [typed, ...files.map(({ name }) => `Attached file: ${name}`)].filter(Boolean).join("\n");
-  const progress = element("p", { class: "working" }, "Checking for personal details…");
+  const size = files.reduce((sum, file) => sum + [...file.text].length, 0);
+  const words = size > SLOW_FROM ? `Checking ${formatCount(size)} characters, which can take a minute…` : "Checking for personal details…";
+  const progress = element("p", { class: "working" }, words);
   return element("article", { class: "turn pending" }, element("div", { class: "asked" }, bubble(text), progress));
 }
 
@@ -33,13 +37,16 @@ export function showReply(node, html) {
 export function decisionOf(turn) {
   if (turn.removed) return { symbol: "remove", words: "Removed from later requests" };
   if (turn.requests === 0 && !isUnfinished(turn)) return { symbol: "block", words: "Not sent to the model" };
+  if (turn.decision === "PASS" && turn.has_hidden_terms) {
+    return { symbol: "shield", tone: "accent", words: "Hidden terms replaced, the rest sent as typed" };
+  }
   if (turn.decision === "PASS") return { symbol: "check", words: "Sent as typed" };
   if (turn.decision === "PSEUDONYMIZE") {
     const words = turn.parts.some((part) => part.type) ? "Details hidden from the model" : "Sent with protection on";
     return { symbol: "shield", tone: "accent", words };
   }
   const labels = new Set(turn.parts.filter((part) => part.form === "redacted").map((part) => part.label));
-  const rest = turn.triggered ? "the rest protected" : "the rest sent as typed";
+  const rest = turn.triggered ? "the rest protected" : `${turn.has_hidden_terms ? "hidden terms replaced, " : ""}the rest sent as typed`;
   return { symbol: "block", tone: "danger", words: `${[...labels].join(", ") || "Secret"} blocked, ${rest}` };
 }
 
