@@ -39,6 +39,8 @@ def shortened(message: Message, length: int | None) -> Message:
 def _in_words(name: str) -> str:
     """Detection reads "Ana Ruiz claim (pdf)" better than "Ana_Ruiz-claim.pdf"."""
     stem, _, extension = " ".join(name[-LONGEST_NAME:].split()).rpartition(".")
-    if "@" not in stem:
-        stem = _BETWEEN_WORDS.sub(" ", re.sub(r"(?<=[^\W\d])\.(?=\w)", " ", stem))
-    return f"{stem} ({extension})" if stem else extension
+    return f"{stem_in_words(stem)} ({extension})" if stem else extension
+
+
+def stem_in_words(stem: str) -> str:
+    return stem if "@" in stem else _BETWEEN_WORDS.sub(" ", re.sub(r"(?<=[^\W\d])\.(?=\w)", " ", stem))

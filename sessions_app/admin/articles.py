@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from engine.entities import entity_type
+from sessions_app.actions.attachments import stem_in_words
 from sessions_app.actions.knowledge import ScreenedArticle, delete_article, save_article, screen_article
 from sessions_app.admin.base import ForAdmins
 from sessions_app.errors import Refused
@@ -27,7 +28,7 @@ class ArticleForm(forms.ModelForm):  # type: ignore[type-arg]
     title = forms.CharField(max_length=200, required=False)
     text = forms.CharField(
         required=False,
-        widget=forms.Textarea({"rows": 14}),
+        widget=forms.Textarea({"rows": 10}),
         help_text="Stored searchable, not encrypted. Blocked values, such as card numbers, are removed on saving.",
     )
     file = forms.FileField(
@@ -57,7 +58,7 @@ class ArticleForm(forms.ModelForm):  # type: ignore[type-arg]
         try:
             if file := given["file"]:
                 given["text"] = read_file(file.name, file.read())
-                given["title"] = given["title"] or PurePath(file.name).stem[:200]
+                given["title"] = given["title"] or stem_in_words(PurePath(file.name).stem)[:200]
             self.screened = screen_article(given["title"], given["text"])
         except Refused as refusal:
             raise forms.ValidationError(str(refusal)) from None
@@ -71,8 +72,8 @@ class ArticleForm(forms.ModelForm):  # type: ignore[type-arg]
         if personal.keys() - set(given["public"]) and given["warned_of"] != digest:
             self.is_warning = True
             raise forms.ValidationError(
-                "This article holds what looks like personal data, listed under Public values. It would be stored "
-                "unencrypted, for the whole team to read. Edit out what is a customer's, tick what is public, "
+                "This article holds what looks like personal data, listed below under Public values. It would be "
+                "stored unencrypted, for the whole team to read. Edit out what is a customer's, tick what is public, "
                 f"and save again. {_removals(self.screened)}"
             )
         return given
@@ -94,6 +95,8 @@ class ArticleAdmin(ForAdmins, admin.ModelAdmin):  # type: ignore[type-arg]
 
     def formfield_for_dbfield(self, db_field: Any, request: Any, **kwargs: Any) -> Any:
         """A plain list of teams, without the links that open pop-ups."""
+        if db_field.name == "team":
+            kwargs |= {"empty_label": "Choose a team", "help_text": "Only its members get it. Add a team under Teams."}
         return db_field.formfield(**kwargs)
 
     def changeform_view(

@@ -6,6 +6,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import URLPattern, path
 
+from engine.entities import entity_type
 from sessions_app.actions.corrections import add_to_policy, reveal_correction
 from sessions_app.admin.base import ForAdmins
 from sessions_app.errors import Refused
@@ -33,7 +34,7 @@ class CorrectionAdmin(ForAdmins, admin.ModelAdmin):  # type: ignore[type-arg]
 
     def review(self, request: Any, correction_id: int) -> HttpResponse:
         correction = get_object_or_404(Correction, pk=correction_id)
-        shown: dict[str, Any] = {}
+        shown: dict[str, Any] = {"label": entity_type(correction.entity_type).label}
         try:
             if "policy" in request.POST:
                 return self._add(request, correction)

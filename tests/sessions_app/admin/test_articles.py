@@ -69,3 +69,11 @@ def test_bad_input_names_its_cause_and_saves_nothing(post):
     assert ".docx" in str(refusal.context["adminform"].form.non_field_errors())
     assert shown(refusal)["text"] == "Typed"
     assert not Article.objects.exists()
+
+
+def test_a_name_in_a_files_name_is_warned_of(post):
+    warning = post(file=SimpleUploadedFile("Michael_Torres-claim.txt", b"The kettle leaks."))
+
+    assert shown(warning)["title"] == "Michael Torres claim"
+    assert "Michael Torres (" in warning.text
+    assert "Choose a team" in warning.text
