@@ -131,6 +131,18 @@ class Conversation:
     def reply_reader(self) -> ReplyReader:
         return ReplyReader(self._rewriter())
 
+    def restore(self, text: str) -> Message:
+        """A whole reply, with real values for stand-ins and without blocked values."""
+        reader = self.reply_reader()
+        reader.feed(text)
+        reader.close()
+        return reader.message
+
+    def stand_ins_in_use(self) -> dict[str, str]:
+        hides, values = self._rewriter().hides, self.state.registry.values.values()
+        hidden = (value for value in values if hides(value.entity_type, value.value_id, value.value))
+        return {value.value: self.stand_in(value.value_id) for value in hidden}
+
     def value(self, value_id: int) -> Value:
         return self.state.registry.values[value_id]
 

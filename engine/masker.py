@@ -4,15 +4,19 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
 
-from engine.conversation import Conversation
+from engine.conversation import Conversation, Screening
 from engine.decision import Decision
-from engine.entities import Entity, Treatment
-from engine.messages import Message, Role
+from engine.entities import Entity, Treatment, entity_type
+from engine.messages import Form, Message
 from engine.policy import Policy, pattern_from_dict
+from engine.policy_file import parse_policy
 from engine.prompt import ProtectedPrompt
 from engine.risk import Band
+from engine.state import SessionState
 
 _CONTEXT_MESSAGES = 4
 
@@ -25,6 +29,7 @@ class TurnResult:
     triggered: bool
     sent_to_llm: str = field(repr=False)
     entities: list[Entity]
+    message: Message = field(repr=False)
     _protect_history: Callable[[], ProtectedPrompt] = field(repr=False, compare=False)
 
     @cached_property
@@ -35,7 +40,7 @@ class TurnResult:
 
 
 class CAMPMasker:
-    """Guards one conversation. With `policy`, its threshold and alpha apply in place of the first two arguments."""
+    """Guards one conversation. `policy`, a Policy or the path of a policy file, brings its own threshold and alpha."""
 
     def __init__(
         self,
@@ -45,9 +50,9 @@ class CAMPMasker:
         redaction_map: Mapping[str, str] | None = None,
         extra_patterns: Sequence[Mapping[str, Any]] | None = None,
         *,
-        policy: Policy | None = None,
+        policy: Policy | str | PathLike[str] | None = None,
     ) -> None:
-        base = policy or Policy(threshold=threshold, alpha=alpha)
+        base = _policy(threshold, alpha, policy)
         redactions = redaction_map or {}
         self.session_id = session_id
         self.conversation = Conversation(
@@ -61,12 +66,14 @@ class CAMPMasker:
         self._turns: list[Message] = []
         self._recent: deque[Message] = deque(maxlen=_CONTEXT_MESSAGES)
 
+    @property
+    def pseudonym_map(self) -> dict[str, str]:
+        """Each real value that is hidden from the model now, with its stand-in."""
+        return self.conversation.stand_ins_in_use()
+
     def process_turn(self, text: str, turn_index: int) -> TurnResult:
         conversation = self.conversation
-        screening = conversation.screen(text, turn_index, [message.text for message in self._recent])
-        if screening.learnt_blocked_value:
-            self._turns = [conversation.scrub(message) for message in self._turns]
-            self._recent = deque(map(conversation.scrub, self._recent), maxlen=_CONTEXT_MESSAGES)
+        screening = self.screen(text, turn_index, [message.text for message in self._recent])
         self._turns.append(screening.message)
         self._recent.append(screening.message)
         as_of_now = Conversation(conversation.policy, conversation.state.snapshot())
@@ -77,21 +84,69 @@ class CAMPMasker:
             screening.triggered,
             conversation.protect([screening.message]).messages[-1].text,
             list(screening.entities),
+            screening.message,
             partial(as_of_now.protect, tuple(self._turns)),
         )
 
+    def screen(self, text: str, turn_index: int, previous: Sequence[str] = ()) -> Screening:
+        """Score text that the model will read, such as a tool's result, without making it a user's turn."""
+        screening = self.conversation.screen(text, turn_index, previous)
+        if screening.learnt_blocked_value:
+            self._turns = list(map(self.conversation.scrub, self._turns))
+            self._recent = deque(map(self.conversation.scrub, self._recent), maxlen=_CONTEXT_MESSAGES)
+        return screening
+
+    def refusal(self, messages: Iterable[Message]) -> str | None:
+        """What to tell the writer of these messages, if they held a blocked value."""
+        blocked = {span.entity_type for message in messages for span in message.spans if span.form is Form.REDACTED}
+        if not blocked:
+            return None
+        labels = ", ".join(sorted(entity_type(name).label for name in blocked))
+        return f"This message was not sent, because it holds blocked data ({labels}). Remove that and try again."
+
     def demask_response(self, text: str) -> str:
-        return "".join(self.demask_stream([text]))
+        return self.read_reply(text).text
 
     def demask_stream(self, chunks: Iterable[str]) -> Iterator[str]:
         reader = self.conversation.reply_reader()
-        reply = []
-        for chunk in chunks:
-            if restored := reader.feed(chunk):
-                reply.append(restored)
-                yield restored
-        if restored := reader.close():
-            reply.append(restored)
-            yield restored
-        # The next message may be a bare answer to a question in this reply.
-        self._recent.append(Message(Role.ASSISTANT, "".join(reply)))
+        yield from filter(None, map(reader.feed, chunks))
+        if rest := reader.close():
+            yield rest
+        self.note_reply(reader.message)
+
+    def read_reply(self, text: str) -> Message:
+        reply = self.conversation.restore(text)
+        self.note_reply(reply)
+        return reply
+
+    def note_reply(self, reply: Message) -> None:
+        """The next message may be a bare answer to a question in this reply."""
+        self._recent.append(reply)
+
+    def to_dict(self) -> dict[str, Any]:
+        policy = self.conversation.policy
+        return {
+            "session_id": self.session_id,
+            "policy": policy.to_dict() | {"always_hidden": list(policy.always_hidden)},
+            "state": self.conversation.state.to_dict(),
+            "turns": [message.to_dict() for message in self._turns],
+            "recent": [message.to_dict() for message in self._recent],
+        }
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> Self:
+        masker = cls(session_id=data["session_id"], policy=Policy.from_dict(data["policy"]))
+        masker.conversation.state = SessionState.from_dict(data["state"])
+        masker._turns = list(map(Message.from_dict, data["turns"]))
+        masker._recent.extend(map(Message.from_dict, data["recent"]))
+        return masker
+
+
+def _policy(threshold: float, alpha: float, policy: Policy | str | PathLike[str] | None) -> Policy:
+    if policy is None:
+        return Policy(threshold=threshold, alpha=alpha)
+    if not isinstance(policy, Policy):
+        _, policy = parse_policy(Path(policy).read_bytes())
+    if threshold not in (Policy.threshold, policy.threshold) or alpha not in (Policy.alpha, policy.alpha):
+        raise ValueError("A policy has its own threshold and alpha. Change them in the policy, not beside it.")
+    return policy

@@ -1,11 +1,15 @@
 """Text as a reader sees it, with a way back to offsets in the text as typed."""
 
+import re
 import unicodedata
 from dataclasses import dataclass, field
 from functools import lru_cache
 
 _QUOTES = {"‘": "'", "’": "'", "ʼ": "'", "“": '"', "”": '"', "−": "-"}
 _INVISIBLE = {"Cf", "Mn", "Me", "Cs"}
+# As JSON and logs write them. In \torres the t is more likely a letter than a tab.
+_ESCAPED_SPACE = re.compile(r"\\[nrt](?![a-z])")
+_SPACES = {r"\n": " \n", r"\r": "  ", r"\t": "  "}
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +26,9 @@ class Normalised:
 
 
 def normalise(text: str) -> Normalised:
-    """Drop accents and invisible characters, and make digits, dashes, quotes and full-width forms plain."""
+    """Drop accents and invisible characters, and make digits, dashes, quotes, spaces and full-width forms plain."""
+    if "\\" in text:
+        text = _ESCAPED_SPACE.sub(lambda escape: _SPACES[escape[0]], text)
     if text.isascii():
         return Normalised(text)
     plain = [_plain(character) for character in text]

@@ -1,0 +1,99 @@
+"""Where LangChain's messages hold text. Each function gives a copy, so the caller's history keeps real values."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage, ChatMessage, HumanMessage
+
+from engine.integrations.change import Change
+from engine.integrations.errors import cannot_screen
+from engine.integrations.guard import Changes, Guard, Source
+
+TEXT_BLOCKS = {"text", "text-plain", "input_text", "output_text"}
+# As LangChain, OpenAI and Anthropic name a tool call, and its arguments.
+CALL_BLOCKS = {"tool_call", "tool_call_chunk", "invalid_tool_call", "function_call", "custom_tool_call", "tool_use"}
+_ARGUMENTS = {"args", "arguments", "input", "partial_json"}
+CALL_EXTRAS = {"tool_calls", "function_call"}
+REPLY_EXTRAS = {"parsed", "refusal"}
+
+
+def masked(messages: Sequence[BaseMessage], changes: Changes) -> list[BaseMessage]:
+    return [_masked(message, changes) for message in messages]
+
+
+def restored(message: BaseMessage, guard: Guard) -> BaseMessage:
+    return _changed(message, guard.restoring, guard.restore)
+
+
+def _masked(message: BaseMessage, changes: Changes) -> BaseMessage:
+    change = changes(_source(message))
+    copy = _changed(message, change, change.text)
+    # From a reply's id, the OpenAI client can ask the provider to use its own, unmasked copy of the history.
+    copy.response_metadata = {name: value for name, value in message.response_metadata.items() if name != "id"}
+    if isinstance(message, HumanMessage) and message.name:
+        name = message.name.replace("_", " ")
+        copy.name = message.name if (sent := change.text(name, "name")) == name else sent.replace(" ", "_")
+    return copy
+
+
+def _source(message: BaseMessage) -> Source:
+    role = message.role if isinstance(message, ChatMessage) else ""
+    if isinstance(message, AIMessage) or role in ("assistant", "ai"):
+        return Source.MODEL
+    return Source.USER if isinstance(message, HumanMessage) or role in ("user", "human") else Source.OTHER
+
+
+def _changed(message: BaseMessage, change: Change, prose: Callable[[str], str]) -> BaseMessage:
+    update = {
+        "content": _content(message.content, change, prose, _source(message)),
+        "additional_kwargs": dict(_extras(message.additional_kwargs, change)),
+    }
+    if isinstance(message, AIMessage):
+        update["tool_calls"] = [_call(call, change) for call in message.tool_calls]
+        update["invalid_tool_calls"] = [_call(call, change) for call in message.invalid_tool_calls]
+    if isinstance(message, AIMessageChunk):
+        update["tool_call_chunks"] = [_call(call, change) for call in message.tool_call_chunks]
+    return message.model_copy(update=update)
+
+
+def _content(content: Any, change: Change, prose: Callable[[str], str], source: Source) -> Any:
+    if isinstance(content, str):
+        return prose(content) if content.strip() else content
+    return [changed for block in content for changed in _block(block, change, prose, source)]
+
+
+def _block(block: Any, change: Change, prose: Callable[[str], str], source: Source) -> Iterator[Any]:
+    if isinstance(block, str):
+        yield _content(block, change, prose, source)
+        return
+    kind = block.get("type", "text")
+    if kind in TEXT_BLOCKS and isinstance(block.get("text"), str):
+        rest = {name: value for name, value in block.items() if name == "text" or change.keeps(value)}
+        yield rest | {"text": _content(block["text"], change, prose, source)}
+    elif kind in CALL_BLOCKS:
+        yield _call(block, change)
+    elif kind == "refusal":
+        yield block | {"refusal": change.text(block["refusal"])}
+    elif kind == "tool_result":
+        yield block | {"content": _content(block.get("content", ""), change, prose, source)}
+    elif source is not Source.MODEL:
+        raise cannot_screen(kind)
+    # Reasoning and the provider's own tools are signed or tied to its records, so they go unchanged or not at all.
+    elif change.keeps(block):
+        yield block
+
+
+def _call(call: Any, change: Change) -> Any:
+    if "function" in call:
+        return call | {"function": _call(call["function"], change)}
+    return call | {name: change.arguments(value) for name, value in call.items() if name in _ARGUMENTS}
+
+
+def _extras(extras: dict[str, Any], change: Change) -> Iterator[tuple[str, Any]]:
+    for name, value in extras.items():
+        if name in CALL_EXTRAS and value:
+            yield name, [_call(call, change) for call in value] if isinstance(value, list) else _call(value, change)
+        elif name in REPLY_EXTRAS:
+            yield name, change.data(value)
+        elif change.keeps(value):
+            yield name, value
