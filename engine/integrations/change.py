@@ -35,6 +35,11 @@ class Change:
     def text(self, text: str, label: str = "") -> str:
         return self.labelled(text, label) if text.strip() else text
 
+    def author(self, name: str | None) -> str | None:
+        """A message's author, whose name providers take without spaces."""
+        spaced = (name or "").replace("_", " ")
+        return name if (changed := self.text(spaced, "name")) == spaced else changed.replace(" ", "_")
+
     def keeps(self, value: object) -> bool:
         return self.is_clean is None or self.is_clean(json.dumps(value, ensure_ascii=False, default=str))
 

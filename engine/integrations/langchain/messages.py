@@ -30,9 +30,8 @@ def _masked(message: BaseMessage, changes: Changes) -> BaseMessage:
     copy = _changed(message, change, change.text)
     # From a reply's id, the OpenAI client can ask the provider to use its own, unmasked copy of the history.
     copy.response_metadata = {name: value for name, value in message.response_metadata.items() if name != "id"}
-    if isinstance(message, HumanMessage) and message.name:
-        name = message.name.replace("_", " ")
-        copy.name = message.name if (sent := change.text(name, "name")) == name else sent.replace(" ", "_")
+    if isinstance(message, HumanMessage):
+        copy.name = change.author(message.name)
     return copy
 
 

@@ -78,7 +78,9 @@ class Messages:
         held_extras = {name: value for name, value in extras.items() if name in _HELD_EXTRAS}
         calls = chunk.tool_call_chunks if isinstance(chunk, AIMessageChunk) else []
         if held_blocks or held_extras or calls:
-            self._held.append(AIMessageChunk(content=held_blocks, additional_kwargs=held_extras, tool_call_chunks=calls))
+            self._held.append(
+                AIMessageChunk(content=held_blocks, additional_kwargs=held_extras, tool_call_chunks=calls)
+            )
 
         update: dict[str, Any] = {"additional_kwargs": {name: extras[name] for name in extras.keys() - _HELD_EXTRAS}}
         if isinstance(chunk.content, str):
@@ -98,7 +100,7 @@ class Messages:
         # These two tell LangChain how to read the blocks, and it does not add them up.
         metadata = {name: last.response_metadata.get(name) for name in ("model_provider", "output_version")}
         ending = AIMessageChunk(
-            rest if self._open_block is None else [self._open_block | {"text": rest}],
+            content=rest if self._open_block is None else [self._open_block | {"text": rest}],
             id=last.id,
             response_metadata={name: value for name, value in metadata.items() if value},
             chunk_position="last",

@@ -1,0 +1,234 @@
+import asyncio
+import json
+
+import httpx
+import pytest
+from langchain.agents import create_agent
+from langchain_core.chat_history import InMemoryChatMessageHistory
+from langchain_core.messages import AIMessage, HumanMessage
+from langchain_core.output_parsers import StrOutputParser
+from langchain_core.prompts import ChatPromptTemplate
+from langchain_core.runnables import RunnableLambda
+from langchain_core.runnables.history import RunnableWithMessageHistory
+from langchain_openai import ChatOpenAI, OpenAI
+from langgraph.checkpoint.memory import InMemorySaver
+from pydantic import BaseModel
+
+from engine.integrations.langchain import CallStopped, CAMPCallbackHandler, CAMPChain
+from tests.engine.integrations.desk import ADDRESS, EMAIL, NAME, PHONE, RECORD, SSN, leaks, looks_up, texts
+from tests.tool_provider import ToolCall
+
+WAYS = ["invoke", "ainvoke", "stream", "astream"]
+every_way = pytest.mark.parametrize("way", WAYS)
+
+
+@pytest.fixture
+def runner():
+    with asyncio.Runner() as runner:
+        yield runner
+
+
+@pytest.fixture
+def settings(provider, runner):
+    """The client's shared connections would outlive a test's event loop."""
+    connections = httpx.AsyncClient(verify=False)
+    yield {"model": "test", "api_key": "test", "base_url": provider.base_url, "http_async_client": connections}
+    runner.run(connections.aclose())
+
+
+@pytest.fixture
+def model(settings):
+    return ChatOpenAI(**settings)
+
+
+@pytest.fixture(params=[False, True], ids=["completions", "responses"])
+def either_api(request, settings):
+    return ChatOpenAI(**settings, use_responses_api=request.param)
+
+
+@pytest.fixture
+def run(runner):
+    async def collect(chunks):
+        return [chunk async for chunk in chunks]
+
+    def run(chain, way, *args, **options):
+        """What the chain gave, as a list of chunks."""
+        result = getattr(chain, way)(*args, **options)
+        if way.startswith("a"):
+            result = runner.run(result if way == "ainvoke" else collect(result))
+        return [result] if way.endswith("invoke") else list(result)
+
+    return run
+
+
+def thread(name):
+    return {"configurable": {"thread_id": name}}
+
+
+@every_way
+def test_a_chain_masks_its_whole_prompt_and_restores_the_reply(either_api, provider, run, way):
+    prompt = ChatPromptTemplate([("system", "The caller is {name}."), ("user", "{question}")])
+    chain = CAMPChain.from_runnable(prompt | either_api | StrOutputParser(), threshold=0)
+    chunks = run(chain, way, {"name": NAME, "question": f"Please write to {EMAIL} today"})
+    assert "".join(chunks) == f"You said: Please write to {EMAIL} today"
+    assert (len(list(filter(None, chunks))) > 1) == way.endswith("stream")
+    stand_ins = chain.handler.pseudonym_map
+    assert texts(provider.requests[0]) == [
+        f"The caller is {stand_ins[NAME]}.",
+        f"Please write to {stand_ins[EMAIL]} today",
+    ]
+    assert chain.handler.triggered
+    assert chain.handler.last_result.decision == "PSEUDONYMIZE"
+
+
+@pytest.mark.filterwarnings("ignore:.*deprecated")
+def test_the_history_is_rewritten_once_the_score_passes_the_threshold(either_api, provider):
+    history = InMemoryChatMessageHistory()
+    chain = CAMPChain.from_runnable(RunnableWithMessageHistory(either_api, lambda _: history), threshold=1.0)
+    config = {"configurable": {"session_id": "a"}}
+    chain.invoke(f"My name is {NAME}.", config)
+    assert texts(provider.requests[0]) == [f"My name is {NAME}."]
+    chain.invoke(f"Write to {EMAIL}", config)
+    name, email = map(chain.handler.pseudonym_map.get, (NAME, EMAIL))
+    assert texts(provider.requests[1]) == [f"My name is {name}.", f"You said: My name is {name}.", f"Write to {email}"]
+    assert history.messages[-1].text == f"You said: Write to {EMAIL}"
+
+
+@every_way
+def test_an_agents_tool_gets_real_arguments_and_its_result_is_screened(either_api, provider, run, way):
+    asked = []
+
+    def find_customer(email: str) -> str:
+        """Look a customer up."""
+        asked.append(email)
+        return RECORD
+
+    provider.reply = looks_up
+    agent = CAMPChain.from_runnable(create_agent(either_api, [find_customer]), threshold=0)
+    streams = way.endswith("stream")
+    chunks = run(agent, way, {"messages": [("user", f"Find {EMAIL}")]}, stream_mode="messages" if streams else "values")
+    messages = [message for message, _ in chunks] if streams else chunks[0]["messages"]
+    reply = "".join(message.text for message in messages if isinstance(message, AIMessage))
+    assert asked == [EMAIL]
+    assert leaks(provider.requests, "torres", "Ingrid", "Halvorsen", "867-2290", "7891") == []
+    assert json.loads(texts(provider.requests[1])[-1])["orders"] == 3
+    assert reply.count("Ingrid Halvorsen") == reply.count(PHONE) == 1
+
+
+def test_two_threads_never_share_a_vault(model, provider):
+    agent = CAMPChain.from_runnable(create_agent(model, checkpointer=InMemorySaver()), threshold=0)
+
+    def ask(text, name):
+        return agent.invoke({"messages": [("user", text)]}, thread(name))["messages"][-1].text
+
+    ask(f"Write to {EMAIL}", "a")
+    stand_in = agent.handler_for(thread("a")).pseudonym_map[EMAIL]
+    provider.reply = lambda _: f"Try {stand_in}"
+    assert ask("Any address?", "b") == f"Try {stand_in}"
+    assert agent.handler_for(thread("b")).cpe_score == 0
+    assert ask("Which address?", "a") == f"Try {EMAIL}"
+    agent.forget(thread("a"))
+    assert agent.handler_for(thread("a")).pseudonym_map == {}
+    ask("And now?", "a")
+    assert leaks(provider.requests, "torres") == []
+
+
+def test_the_same_model_outside_the_chain_is_left_alone(model, provider):
+    CAMPChain.from_runnable(model, threshold=0).invoke(f"Write to {EMAIL}")
+    model.invoke(f"Write to {EMAIL}")
+    assert [leaks(request, EMAIL) for request in provider.requests] == [[], [EMAIL]]
+
+
+def test_a_model_that_a_function_calls_is_guarded(model, provider):
+    chain = CAMPChain.from_runnable(RunnableLambda(lambda text: model.invoke(f"{text} and {PHONE}").text), threshold=0)
+    assert chain.invoke(f"Use {EMAIL}") == f"You said: Use {EMAIL} and {PHONE}"
+    assert leaks(provider.requests, "torres", "867-2290") == []
+
+
+@every_way
+def test_a_runnable_without_a_model_is_taken_for_one(run, way):
+    seen = []
+    chain = CAMPChain.from_runnable(RunnableLambda(lambda given: seen.append(given) or given["input"]), threshold=0)
+    assert "".join(run(chain, way, {"input": f"Write to {EMAIL}"})) == f"Write to {EMAIL}"
+    assert seen == [{"input": f"Write to {chain.handler.pseudonym_map[EMAIL]}"}]
+
+
+@every_way
+def test_a_text_model_is_guarded(settings, provider, run, way):
+    chain = CAMPChain.from_runnable(OpenAI(**settings), threshold=0)
+    assert "".join(run(chain, way, f"Write to {EMAIL}")) == f"You said: Write to {EMAIL}"
+    assert leaks(provider.requests, "torres") == []
+
+
+class Contact(BaseModel):
+    email: str
+
+
+@pytest.mark.parametrize("method", ["json_schema", "function_calling"])
+@pytest.mark.parametrize("way", ["invoke", "stream"])
+def test_structured_output_holds_real_values(model, provider, run, method, way):
+    def reply(messages):
+        call = ToolCall("Contact", {"email": ADDRESS.search(messages[-1]["content"])[0]})
+        return call if method == "function_calling" else call.json
+
+    provider.reply = reply
+    chain = CAMPChain.from_runnable(model.with_structured_output(Contact, method=method), threshold=0)
+    assert run(chain, way, f"Save {EMAIL}")[-1] == Contact(email=EMAIL)
+    assert leaks(provider.requests, "torres") == []
+
+
+def test_a_chain_redacts_a_blocked_value(model, provider):
+    chain = CAMPChain.from_runnable(model)
+    chain.invoke(f"My SSN is {SSN}.")
+    assert texts(provider.requests[0])[0].startswith("My SSN is [")
+    assert chain.handler.last_result.decision == "BLOCK"
+
+
+def test_what_cannot_be_screened_is_not_sent(settings, provider):
+    chain = CAMPChain.from_runnable(ChatOpenAI(**settings, use_responses_api=True))
+    with pytest.raises(CallStopped, match="only text"):
+        chain.invoke([HumanMessage([{"type": "image", "base64": "c2Nhbg==", "mime_type": "image/png"}])])
+    with pytest.raises(CallStopped, match="previous_response_id"):
+        chain.invoke("Hello", previous_response_id="resp_9")
+    assert provider.requests == []
+
+
+def test_a_client_that_would_leave_the_history_with_the_provider_resends_it(settings, provider):
+    chain = CAMPChain.from_runnable(ChatOpenAI(**settings, use_previous_response_id=True), threshold=1.0)
+    first = HumanMessage(f"My name is {NAME}.")
+    chain.invoke([first, chain.invoke([first]), HumanMessage(f"Write to {EMAIL}")])
+    assert len(texts(provider.requests[1])) == 3
+    assert leaks(provider.requests[1], "Torres", "previous_response_id") == []
+
+
+@every_way
+def test_the_callback_lets_a_call_go_until_it_needs_masking(model, provider, run, way):
+    handler = CAMPCallbackHandler(threshold=1.0)
+    run(model, way, f"My name is {NAME}.", {"callbacks": [handler]})
+    assert (handler.last_result.decision, handler.triggered) == ("PASS", False)
+    with pytest.raises(CallStopped, match="CAMPChain"):
+        run(model, way, f"Write to {EMAIL}", {"callbacks": [handler]})
+    assert (handler.last_result.decision, handler.triggered) == ("PSEUDONYMIZE", True)
+    assert handler.cpe_score >= 1.0
+    assert len(provider.requests) == 1
+
+
+@every_way
+@pytest.mark.parametrize("kind", [ChatOpenAI, OpenAI])
+def test_the_callback_stops_a_blocked_value(kind, settings, provider, run, way):
+    with pytest.raises(CallStopped, match="CAMPChain"):
+        run(kind(**settings, callbacks=[CAMPCallbackHandler()]), way, f"My SSN is {SSN}.")
+    assert provider.requests == []
+
+
+def test_the_callback_stops_a_tools_result(model, provider):
+    def find_customer(email: str) -> str:
+        """Look a customer up."""
+        return RECORD
+
+    provider.reply = looks_up
+    with pytest.raises(CallStopped, match="CAMPChain"):
+        create_agent(model, [find_customer]).invoke(
+            {"messages": [("user", f"Find {EMAIL}")]}, {"callbacks": [CAMPCallbackHandler()]}
+        )
+    assert len(provider.requests) == 1
