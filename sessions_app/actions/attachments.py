@@ -10,6 +10,7 @@ from sessions_app.files import MOST_CHARACTERS
 
 MOST_FILES = 5
 LONGEST_NAME = 255
+FILE_LABEL = "Attached file:"
 _BETWEEN_WORDS = re.compile(r"_|(?<=[^\W\d])[-+](?=\w)|(?<=\d)[-+](?=[^\W\d])|(?<=[a-z]{2})(?=[A-Z][a-z])")
 
 
@@ -22,7 +23,7 @@ class Attachment:
 def with_attachments(text: str, files: Sequence[Attachment]) -> str:
     if len(files) > MOST_FILES or sum(len(file.text) for file in files) > MOST_CHARACTERS:
         raise Refused(f"A message takes up to {MOST_FILES} files, with {MOST_CHARACTERS:,} characters between them.")
-    sections = (f"Attached file: {_in_words(file.name)}\n\n{file.text}" for file in files)
+    sections = (f"{FILE_LABEL} {_in_words(file.name)}\n\n{file.text}" for file in files)
     return "\n\n".join([text, *sections] if text.strip() else sections)
 
 

@@ -9,6 +9,7 @@ from django.contrib.auth.models import User
 from engine.conversation import Conversation, Screening
 from engine.detection import Pattern
 from engine.messages import Message
+from sessions_app.actions.attachments import FILE_LABEL
 from sessions_app.selectors.knowledge import best_passages, readable_articles
 
 LONGEST_QUESTION = 2000
@@ -23,7 +24,7 @@ class Retrieved(NamedTuple):
 
 def retrieve(user: User, conversation: Conversation, question: Message, turn_index: int) -> Retrieved | None:
     words = " ".join(text for text, span in question.pieces() if span is None or span.value_id is not None)
-    passages = best_passages(user, words[:LONGEST_QUESTION])
+    passages = best_passages(user, words.replace(FILE_LABEL, "")[:LONGEST_QUESTION])
     if not passages:
         return None
     public = (value for passage in passages for value in passage.article.public_values if any(map(str.isalnum, value)))

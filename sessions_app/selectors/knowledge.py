@@ -16,6 +16,11 @@ MOST_WORDS = 100
 # Letters and digits only, so that nothing typed can be search syntax.
 WORD = re.compile(r"[^\W_]+")
 COURTESIES = frozenset({"hi", "hello", "hey", "dear", "thanks", "thank", "ok", "okay", "yes", "help", "need", "want"})
+# They are in most messages and most articles, whatever the subject.
+DESK_WORDS = frozenset(
+    {"customer", "customers", "ask", "asks", "asked", "asking", "tell", "told", "says", "said", "wants", "needs"}
+    | {"write", "writes", "wrote", "draft", "reply", "answer", "summarise", "summarize", "know"}
+)
 
 RANKED = {
     "sqlite": """
@@ -80,4 +85,5 @@ def _common_words() -> frozenset[str]:
     from spacy.lang.en.stop_words import STOP_WORDS
 
     stems_of_negations = {f"{word}n" for word in ("do", "does", "did", "is", "was", "are", "has", "have", "could")}
-    return COURTESIES | stems_of_negations | {part for word in STOP_WORDS for part in WORD.findall(word)}
+    stop_words = {part for word in STOP_WORDS for part in WORD.findall(word)}
+    return COURTESIES | DESK_WORDS | stems_of_negations | stop_words

@@ -79,8 +79,14 @@ def _sources(turn: Turn) -> list[dict[str, str]]:
     return [{"title": article.title, "url": reverse("article", args=[article.pk])} for article in articles]
 
 
+def _types_in(passages: Message | None) -> list[str]:
+    spans = passages.spans if passages else ()
+    return list(dict.fromkeys(entity_type(span.entity_type).label for span in spans if span.value_id is not None))
+
+
 def _turn(turn: Turn) -> dict[str, Any]:
     reply = turn.reply
+    sources = _sources(turn) if turn.request_count else []
     return {
         "index": turn.index,
         "id": str(turn.client_id),
@@ -102,7 +108,8 @@ def _turn(turn: Turn) -> dict[str, Any]:
         "omitted_turns": turn.omitted_turns,
         "has_files": turn.has_files,
         "characters_used": turn.characters_used,
-        "sources": _sources(turn) if turn.request_count else [],
+        "sources": sources,
+        "source_types": _types_in(turn.passages) if sources else [],
         "findings": [
             {"label": entity_type(name).label, "count": count, "blocked": name in ALWAYS_BLOCKED}
             for name, count in turn.findings.items()

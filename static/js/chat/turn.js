@@ -102,7 +102,7 @@ function answer(turn) {
     { class: "answer" },
     speaker("Reply"),
     element("div", { class: "reply prose", dir: "auto" }),
-    turn.sources.length > 0 && sources(turn.sources),
+    turn.sources.length > 0 && sources(turn),
     turn.characters_used !== null && notice("shortened", "warning", describeShortening(turn)),
     turn.findings.length > 0 && notice("findings", "warning", describeFindings(turn.findings)),
     Boolean(turn.error) && notice("failure", "danger", turn.error),
@@ -110,9 +110,11 @@ function answer(turn) {
   );
 }
 
-function sources(articles) {
+function sources({ sources: articles, source_types: types }) {
   const links = articles.map(({ title, url }) => element("a", { href: url, target: "_blank" }, title));
-  return element("p", { class: "sources small muted" }, "From team knowledge:", links);
+  // Otherwise the score would rise with no highlight to account for it.
+  const scored = types.length > 0 && element("span", { class: "scored" }, `Details in these passages count towards the score: ${types.join(", ")}.`);
+  return element("p", { class: "sources small muted" }, "From team knowledge:", links, scored);
 }
 
 function describeShortening({ characters_used: used, parts }) {

@@ -1,6 +1,7 @@
 import pytest
 
 from sessions_app.actions.answering import answer_waiting_turns
+from sessions_app.actions.attachments import Attachment, with_attachments
 from sessions_app.actions.knowledge import save_article, screen_article
 from sessions_app.actions.sessions import start_session
 from sessions_app.models import Article, Policy, Team
@@ -92,6 +93,15 @@ def test_a_value_stays_hidden_in_a_passage_that_lacks_its_heading(agent, teams, 
     assert [part in sent for part in ("Desk", "repairs,[SALARY_", "845")] == [False, True, False]
 
 
+@pytest.mark.parametrize("value", ["(qq) +zz [1]", "qq\nzz", "ñqq é", "qq" + " z" * 244], ids=lambda value: value[:12])
+def test_a_value_detected_on_saving_is_hidden_whatever_its_characters(agent, teams, say, provider, value):
+    add_article(teams[0], f"For a toaster see {value} today.").passages.update(detected={value: "CONFIDENTIAL_DATA"})
+
+    say("Who handles a toaster?", to=start_session(agent, Policy.objects.get(name="Strict")))
+
+    assert provider.requests[0]["messages"][-1]["content"].endswith("see [CONFIDENTIAL_DATA_1] today.")
+
+
 def test_a_value_that_was_ticked_on_saving_goes_as_it_stands(agent, teams, say, provider):
     screened = screen_article("Repairs", "For a toaster write to help@example.org or jo@example.net.")
     save_article(None, teams[0], screened, public=["help@example.org"])
@@ -116,3 +126,22 @@ def test_a_blocked_value_that_is_recognised_later_leaves_the_stored_passages(tea
     say("Her SSN is 512-34-7891.")
 
     assert "512347891" not in session.turns.first().passages.text
+
+
+def test_words_that_name_no_subject_bring_no_passage(teams, say):
+    add_article(teams[0], "Ask the customer to attach a file, and write a reply.")
+
+    turn = say(with_attachments("A customer asks about this. Write a reply.", [Attachment("note.txt", "It is late.")]))
+
+    assert turn.article_ids == []
+
+
+def test_a_turn_says_whether_its_passages_held_details(agent, teams, session, say):
+    add_article(teams[0], "For a toaster write to jo@example.net.")
+    add_article(teams[0], "For a lamp write to help@example.org.", public=["help@example.org"])
+    say("Who handles a toaster?")
+    say("And a lamp?")
+
+    assert [turn["source_types"] for turn in state_after(session, 0)["turns"]] == [["E-mail address"], []]
+    agent.teams.clear()
+    assert state_after(session, 0)["turns"][0]["source_types"] == []
