@@ -21,7 +21,7 @@ from sessions_app.actions.redaction import redact_stored_text
 from sessions_app.actions.text import storable
 from sessions_app.errors import Refused
 from sessions_app.models import AuditEvent, ChatSession, Correction, Policy, Turn
-from sessions_app.selectors.people import digests
+from sessions_app.selectors.corrections import correction_digests
 from sessions_app.selectors.policies import draft_of
 
 
@@ -139,5 +139,4 @@ def _note(session: ChatSession, kind: Correction.Kind, entity_type: str, value_i
 
 
 def _digest(text: str) -> str:
-    term = f"correction {key_of(text)}"
-    return digests([term])[term]
+    return correction_digests([text])[0]

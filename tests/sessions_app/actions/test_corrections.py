@@ -82,16 +82,19 @@ def test_an_admin_reveals_a_recurring_correction_and_adds_it_to_a_policy(client,
 
     listed = client.get(LIST)
     (group,) = listed.context["groups"]
-    assert (group["count"], group["sessions"]) == (2, 2)
+    assert (group["count"], group["sessions"], group["policies"]) == (2, 2, [])
     url, add = f"{LIST}{group['latest']}/", {"policy": session.policy_id}
     assert "Organisation: " in client.get(url).text
     assert "Reveal the value first" in client.post(url, add).text
     assert "Chase" not in listed.text + client.get(url).text + client.post(url, {"reason": " "}).text
     assert "Chase" in client.post(url, {"reason": "Is chase ours?"}).text
     assert client.post(url, add).status_code == 302
+    assert client.get(LIST).context["groups"][0]["policies"] == [session.policy.name]
     assert "already has this" in client.post(url, add).text
     assert getattr(Policy.objects.get(pk=session.policy_id).rules, terms) == ("Chase",)
     assert "chase" not in trail().lower()
+    later = say("Is it Chase?", to=start_session(agent, session.policy))
+    assert later.has_hidden_terms == (terms == "always_hidden")
 
     _erase(None, [session], {"cause": "retention"})
     assert Correction.objects.get().session != session
