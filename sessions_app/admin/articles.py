@@ -14,6 +14,7 @@ from sessions_app.admin.base import ForAdmins
 from sessions_app.errors import Refused
 from sessions_app.files import read_file
 from sessions_app.models import Article
+from sessions_app.templatetags.camp import when
 
 
 class PublicValuesField(forms.MultipleChoiceField):
@@ -39,7 +40,8 @@ class ArticleForm(forms.ModelForm):  # type: ignore[type-arg]
     public = PublicValuesField(
         label="Public values",
         required=False,
-        help_text="A ticked value is sent as it stands. The others are screened and scored like an agent's words.",
+        help_text="Tick what is public or wrongly detected, and it is sent as it stands. "
+        "The others are screened and scored like an agent's words.",
     )
     # A digest of the values that the form last warned of.
     warned_of = forms.CharField(required=False, widget=forms.HiddenInput)
@@ -49,7 +51,8 @@ class ArticleForm(forms.ModelForm):  # type: ignore[type-arg]
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.initial["public"] = self.instance.public_values
-        self._offer({value: value for value in self.instance.public_values})
+        passages = self.instance.passages.order_by("pk") if self.instance.pk else ()
+        self._offer({value: kind for passage in passages for value, kind in passage.detected.items()})
 
     def clean(self) -> dict[str, Any]:
         given = self.cleaned_data
@@ -64,7 +67,7 @@ class ArticleForm(forms.ModelForm):  # type: ignore[type-arg]
             raise forms.ValidationError(str(refusal)) from None
         given |= {"title": self.screened.title.text, "text": self.screened.text.text}
         personal = self.screened.personal
-        self._offer({value: f"{value} ({entity_type(kind).label})" for value, kind in personal.items()})
+        self._offer(personal)
         digest = sha256(repr(sorted(personal)).encode()).hexdigest()
         # If the form comes back, it holds the file's text and no blocked value.
         self.data = self.data.copy()  # type: ignore[attr-defined]
@@ -78,17 +81,22 @@ class ArticleForm(forms.ModelForm):  # type: ignore[type-arg]
             )
         return given
 
-    def _offer(self, labels: dict[str, str]) -> None:
-        self.fields["public"].choices = list(labels.items())  # type: ignore[attr-defined]
+    def _offer(self, personal: dict[str, str]) -> None:
+        choices = [(value, f"{value} ({entity_type(kind).label})") for value, kind in personal.items()]
+        self.fields["public"].choices = choices  # type: ignore[attr-defined]
 
 
 class ArticleAdmin(ForAdmins, admin.ModelAdmin):  # type: ignore[type-arg]
     form = ArticleForm
     actions = None
     fields = ("team", "title", "text", "file", "public", "warned_of")
-    list_display = ("title", "team", "updated_at")
+    list_display = ("title", "team", "last_saved")
     list_select_related = ("team",)
     ordering = ("team__name", "title")
+
+    @admin.display(ordering="updated_at")
+    def last_saved(self, article: Article) -> str:
+        return when(article.updated_at)
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return self.has_module_permission(request)

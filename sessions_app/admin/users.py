@@ -16,6 +16,7 @@ from sessions_app.admin.base import ForAdmins
 from sessions_app.errors import Refused
 from sessions_app.models import Team
 from sessions_app.selectors.accounts import is_locked_out
+from sessions_app.templatetags.camp import when
 from sessions_app.views.access import SignedInRequest
 
 
@@ -56,7 +57,7 @@ class UserForm(AccessForm):
 
 class UserAdmin(ForAdmins, admin.ModelAdmin):  # type: ignore[type-arg]
     actions = None
-    list_display = ("username", "roles", "in_teams", "status", "last_login")
+    list_display = ("username", "roles", "in_teams", "status", "last_sign_in")
     list_per_page = 50
     ordering = ("username",)
     search_fields = ("username", "groups__name", "teams__name")
@@ -76,6 +77,10 @@ class UserAdmin(ForAdmins, admin.ModelAdmin):  # type: ignore[type-arg]
         if not user.is_active:
             return "Deactivated"
         return "Locked out" if is_locked_out(user.username) else "Active"
+
+    @admin.display(description="Last sign-in", ordering="last_login")
+    def last_sign_in(self, user: User) -> str:
+        return when(user.last_login) if user.last_login else "Never"
 
     def get_fields(self, request: HttpRequest, obj: User | None = None) -> tuple[str, ...]:
         # The audit trail names people by username, so it cannot be changed.

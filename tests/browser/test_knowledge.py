@@ -2,7 +2,10 @@ from playwright.sync_api import expect
 
 from tests.browser.test_accessibility import serious_faults
 
-ARTICLE = b"A leaking kettle is replaced. Write to help@example.org. Test card: 4111 1111 1111 1111. <b>*Free*</b>"
+ARTICLE = (
+    b"A leaking kettle is replaced. Write to help@example.org or jo@example.net. "
+    b"Test card: 4111 1111 1111 1111. <b>*Free*</b>"
+)
 
 
 def test_an_admin_adds_an_article_and_a_reply_draws_on_it(visitor, open_browser, server, provider):
@@ -20,16 +23,21 @@ def test_an_admin_adds_an_article_and_a_reply_draws_on_it(visitor, open_browser,
     visitor.button("Save").click()
     expect(page.get_by_text("looks like personal data")).to_be_visible()
     assert serious_faults(page) == []
-    page.get_by_label("help@example.org (").check()
+    public, other = (page.get_by_label(f"{address} (") for address in ("help@example.org", "jo@example.net"))
+    assert public.bounding_box()["x"] == other.bounding_box()["x"]
+    public.check()
     visitor.button("Save").click()
     expect(page.get_by_role("link", name="Kettles")).to_be_visible()
+    expect(page.locator("time").first).not_to_contain_text("UTC")
 
     agent.sign_in(username, server.password)
     turn = agent.ask("What do we do about a leaking kettle?")
+    expect(turn.locator(".scored")).to_contain_text("E-mail address")
     with agent.page.expect_popup() as opened:
         turn.get_by_role("link", name="Kettles").click()
 
     expect(opened.value.get_by_role("main")).to_contain_text("Test card: [BLOCKED]. <b>*Free*</b>")
+    expect(opened.value.locator("time")).not_to_contain_text("UTC")
     assert serious_faults(opened.value) == []
     sent = str(provider.requests)
     assert [part in sent for part in ("is replaced", "help@example.org", "4111")] == [True, True, False]

@@ -61,6 +61,18 @@ def test_an_edit_keeps_or_withdraws_an_approval_and_deletion_is_audited(post, cl
     assert AuditEvent.objects.filter(action="article_deleted", actor="boss").count() == 1
 
 
+def test_an_edit_lists_the_unticked_values_too(post, client):
+    warning = post(title="Contact", text="Write to help@example.com or jo@example.org.")
+    assert "<time " in post(**shown(warning), public=["help@example.com"]).text
+
+    form = client.get(f"/admin/sessions_app/article/{Article.objects.get().pk}/change/").context["adminform"].form
+
+    assert {box.choice_label: box.data["selected"] for box in form["public"]} == {
+        "help@example.com (E-mail address)": True,
+        "jo@example.org (E-mail address)": False,
+    }
+
+
 def test_bad_input_names_its_cause_and_saves_nothing(post):
     assert "Give a title and a text" in post(title="Only a title").text
     assert "limit is 200,000" in post(title="Long", text="a " * 100_001).text
