@@ -2,6 +2,7 @@ from playwright.sync_api import expect
 
 from tests.browser.chat_page import WORKED_EXAMPLE
 from tests.browser.test_accessibility import NARROW, serious_faults
+from tests.browser.test_attachments import DROP
 
 
 def test_a_draft_is_previewed_before_and_in_a_session(chat, provider):
@@ -10,6 +11,13 @@ def test_a_draft_is_previewed_before_and_in_a_session(chat, provider):
     chat.box.fill("<b>Hi</b>. My name is Michael Torres.")
     expect(detected.locator("mark")).to_have_text("Michael Torres")
     expect(sent).to_have_text("<b>Hi</b>. My name is Michael Torres.")
+    caveat = panel.get_by_text("Typed text only")
+    expect(caveat).to_be_hidden()
+    page.evaluate(DROP, ["note.txt", "The kettle leaks."])
+    expect(caveat).to_be_visible()
+    expect(page.locator("#files li")).to_contain_text("characters")
+    chat.button("Remove note.txt").click()
+    expect(caveat).to_be_hidden()
     page.locator("#policy").select_option(label="Strict")
     expect(panel).to_contain_text("Protection would start")
     expect(sent).not_to_contain_text("Torres")

@@ -5,6 +5,7 @@ import { markParts } from "../marks.js";
 
 const PAUSE_MS = 500;
 const PROTECTION = { off: "Protection stays off", starts: "Protection would start", on: "Protection is on" };
+const WITHOUT_FILES = "Typed text only. Your files are checked when you send, and may raise the score.";
 const REFUSED = "Nothing: this policy refuses a draft that holds a blocked value.";
 
 const [panel, box, picker] = ["preview", "draft", "policy"].map(byId);
@@ -44,7 +45,8 @@ function describe({ parts, score, band, protection, sent }) {
   if (!parts.some((part) => part.type)) return null;
   const badge = element("span", { class: "badge", "data-band": band }, `${score.toFixed(2)} ${capitalise(band)}`);
   const texts = [text("Detected", markParts(parts)), text("The model would see", sent ? markParts(sent) : REFUSED)];
-  return [summary("If you send this", badge, PROTECTION[protection]), element("dl", {}, texts)];
+  const caveat = element("p", { class: "preview-caveat" }, WITHOUT_FILES);
+  return [summary("If you send this", badge, PROTECTION[protection]), caveat, element("dl", {}, texts)];
 }
 
 const summary = (lead, ...rest) => element("p", { class: "preview-summary" }, element("strong", {}, lead), ...rest);
