@@ -6,6 +6,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import pytest
 from docx import Document
 from docx.oxml import OxmlElement
+from docx.oxml.ns import qn
 from pypdf import PdfWriter
 from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
@@ -128,6 +129,17 @@ def test_a_word_cell_stays_in_its_column_after_merged_cells():
     table.cell(1, 0).merge(table.cell(1, 1)).text = "one"
     document.save(saved)
     assert read_file("a.docx", saved.getvalue()) == "A\tB\tPIN\none\t\t4821"
+
+
+def test_a_word_cell_stays_in_its_column_in_a_row_that_starts_late():
+    document, saved = Document(), BytesIO()
+    table = document.add_table(2, 2)
+    table.cell(0, 0).text, table.cell(0, 1).text, table.cell(1, 1).text = "A", "PIN", "4821"
+    row = table.rows[1]._tr
+    row.remove(row.tc_lst[0])
+    row.get_or_add_trPr().append(OxmlElement("w:gridBefore", {qn("w:val"): "1"}))
+    document.save(saved)
+    assert read_file("a.docx", saved.getvalue()) == "A\tPIN\n\t4821"
 
 
 def test_a_pdfs_table_gets_tabs_and_its_justified_prose_does_not():
