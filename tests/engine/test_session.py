@@ -1,5 +1,6 @@
 import asyncio
 import json
+from pathlib import Path
 
 import pytest
 from cryptography.fernet import Fernet
@@ -122,3 +123,13 @@ def test_an_escaped_line_break_does_not_hide_the_value_after_it(escape):
     sent = CAMPSession().process(f'{{"note": "On file:{escape}512-34-7891"}}').sent_to_llm
     assert "7891" not in sent
     assert json.loads(sent)["note"].startswith("On file:")
+
+
+def test_a_session_saved_in_format_1_opens_whole(chat_model, prompts):
+    session = CAMPSession.load(Path(__file__).with_name("saved_session_v1.json"), chat_model)
+    assert session.chat("Thank Michael Torres") == "Noted: Thank Michael Torres"
+    assert [message["content"] for message in prompts[0]] == [
+        "I am Zachary Kelley, at yvonne@example.com",
+        "Hello, Zachary Kelley.",
+        "Thank Zachary Kelley",
+    ]

@@ -8,6 +8,7 @@ import time_machine
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
+from engine import CAMPSession
 from sessions_app.actions import jobs
 from sessions_app.actions.accounts import create_user
 from sessions_app.actions.policies import save_policy
@@ -156,6 +157,14 @@ def test_a_policy_for_other_teams_is_closed_even_to_an_open_session(agent):
         submit_message(session, uuid.uuid4(), "Hello")
     team.members.add(agent)
     assert finance in usable_policies(agent)
+
+
+def test_an_export_sets_the_policy_of_a_session_outside_the_app(client, tmp_path):
+    save(client, threshold=0, **{"US_SSN-redaction": "[GONE]"})
+    (tmp_path / "policy.json").write_bytes(client.get(f"{ROOT}{policy().pk}/export/").content)
+    session = CAMPSession(policy=tmp_path / "policy.json")
+    sent = session.process("Michael Torres has SSN 512-34-7891").sent_to_llm
+    assert sent == f"{session.pseudonym_map['Michael Torres']} has SSN [GONE]"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
