@@ -44,9 +44,18 @@ def test_a_message_with_a_hidden_term_is_not_said_to_be_sent_as_typed(chat):
     first = chat.ask("Ask about the blue heron plan.")
     first.locator(".bubble").evaluate(SELECT, "blue heron")
     chat.button("Hide this").click()
-    chat.page.get_by_label("Hide it as").select_option(label="Confidential data")
+    chat.page.get_by_label("Hide it as").select_option(label="Organisation")
     chat.button("Hide").click()
     expect(first.locator(".bubble mark")).to_have_text("blue heron")
 
     expect(chat.ask("And blue heron?")).to_contain_text("Hidden terms replaced, the rest sent as typed")
     expect(first).to_contain_text("Sent as typed")
+    expect(chat.ask("For blue heron, the CVV is 737.")).to_contain_text("blocked, hidden terms replaced, the rest sent")
+
+    # The offer leaves with its selection, and does not float over the header.
+    chat.page.set_viewport_size({"width": 390, "height": 600})
+    first.scroll_into_view_if_needed()
+    first.locator(".bubble").evaluate(SELECT, "Ask")
+    expect(chat.button("Hide this")).to_be_visible()
+    chat.reply.scroll_into_view_if_needed()
+    expect(chat.button("Hide this")).to_be_hidden()

@@ -34,11 +34,12 @@ function selected() {
 
 function placeOffer() {
   const box = selected()?.box;
-  offer.hidden = !box || dialog.open;
+  const view = byId("scroller").getBoundingClientRect();
+  offer.hidden = !box || dialog.open || box.bottom < view.top || box.top > view.bottom;
   if (offer.hidden) return;
   const within = (wanted, room) => `${Math.max(GAP, Math.min(wanted, room - GAP))}px`;
   offer.style.left = within(box.left, innerWidth - offer.offsetWidth);
-  offer.style.top = within(box.bottom + GAP, innerHeight - offer.offsetHeight);
+  offer.style.top = within(Math.min(box.bottom, view.bottom) + GAP, innerHeight - offer.offsetHeight);
 }
 
 async function open(words, mark) {
@@ -56,7 +57,7 @@ async function open(words, mark) {
   lift.hidden = !mark || !options.may_lift;
   byId("lift-effect").hidden = !mark;
   byId("lift-effect").textContent = options.may_lift
-    ? "If it is not personal, the model gets it as typed for the rest of this session. That is recorded."
+    ? "Not personal: the model gets it as typed for the rest of this session. That is recorded."
     : "This session's policy does not let agents lift a detection.";
   problem.hidden = offer.hidden = true;
   explainType();
@@ -67,8 +68,8 @@ async function open(words, mark) {
 
 function explainType() {
   byId("correct-effect").textContent = type.selectedOptions[0]?.dataset.blocked
-    ? "It is removed from this session for good. What was already sent cannot be recalled."
-    : "From the next request on, the model gets a stand-in, whatever the score.";
+    ? "Hide: it is removed from this session for good. What was already sent cannot be recalled."
+    : "Hide: from the next request on, the model gets a stand-in, whatever the score.";
 }
 
 async function correct(action, fields, done) {
@@ -122,6 +123,7 @@ byId("protect-now").addEventListener("click", async () => {
 });
 
 document.addEventListener("selectionchange", placeOffer);
+addEventListener("resize", placeOffer);
 byId("scroller").addEventListener("scroll", placeOffer, { passive: true });
 new MutationObserver(refresh).observe(turns, { childList: true });
 refresh();
