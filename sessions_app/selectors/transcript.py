@@ -123,7 +123,7 @@ def _protection_notice(turn: Turn) -> dict[str, Any]:
     conversation = turn.session.load_conversation()
     sent: dict[str, Part] = {}
     earlier = turn.session.requests.filter(sent_at__lte=turn.created_at).last()
-    if conversation.state.trigger_reason is TriggerReason.BY_HAND:
+    if by_hand := conversation.state.trigger_reason is TriggerReason.BY_HAND:
         # That came after the turn, whose own request had left by then.
         earlier = turn.session.requests.filter(turn__index__lte=turn.index).last()
     for rendering in turn.session.renderings.filter(since_request__lte=earlier.number if earlier else 0):
@@ -131,7 +131,7 @@ def _protection_notice(turn: Turn) -> dict[str, Any]:
             if span and (key := clear_key(span)):
                 sent.setdefault(key, _part(text, span))
     reason = trigger_in_words(conversation.state.trigger_reason, turn)
-    return {"reason": reason, "already_sent": list(sent.values())}
+    return {"reason": reason, "by_hand": by_hand, "already_sent": list(sent.values())}
 
 
 def trigger_in_words(reason: TriggerReason | None, turn: Turn) -> str:

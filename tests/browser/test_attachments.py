@@ -31,12 +31,14 @@ def test_files_are_attached_by_button_or_drop_and_screened_with_their_names(chat
     assert [part for part in ("kettle", "Torres", "512347891", "Austin") if part in sent] == ["kettle"]
 
 
-def test_each_refused_file_is_named(chat):
-    files = [{"name": name, "mimeType": "text/plain", "buffer": b" "} for name in ("blank.txt", "broken.pdf")]
+def test_each_refused_file_is_named_and_the_box_stays_in_view(chat):
+    names = ["blank.txt", "broken.pdf", *(f"photo{number}.png" for number in range(40))]
+    files = [{"name": name, "mimeType": "text/plain", "buffer": b" "} for name in names]
     chat.page.locator("input[type=file]").set_input_files(files)
 
     expect(chat.problem).to_contain_text("blank.txt: This file is empty")
     expect(chat.problem).to_contain_text("broken.pdf: This file is damaged")
+    expect(chat.box).to_be_in_viewport(ratio=1)
 
 
 def test_a_long_file_says_that_it_takes_time_and_is_not_sent_again_meanwhile(chat):

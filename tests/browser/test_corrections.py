@@ -29,7 +29,7 @@ def test_an_agent_hides_lifts_and_protects(chat, provider):
     expect(bank).to_have_count(0)
 
     chat.button("Protect now").click()
-    expect(page.locator(".protection")).to_contain_text("turned on by hand")
+    expect(page.locator(".answer + .protection")).to_contain_text("turned on by hand")
     expect(chat.button("Protect now")).to_be_hidden()
 
     chat.ask("Is blue heron with Chase?")

@@ -9,12 +9,14 @@ export const isUnfinished = (turn) => turn.status === "waiting" || turn.status =
 
 export function turnElement(turn) {
   const attributes = { id: `turn-${turn.index}`, "data-index": turn.index, "data-status": turn.status };
+  const started = turn.protection_started;
+  const protection = started && protectionNotice(started);
   return element(
     "article",
     { class: turn.removed ? "turn removed" : "turn", ...attributes },
     asked(turn),
-    turn.protection_started && protectionNotice(turn.protection_started),
-    answer(turn),
+    // By hand, protection starts only after this turn's request has left.
+    started?.by_hand ? [answer(turn), protection] : [protection, answer(turn)],
   );
 }
 
