@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from engine.conversation import Conversation, Screening
 from engine.decision import Decision
-from engine.entities import Entity, Treatment, entity_type
+from engine.entities import ENTITY_TYPES, Entity, Treatment, entity_type
 from engine.messages import Form, Message
 from engine.policy import Policy, pattern_from_dict
 from engine.policy_file import parse_policy
@@ -54,13 +54,16 @@ class CAMPMasker:
     ) -> None:
         base = _policy(threshold, alpha, policy)
         redactions = redaction_map or {}
+        patterns = (*base.patterns, *map(pattern_from_dict, extra_patterns or ()))
+        if unknown := redactions.keys() - ENTITY_TYPES.keys() - {pattern.entity for pattern in patterns}:
+            raise ValueError(f"redaction_map names no known type: {', '.join(sorted(map(str, unknown)))}.")
         self.session_id = session_id
         self.conversation = Conversation(
             replace(
                 base,
                 treatments={**base.treatments, **dict.fromkeys(redactions, Treatment.BLOCK)},
                 redactions={**base.redactions, **redactions},
-                patterns=(*base.patterns, *map(pattern_from_dict, extra_patterns or ())),
+                patterns=patterns,
             )
         )
         self._turns: list[Message] = []

@@ -133,3 +133,9 @@ def test_a_session_saved_in_format_1_opens_whole(chat_model, prompts):
         "Hello, Zachary Kelley.",
         "Thank Zachary Kelley",
     ]
+
+
+def test_a_misspelt_type_to_block_is_an_error():
+    with pytest.raises(ValueError, match="EMAIL"):
+        CAMPSession(redaction_map={"EMAIL": "[mail]"})
+    CAMPSession(redaction_map={"BADGE": "[badge]"}, extra_patterns=[{"entity": "BADGE", "pattern": r"B-\d{6}"}])
