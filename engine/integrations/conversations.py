@@ -23,8 +23,12 @@ class Conversations:
         self._unnamed = self.latest
         self._lock = Lock()
 
-    def guard(self, key: Hashable | None) -> Guard:
+    def guard(self, key: Hashable | None, within: Guard | None = None) -> Guard:
+        """A run that starts `within` a conversation is part of it, or it would send what that one hides."""
         with self._lock:
+            if within and within.masker.conversation.policy == self._policy:
+                self.latest = within
+                return within
             if key is None:
                 self.latest = self._unnamed
                 return self.latest

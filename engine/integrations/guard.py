@@ -10,6 +10,7 @@ from hashlib import blake2b
 from threading import RLock
 from typing import NamedTuple, TypeVar
 
+from engine.conversation import Conversation
 from engine.integrations.change import Change
 from engine.integrations.errors import CallStopped
 from engine.masker import CAMPMasker, TurnResult
@@ -104,6 +105,9 @@ class Guard:
 
     def _screen_all(self, pieces: Sequence[_Piece]) -> list[Message]:
         newest = max(_since_last_reply(pieces), default=None)
+        # After a restart, a refusal has read the user's turn without the question before it.
+        if any(piece.source is Source.MODEL and self._key(piece) not in self._screened for piece in pieces[:newest]):
+            self._unanswered = None
         # The user's turn goes last, so that last_result takes in the rest.
         for position, piece in sorted(enumerate(pieces), key=lambda item: item[1].source is not Source.OTHER):
             key = self._key(piece)
@@ -120,7 +124,7 @@ class Guard:
     def _screen(self, piece: _Piece) -> Message:
         text = _spelled_out(piece.text)
         # Nine digits mean little until they are read as "ssn: 512347891".
-        if label := _telling_label(piece):
+        if (label := _telling_label(piece)) and not self._reads_as_value(label, text):
             message = self.masker.screen(label + text, max(self._turn, 0)).message
             if message.text.startswith(label) and all(span.start >= len(label) for span in message.spans):
                 return _without_start(message, len(label))
@@ -132,6 +136,12 @@ class Guard:
         if piece.source is Source.MODEL:
             self.masker.note_reply(message)
         return message
+
+    def _reads_as_value(self, label: str, text: str) -> bool:
+        """The detector takes "tone: formal" for a speaker and a line. Tried on a copy, so that it learns nothing."""
+        trial = Conversation(self._conversation.policy, replace(self._conversation.state))
+        spans = trial.screen_aside(label + text).spans
+        return bool(spans) and all(span.end <= len(label) for span in spans)
 
     def _key(self, piece: _Piece) -> bytes:
         place = None if piece.source is Source.MODEL else [piece.source.name, _telling_label(piece)]

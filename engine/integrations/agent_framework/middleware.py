@@ -2,6 +2,7 @@
 
 from asyncio import to_thread
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextvars import ContextVar
 from functools import partial
 from typing import Any
 
@@ -16,6 +17,8 @@ from agent_framework import (
     ChatMiddlewareLayer,
     ChatResponse,
     Content,
+    FunctionInvocationContext,
+    FunctionMiddleware,
     Message,
     ResponseStream,
 )
@@ -29,6 +32,8 @@ from engine.integrations.guard import Changes, Guard, Source
 CallNext = Callable[[], Awaitable[None]]
 
 _PROVIDER_HISTORY = ("conversation_id", "conversation", "previous_response_id", "continuation_token")
+# The guard of the run whose tool is running. A list, so that it can be emptied for tasks that outlive the tool.
+_caller: ContextVar[list[Guard]] = ContextVar("camp_caller")
 
 
 class CAMPAgentMiddleware(AgentMiddleware):
@@ -61,14 +66,16 @@ class CAMPAgentMiddleware(AgentMiddleware):
 
     async def process(self, context: AgentContext, call_next: CallNext) -> None:
         _require_guardable(context)
-        guard = self._conversations.guard(context.session and context.session.session_id)
+        guard = self._conversations.guard(context.session and context.session.session_id, *_caller.get([]))
         if not self._redact_blocked and (refusal := await to_thread(guard.refusal, partial(masked, context.messages))):
             context.result = _streamed(refusal) if context.stream else _whole(refusal)
             return
         # The session then keeps the history and resends it, which is what lets it be rewritten.
         context.options = {**(context.options or {}), "store": False}
         others = context.client_kwargs.get("middleware") or ()
-        context.client_kwargs["middleware"] = [*others, _ModelCalls(guard)]
+        # Other middleware may retry the run, and a second pass would mask the stand-ins.
+        if not any(isinstance(other, _ModelCalls) and other.guard is guard for other in others):
+            context.client_kwargs["middleware"] = [*others, _ToolCalls(guard), _ModelCalls(guard)]
         await call_next()
 
 
@@ -76,18 +83,33 @@ def create_camp_middleware(threshold: float = 2.0, alpha: float = 0.3, **options
     return CAMPAgentMiddleware(threshold, alpha, **options)
 
 
+class _ToolCalls(FunctionMiddleware):
+    """Lets an agent that a tool runs join the conversation."""
+
+    def __init__(self, guard: Guard) -> None:
+        self._guard = guard
+
+    async def process(self, context: FunctionInvocationContext, call_next: CallNext) -> None:
+        token = _caller.set([self._guard])
+        try:
+            await call_next()
+        finally:
+            _caller.get().clear()
+            _caller.reset(token)
+
+
 class _ModelCalls(ChatMiddleware):
     """Runs inside the tool loop, and after the agent's own chat middleware."""
 
     def __init__(self, guard: Guard) -> None:
-        self._guard = guard
+        self.guard = guard
 
     async def process(self, context: ChatContext, call_next: CallNext) -> None:
         messages, options = context.messages, context.options or {}
         for name in _PROVIDER_HISTORY:
             if options.get(name):
                 raise held_by_provider(name)
-        context.messages, context.options = await to_thread(self._guard.mask, partial(_request, context))
+        context.messages, context.options = await to_thread(self.guard.mask, partial(_request, context))
         try:
             await call_next()
         finally:
@@ -95,12 +117,12 @@ class _ModelCalls(ChatMiddleware):
         response_format = options.get("response_format")
         if isinstance(context.result, ResponseStream):
             finalizer = partial(ChatResponse.from_updates, output_format_type=response_format)
-            context.result = ResponseStream(restore_stream(context.result, self._guard), finalizer=finalizer)
+            context.result = ResponseStream(restore_stream(context.result, self.guard), finalizer=finalizer)
         elif context.result is not None:
             context.result = await to_thread(self._restored, context.result, response_format)
 
     def _restored(self, response: ChatResponse, response_format: Any) -> ChatResponse:
-        messages = [copy_of(reply, contents=restored(reply.contents, self._guard)) for reply in response.messages]
+        messages = [copy_of(reply, contents=restored(reply.contents, self.guard)) for reply in response.messages]
         # A value that the client has parsed holds stand-ins. Unset, it is parsed again from the restored text.
         return copy_of(response, messages=messages, _value=None, _value_parsed=False, _response_format=response_format)
 

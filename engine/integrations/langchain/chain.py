@@ -1,6 +1,6 @@
 """CAMPChain: any runnable, with CAMP between it and its models."""
 
-from collections.abc import AsyncIterator, Hashable, Iterator
+from collections.abc import AsyncIterator, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any, Self
@@ -14,34 +14,46 @@ from langchain_core.runnables.config import run_in_executor
 from engine.integrations.conversations import Conversations
 from engine.integrations.guard import Changes, Guard, Source
 from engine.integrations.langchain.handler import CAMPCallbackHandler
-from engine.integrations.langchain.messages import masked, restored
-from engine.integrations.langchain.models import GuardCarrier, wrap_entry_points
+from engine.integrations.langchain.messages import masked, masked_content, restored
+from engine.integrations.langchain.models import GuardCarrier, innermost_carrier, wrap_entry_points
 from engine.integrations.langchain.search import holds_model
 from engine.integrations.langchain.streams import Outputs, restore_async_stream, restore_stream
 
 _CONVERSATION_KEYS = {"thread_id", "session_id", "conversation_id", "user_id"}
+_ROLES = {
+    **dict.fromkeys(("user", "human"), Source.USER),
+    **dict.fromkeys(("assistant", "ai"), Source.MODEL),
+    **dict.fromkeys(("system", "developer", "tool"), Source.OTHER),
+}
 
 
 class CAMPChain(Runnable[Any, Any]):
     """Prompts, memory, retrievers and tools work with real values. Only the models get stand-ins.
 
     A runnable with no LangChain model in it is taken for the model: its input is masked and its output restored.
+    `is_model` settles that, where looking into the runnable cannot.
     """
 
     def __init__(
-        self, runnable: RunnableLike[Any, Any], threshold: float = 2.0, alpha: float = 0.3, **options: Any
+        self,
+        runnable: RunnableLike[Any, Any],
+        threshold: float = 2.0,
+        alpha: float = 0.3,
+        *,
+        is_model: bool | None = None,
+        **options: Any,
     ) -> None:
         wrap_entry_points()
         self.runnable: Runnable[Any, Any] = coerce_to_runnable(runnable)
         self._conversations = Conversations(threshold, alpha, **options)
-        self._is_the_model = not holds_model(self.runnable)
+        self._is_the_model = not holds_model(self.runnable) if is_model is None else is_model
         self._keys = sorted(_CONVERSATION_KEYS | {spec.id for spec in self.config_specs if spec.is_shared})
 
     @classmethod
     def from_runnable(
         cls, runnable: RunnableLike[Any, Any], threshold: float = 2.0, alpha: float = 0.3, **options: Any
     ) -> Self:
-        """Further options are CAMPMasker's, and `max_conversations`."""
+        """Further options are CAMPMasker's, `is_model` and `max_conversations`."""
         return cls(runnable, threshold, alpha, **options)
 
     @property
@@ -87,19 +99,21 @@ class CAMPChain(Runnable[Any, Any]):
         async for chunk in restore_async_stream(chunks, _outputs(guard)) if self._is_the_model else chunks:
             yield chunk
 
-    def _key(self, config: RunnableConfig | None) -> Hashable | None:
+    def _key(self, config: RunnableConfig | None) -> frozenset[tuple[str, str]] | None:
         given = ensure_config(config).get("configurable", {})
-        return tuple((name, str(given[name])) for name in self._keys if given.get(name) is not None) or None
+        return frozenset((name, str(given[name])) for name in self._keys if given.get(name) is not None) or None
 
     def _start(self, config: RunnableConfig | None) -> tuple[Guard, RunnableConfig]:
         config = ensure_config(config)
-        guard = self._conversations.guard(self._key(config))
-        callbacks = config.get("callbacks")
+        key, callbacks = self._key(config), config.get("callbacks")
+        names, outer = key or frozenset(), innermost_carrier(callbacks)
+        guard = self._conversations.guard(key, outer.guard if outer and names <= outer.names else None)
+        carrier = GuardCarrier(guard, names)
         if isinstance(callbacks, BaseCallbackManager):
             callbacks = callbacks.copy()
-            callbacks.add_handler(GuardCarrier(guard), inherit=True)
+            callbacks.add_handler(carrier, inherit=True)
         else:
-            callbacks = [*(callbacks or ()), GuardCarrier(guard)]
+            callbacks = [*(callbacks or ()), carrier]
         return guard, {**config, "callbacks": callbacks}
 
     def _input(self, guard: Guard, input: Any) -> Any:
@@ -111,10 +125,13 @@ def _masked_input(input: Any, changes: Changes) -> Any:
         match value:
             case BaseMessage():
                 return masked([value], changes)[0]
-            case {"role": "assistant" | "ai"} | ("assistant" | "ai", _):
-                return changes(Source.MODEL).data(value)
-            case {"role": "system" | "developer" | "tool"} | ("system" | "developer", _):
-                return changes(Source.OTHER).data(value)
+            case (str(role), content) if role in _ROLES:
+                pair = role, masked_content(content, changes, _ROLES[role])
+                return list(pair) if isinstance(value, list) else pair
+            case {"role": str(role), **rest} if role in _ROLES:
+                source = _ROLES[role]
+                content = {"content": masked_content(rest.pop("content"), changes, source)} if "content" in rest else {}
+                return {"role": role, **content, **changes(source).data(rest)}
         return None
 
     return replace(changes(Source.USER), special=message).data(input)

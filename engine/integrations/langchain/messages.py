@@ -21,6 +21,13 @@ def masked(messages: Sequence[BaseMessage], changes: Changes) -> list[BaseMessag
     return [_masked(message, changes) for message in messages]
 
 
+def masked_content(content: Any, changes: Changes, source: Source) -> Any:
+    """The content of a message that is written as a dict or a pair."""
+    change = changes(source)
+    has_blocks = isinstance(content, list) and all(isinstance(block, dict) and "type" in block for block in content)
+    return _content(content, change, change.text, source) if has_blocks else change.data(content)
+
+
 def restored(message: BaseMessage, guard: Guard) -> BaseMessage:
     return _changed(message, guard.restoring, guard.restore)
 

@@ -36,8 +36,9 @@ class GuardCarrier(BaseCallbackHandler):
     raise_error = True
     run_inline = True
 
-    def __init__(self, guard: Guard) -> None:
+    def __init__(self, guard: Guard, names: frozenset[tuple[str, str]]) -> None:
         self.guard = guard
+        self.names = names
 
     def on_llm_start(self, *args: Any, metadata: dict[str, Any] | None = None, **kwargs: Any) -> None:
         if not is_guarded(metadata):
@@ -61,22 +62,26 @@ def _on_guarded_copy(method: Callable[..., Any]) -> Callable[..., Any]:
         if not is_guarded(model.metadata):
             given = signature.bind(model, *args, **kwargs).arguments
             callbacks = given.get("callbacks") or (given.get("config") or {}).get("callbacks")
-            # Within nested chains, the innermost comes last.
-            if guards := [*_guards(ensure_config().get("callbacks")), *_guards(callbacks)]:
-                model = _GuardedCalls(model, guards[-1]).copy()
+            if carrier := innermost_carrier(callbacks):
+                model = _GuardedCalls(model, carrier.guard).copy()
         return method(model, *args, **kwargs)
 
     return entry_point
 
 
-def _guards(callbacks: object) -> Iterator[Guard]:
+def innermost_carrier(callbacks: object) -> GuardCarrier | None:
+    carriers = [*_carriers(ensure_config().get("callbacks")), *_carriers(callbacks)]
+    return carriers[-1] if carriers else None
+
+
+def _carriers(callbacks: object) -> Iterator[GuardCarrier]:
     if isinstance(callbacks, GuardCarrier):
-        yield callbacks.guard
+        yield callbacks
     elif isinstance(callbacks, BaseCallbackManager):
-        yield from _guards(callbacks.handlers)
+        yield from _carriers(callbacks.handlers)
     elif isinstance(callbacks, list):
         for item in callbacks:
-            yield from _guards(item)
+            yield from _carriers(item)
 
 
 class _GuardedCalls:
@@ -130,6 +135,8 @@ class _GuardedCalls:
         for name in _PROVIDER_HISTORY:
             if settings.get(name):
                 raise held_by_provider(name)
+        if settings.get("instructions"):
+            kwargs = kwargs | {"instructions": settings["instructions"]}
         return self._guard.mask(partial(self._rebuild, request, kwargs))
 
     def _rebuild(self, request: Any, kwargs: dict[str, Any], changes: Changes) -> tuple[Any, dict[str, Any]]:

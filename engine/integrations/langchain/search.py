@@ -1,9 +1,9 @@
 """Whether a runnable holds a LangChain model, or must itself be taken for the model."""
 
 import inspect
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
-from types import CellType
+from types import CellType, CodeType, FunctionType
 
 from langchain_core.language_models import BaseChatModel, BaseLLM
 from langchain_core.runnables import Runnable
@@ -14,18 +14,26 @@ _FRAMEWORK = ("langchain", "langgraph")
 
 
 def holds_model(runnable: Runnable[object, object]) -> bool:
-    """A wrong no is safe: the input is then masked as well as each request."""
+    """A wrong no sends nothing real, but the runnable and its tools then work with stand-ins."""
     waiting: list[object] = [runnable]
     seen: dict[int, object] = {}
     while waiting and len(seen) < _MOST_OBJECTS:
         item = waiting.pop()
-        # The model that init_chat_model() makes on each call has no public class.
-        if isinstance(item, BaseChatModel | BaseLLM) or type(item).__name__ == "_ConfigurableModel":
+        if _is_or_makes_model(item):
             return True
         if id(item) not in seen:
             seen[id(item)] = item
             waiting += _parts(item)
     return False
+
+
+def _is_or_makes_model(item: object) -> bool:
+    if inspect.isfunction(item):
+        return item.__name__ == "init_chat_model"
+    kind = item if inspect.isclass(item) else type(item)
+    # The model that init_chat_model() makes on each call has no public class.
+    is_model = BaseChatModel in kind.__mro__ or BaseLLM in kind.__mro__ or kind.__name__ == "_ConfigurableModel"
+    return is_model and not inspect.isabstract(kind)
 
 
 def _parts(item: object) -> Iterable[object]:
@@ -38,9 +46,24 @@ def _parts(item: object) -> Iterable[object]:
     if inspect.ismethod(item):
         return item.__func__, getattr(item.__self__, "__dict__", None)
     if inspect.isfunction(item):
-        cells = (cell.cell_contents for cell in item.__closure__ or () if cell != _EMPTY_CELL)
-        is_own_code = not (item.__module__ or "").startswith(_FRAMEWORK)
-        return [*cells, *(item.__globals__.get(name) for name in item.__code__.co_names if is_own_code)]
+        return _used_by(item)
     if not isinstance(item, type) and (isinstance(item, Runnable) or type(item).__module__.startswith(_FRAMEWORK)):
         return getattr(item, "__dict__", {}).values()
     return ()
+
+
+def _used_by(function: FunctionType) -> list[object]:
+    used = [cell.cell_contents for cell in function.__closure__ or () if cell != _EMPTY_CELL]
+    if (function.__module__ or "").startswith(_FRAMEWORK):
+        return used
+    names = set(_names(function.__code__))
+    used += map(function.__globals__.get, names & function.__globals__.keys())
+    # As in `bot.model` or `settings.model`.
+    return used + [inspect.getattr_static(owner, name, None) for owner in used for name in names]
+
+
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names(constant)

@@ -2,12 +2,13 @@ import asyncio
 import json
 
 import pytest
-from agent_framework import Agent, AgentSession, BaseChatClient, Content, Message, tool
+from agent_framework import Agent, AgentSession, BaseChatClient, Content, Message, agent_middleware, tool
 from agent_framework.openai import OpenAIChatClient, OpenAIChatCompletionClient
 from pydantic import BaseModel
 
 from engine.integrations.agent_framework import CallStopped, CAMPAgentMiddleware, create_camp_middleware
 from tests.engine.integrations.desk import ADDRESS, EMAIL, NAME, PHONE, RECORD, SSN, leaks, looks_up, texts
+from tests.tool_provider import ToolCall
 
 both_ways = pytest.mark.parametrize("stream", [False, True], ids=["whole", "streamed"])
 
@@ -193,3 +194,34 @@ def test_an_agent_whose_calls_cannot_be_reached_is_stopped(client, provider, ask
         with pytest.raises(CallStopped, match="cannot guard"):
             ask(agent, "Hello")
     assert provider.requests == []
+
+
+def test_a_bare_answer_after_a_restart_is_read_with_its_question(client, provider, ask):
+    provider.reply = lambda _: "What is your SSN?"
+    session = AgentSession()
+    for text in ("Hello", SSN.replace("-", "")):
+        ask(Agent(client, middleware=[CAMPAgentMiddleware()]), text, session=session)
+    assert texts(provider.requests[1]) == ["Hello", "What is your SSN?", "[BLOCKED]"]
+
+
+@both_ways
+def test_an_agent_that_is_a_tool_is_part_of_the_conversation(client, provider, ask, stream):
+    replies = iter([ToolCall("greeter", {"task": f"Please thank {NAME}."}), "Hello", "Done", "Hello"])
+    provider.reply = lambda _: next(replies)
+    camp = CAMPAgentMiddleware(threshold=1.0)
+    greeter = Agent(client, name="greeter", middleware=[CAMPAgentMiddleware(threshold=1.0)])
+    ask(Agent(client, tools=[greeter.as_tool()], middleware=[camp]), f"I am {NAME}, {EMAIL}", stream)
+    assert texts(provider.requests[1]) == [f"Please thank {camp.pseudonym_map[NAME]}."]
+    ask(greeter, f"Please thank {NAME}.")
+    assert texts(provider.requests[3]) == [f"Please thank {NAME}."]
+
+
+def test_a_run_that_other_middleware_retries_is_masked_once(client, provider, ask):
+    @agent_middleware
+    async def twice(context, call_next):
+        await call_next()
+        await call_next()
+
+    camp = CAMPAgentMiddleware(threshold=0)
+    ask(Agent(client, middleware=[twice, camp]), f"Write to {EMAIL}")
+    assert list(map(texts, provider.requests)) == [[f"Write to {camp.pseudonym_map[EMAIL]}"]] * 2

@@ -1,5 +1,6 @@
 import asyncio
 import json
+from types import SimpleNamespace
 
 import httpx
 import pytest
@@ -232,3 +233,52 @@ def test_the_callback_stops_a_tools_result(model, provider):
             {"messages": [("user", f"Find {EMAIL}")]}, {"callbacks": [CAMPCallbackHandler()]}
         )
     assert len(provider.requests) == 1
+
+
+def test_instructions_in_a_models_settings_are_screened(settings, provider):
+    model = ChatOpenAI(**settings, use_responses_api=True, model_kwargs={"instructions": f"The caller is {EMAIL}."})
+    chain = CAMPChain.from_runnable(model, threshold=0)
+    chain.invoke("Hello")
+    assert texts(provider.requests[0]) == [f"The caller is {chain.handler.pseudonym_map[EMAIL]}.", "Hello"]
+
+
+def test_a_chain_within_another_is_part_of_its_conversation(model, provider):
+    inner = CAMPChain.from_runnable(model, threshold=1.0)
+    ask_inner = RunnableLambda(lambda _: inner.invoke(f"Please thank {NAME}."))
+    ask_for_another = RunnableLambda(lambda _: inner.invoke("Hello", thread("b")))
+    outer = CAMPChain.from_runnable(model | ask_inner | ask_for_another, threshold=1.0)
+    outer.invoke(f"I am {NAME}, {EMAIL}", thread("a"))
+    assert texts(provider.requests[1]) == [f"Please thank {outer.handler.pseudonym_map[NAME]}."]
+    assert inner.handler.pseudonym_map == {}
+
+
+@pytest.mark.parametrize("form", ["made on each call", "an attribute", "declared"])
+def test_a_function_that_reaches_its_model_indirectly_keeps_real_values(settings, model, provider, form):
+    seen, bot = [], SimpleNamespace(model=model)
+    functions = {
+        "made on each call": lambda text: seen.append(text) or [ChatOpenAI(**settings).invoke(text) for _ in "1"],
+        "an attribute": lambda text: seen.append(text) or bot.model.invoke(text),
+        "declared": lambda text: seen.append(text) or vars(bot)["model"].invoke(text),
+    }
+    chain = CAMPChain.from_runnable(functions[form], threshold=0, is_model=False if form == "declared" else None)
+    chain.invoke(f"Write to {EMAIL}")
+    assert seen == [f"Write to {EMAIL}"]
+    assert texts(provider.requests[0]) == [f"Write to {chain.handler.pseudonym_map[EMAIL]}"]
+
+
+def test_roles_and_field_names_are_not_taken_for_data():
+    seen = []
+    chain = CAMPChain.from_runnable(lambda given: seen.append(given), threshold=0)
+    given = {"lang": "en", "tone": "formal", "messages": [("ai", "Hello"), ("user", "Mind your tone")]}
+    chain.invoke(given)
+    assert (seen, chain.handler.cpe_score, chain.handler.pseudonym_map) == ([given], 0, {})
+    assert "user" not in chain.handler.last_result.rewritten_history
+
+
+def test_a_runnable_taken_for_the_model_gets_text_blocks_but_no_image():
+    seen = []
+    chain = CAMPChain.from_runnable(lambda given: seen.append(given), threshold=0)
+    with pytest.raises(CallStopped, match="only text"):
+        chain.invoke([{"role": "user", "content": [{"type": "image_url", "image_url": {"url": "data:,scan"}}]}])
+    chain.invoke([{"role": "user", "content": [{"type": "text", "text": EMAIL}]}])
+    assert seen == [[{"role": "user", "content": [{"type": "text", "text": chain.handler.pseudonym_map[EMAIL]}]}]]
