@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL ?= $(BIN)/pip install --quiet --disable-pip-version-check
 
 .PHONY: run test lint bench
 
@@ -24,10 +25,10 @@ lint: .venv/.installed-dev
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "CAMP needs Python 3.11 or newer: try make PYTHON=python3.11")'
 	@echo "Installing CAMP into .venv. The first time takes a minute or two."
 	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	@$(BIN)/pip install --quiet --disable-pip-version-check -r requirements.txt -e .
+	@$(INSTALL) -r requirements.txt -e .
 	@touch $@
 
 .venv/.installed-dev: .venv/.installed
 	@echo "Installing the test tools."
-	@$(BIN)/pip install --quiet --disable-pip-version-check -r requirements.txt -e '.[dev]'
+	@$(INSTALL) -r requirements.txt -e '.[dev]'
 	@touch $@

@@ -1,5 +1,7 @@
 """The `camp` command."""
 
+import atexit
+import gc
 import os
 import sys
 import tempfile
@@ -15,6 +17,9 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "camp_site.settings"
     # Whatever CAMP writes (keys, database, exports) is for its own user alone.
     os.umask(0o077)
+    # Imports make many objects and little garbage. Collecting them took a third of a short command's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         _require_writable_data_folder()
         execute_from_command_line(sys.argv)

@@ -1,10 +1,13 @@
 import atexit
+import gc
 import os
 import shutil
 import tempfile
 from contextlib import ExitStack
 
 from tests.services import MASTER_KEY, Postgres, Redis, missing_servers
+
+gc.set_threshold(50_000)  # as the camp command does
 
 for name in [name for name in os.environ if name.startswith("CAMP_") and not name.startswith("CAMP_TEST_")]:
     del os.environ[name]

@@ -21,13 +21,13 @@ WITH RECURSIVE counter(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM counter WHERE
 INSERT INTO sessions_app_turn (
     session_id, "index", client_id, revision, created_at, policy_version_id, sealed_message, sealed_reply, decision,
     score, band, triggered, types, new_values, findings, distinct_values, removed, status, attempt, lapses,
-    stop_requested, error, request_count, omitted_turns, has_files, article_ids)
+    stop_requested, error, request_count, omitted_turns, has_files, article_ids, team_ids, has_hidden_terms)
 SELECT s.id, n, printf('%032x', n), n, updated_at, v.id, randomblob(200), randomblob(400),
     CASE WHEN n < block_count THEN 'BLOCK' WHEN n >= trigger_turn THEN 'PSEUDONYMIZE' ELSE 'PASS' END,
     score, band, coalesce(n >= trigger_turn, 0),
     CASE WHEN n < score THEN json_object(json_extract(:types, '$[' || ((s.rowid + n) % 12) || ']'), 1) ELSE '{{}}' END,
     '{{}}', CASE WHEN (s.rowid + n) % 97 = 0 THEN '{{"PERSON": 1}}' ELSE '{{}}' END, 0, 0, 'done', 1, 0, 0, '', 1, 0,
-    0, '[]'
+    0, '[]', '[]', 0
 FROM sessions_app_chatsession s CROSS JOIN sessions_app_policyversion v ON v.policy_id = s.policy_id CROSS JOIN counter;
 
 INSERT INTO sessions_app_auditevent (number, at, actor, action, session_id, details, digest)

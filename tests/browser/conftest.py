@@ -69,7 +69,6 @@ def newcomer(visitor, server):
     return visitor
 
 
-# Hashing a password takes longer than most of these tests, so a module's tests share one sign-in.
 @pytest.fixture(scope="module")
 def session_cookie(server):
     with Visitor(server.url, server.add_user("Support")) as agent:
