@@ -16,8 +16,6 @@ from sessions_app.actions.answering import shutting_down
 
 # Screening has its own worker, so it never waits behind slow replies. Replies mostly wait on the provider.
 THREADS_BY_QUEUE = {"screen": 2, "answer": 128, "jobs": 2}
-# The in-memory broker is polled. Nobody waits on a job's first moments.
-POLL_SECONDS = {"screen": 0.003, "answer": 0.003, "jobs": 0.2}
 # A thread's acknowledgement waits for the next delivery, so a small allowance would stall a burst.
 PREFETCH = 64
 
@@ -48,10 +46,7 @@ def running_workers(threads_by_queue: Mapping[str, int], *, beat: bool) -> Itera
 
 def _start_worker(queue: str, threads: int) -> threading.Thread:
     # A Celery app holds one choice of queues, so each worker needs an app of its own.
-    own_app = make_app()
-    if own_app.conf.broker_url.startswith("memory:"):
-        own_app.conf.update(CELERY_BROKER_TRANSPORT_OPTIONS={"polling_interval": POLL_SECONDS[queue]})
-    worker = own_app.WorkController(
+    worker = make_app().WorkController(
         hostname=f"{queue}@camp",
         queues=[queue],
         pool_cls="threads",

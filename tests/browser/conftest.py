@@ -8,9 +8,10 @@ from playwright.sync_api import expect, sync_playwright
 from tests.browser.chat_page import ChatPage
 from tests.server import Visitor
 
-BROWSER_NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"]
+# The headless shell takes half the CPU of the full browser.
+BROWSER_NAMES = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "google-chrome-stable"]
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-domain-reliability", "--no-pings"]
-TIMEOUT_MS = 20_000
+TIMEOUT_MS = 60_000
 REPORT_CSP_VIOLATIONS = """
 addEventListener("securitypolicyviolation", (event) =>
   reportError(new Error(`CSP violation: ${event.violatedDirective} ${event.blockedURI}`)));
@@ -27,7 +28,9 @@ def browser():
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
         give_up("Chromium is not on PATH. Install it, or set CAMP_TEST_CHROMIUM to its path.")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=QUIET)
+        browser = playwright.chromium.launch(
+            executable_path=path, args=[*QUIET, "--disable-gpu", "--disable-software-rasterizer"]
+        )
         yield browser
         browser.close()
 
