@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 INSTALL ?= $(BIN)/pip install --quiet --disable-pip-version-check
 
 .PHONY: run test lint bench
@@ -7,10 +8,10 @@ INSTALL ?= $(BIN)/pip install --quiet --disable-pip-version-check
 run: .venv/.installed
 	@$(BIN)/camp serve $(ARGS)
 
+# The second run repeats, on PostgreSQL and Redis, the tests that could differ there.
 test: .venv/.installed-dev
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
-	CAMP_TEST_SERVERS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile tests/sessions_app \
-		--ignore tests/sessions_app/providers $(ARGS)
+	$(PYTEST) $(ARGS)
+	CAMP_TEST_SERVERS=1 $(PYTEST) $(addprefix tests/sessions_app/,actions admin consumers views test_sign_ins.py) $(ARGS)
 
 bench: .venv/.installed-dev
 	$(BIN)/python -u -m tests.benchmarks.load $(ARGS)
