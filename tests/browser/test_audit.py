@@ -3,6 +3,7 @@ import json
 from playwright.sync_api import expect
 
 from tests.browser.test_accessibility import NARROW, serious_faults
+from tests.server import eventually
 
 
 def test_an_officer_saves_a_checkpoint_verifies_against_it_and_exports(open_browser, server):
@@ -31,3 +32,15 @@ def test_an_officer_saves_a_checkpoint_verifies_against_it_and_exports(open_brow
     assert {json.loads(line)["actor"] for line in download("Export JSON Lines").splitlines()} == {name}
     page.set_viewport_size(NARROW)
     assert serious_faults(page) == []
+
+
+def test_a_job_cannot_be_started_before_the_script_that_follows_it_has_loaded(open_browser, server):
+    officer, held = open_browser(server), []
+    officer.sign_in(server.add_user("Compliance"), server.password)
+    officer.page.wait_for_load_state()
+    officer.page.route("**/downloads*.js", lambda route: held.append(route))
+    with officer.page.expect_request("**/downloads*.js"):
+        officer.page.goto("/dashboard/audit/", wait_until="commit")
+    expect(officer.button("Verify")).to_be_disabled()
+    eventually(lambda: officer.page.wait_for_timeout(10) or held)[0].continue_()
+    expect(officer.button("Verify")).to_be_enabled()

@@ -26,3 +26,6 @@ document.addEventListener("submit", async (event) => {
   }
   button.disabled = notice.hidden = false;
 });
+
+// They come disabled, since a form sent before this script has loaded would show the job's address and no more.
+for (const button of document.querySelectorAll("[data-job] button, button[data-job]")) button.disabled = false;
