@@ -8,7 +8,7 @@ INSTALL ?= $(BIN)/pip install --quiet --disable-pip-version-check
 run: .venv/.installed
 	@$(BIN)/camp serve $(ARGS)
 
-# The second run repeats, on PostgreSQL and Redis, the tests that could differ there.
+# The second run repeats the app's main tests on PostgreSQL and Redis.
 test: .venv/.installed-dev
 	$(PYTEST) $(ARGS)
 	CAMP_TEST_SERVERS=1 $(PYTEST) $(addprefix tests/sessions_app/,actions admin consumers views test_sign_ins.py) $(ARGS)

@@ -1,3 +1,6 @@
+from collections.abc import Iterable, Mapping
+
+
 class CallStopped(RuntimeError):
     """CAMP could not protect a call to the model, or the policy refuses it. Nothing was sent."""
 
@@ -8,3 +11,9 @@ def cannot_screen(kind: str) -> CallStopped:
 
 def held_by_provider(setting: str) -> CallStopped:
     return CallStopped(f"CAMP cannot rewrite a history that the provider holds. Remove {setting}, and resend it.")
+
+
+def refuse_provider_history(settings: Mapping[str, object], names: Iterable[str]) -> None:
+    for name in names:
+        if settings.get(name):
+            raise held_by_provider(name)

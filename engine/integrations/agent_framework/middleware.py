@@ -26,7 +26,7 @@ from agent_framework import (
 from engine.integrations.agent_framework.messages import copy_of, masked, restored
 from engine.integrations.agent_framework.streams import restore_stream
 from engine.integrations.conversations import Conversations
-from engine.integrations.errors import CallStopped, held_by_provider
+from engine.integrations.errors import CallStopped, held_by_provider, refuse_provider_history
 from engine.integrations.guard import Changes, Guard, Source
 
 CallNext = Callable[[], Awaitable[None]]
@@ -106,9 +106,7 @@ class _ModelCalls(ChatMiddleware):
 
     async def process(self, context: ChatContext, call_next: CallNext) -> None:
         messages, options = context.messages, context.options or {}
-        for name in _PROVIDER_HISTORY:
-            if options.get(name):
-                raise held_by_provider(name)
+        refuse_provider_history(options, _PROVIDER_HISTORY)
         context.messages, context.options = await to_thread(self.guard.mask, partial(_request, context))
         try:
             await call_next()

@@ -16,7 +16,7 @@ from langchain_core.outputs import ChatGeneration, ChatResult, LLMResult
 from langchain_core.runnables import ensure_config
 from langchain_core.runnables.config import run_in_executor
 
-from engine.integrations.errors import CallStopped, held_by_provider
+from engine.integrations.errors import CallStopped, refuse_provider_history
 from engine.integrations.guard import Changes, Guard, Source
 from engine.integrations.langchain import streams
 from engine.integrations.langchain.messages import masked, restored
@@ -132,9 +132,7 @@ class _GuardedCalls:
 
     def _mask(self, request: Any, kwargs: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
         settings = {**(getattr(self._model, "model_kwargs", None) or {}), **kwargs}
-        for name in _PROVIDER_HISTORY:
-            if settings.get(name):
-                raise held_by_provider(name)
+        refuse_provider_history(settings, _PROVIDER_HISTORY)
         if settings.get("instructions"):
             kwargs = kwargs | {"instructions": settings["instructions"]}
         return self._guard.mask(partial(self._rebuild, request, kwargs))
