@@ -14,7 +14,7 @@ from django.http.request import split_domain_port
 from django.utils.functional import lazystr
 
 from camp_site.proxy import public_origin
-from sessions_app.crypto import SigningSecret
+from sessions_app.core.encryption import SigningSecret
 
 
 def _listed(name: str) -> list[str]:
@@ -84,7 +84,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "sessions_app.views.access.roles_context",
+                "sessions_app.core.access.roles_context",
             ]
         },
     }
@@ -156,7 +156,7 @@ CELERY_BEAT_SCHEDULE = {
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "login"
-SESSION_ENGINE = "sessions_app.sign_ins"
+SESSION_ENGINE = "sessions_app.core.sign_ins"
 SESSION_COOKIE_AGE = 12 * 60 * 60
 PASSWORD_HASHERS = ["camp_site.passwords.Argon2Hasher", "django.contrib.auth.hashers.PBKDF2PasswordHasher"]
 AUTH_PASSWORD_VALIDATORS = [
@@ -169,7 +169,7 @@ AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contri
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_LOCKOUT_PARAMETERS = ["username"]
-AXES_USERNAME_CALLABLE = "sessions_app.selectors.accounts.attempted_name"
+AXES_USERNAME_CALLABLE = "sessions_app.accounts.selectors.attempted_name"
 AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_DISABLE_ACCESS_LOG = True

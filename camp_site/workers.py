@@ -11,8 +11,8 @@ from celery.worker import state
 
 from camp_site.celery import app, make_app
 from engine.detection import load_detector
-from sessions_app import heartbeats
-from sessions_app.actions.answering import shutting_down
+from sessions_app.core import heartbeats
+from sessions_app.pipeline.answering import shutting_down
 
 # Screening has its own worker, so it never waits behind slow replies. Replies mostly wait on the provider.
 THREADS_BY_QUEUE = {"screen": 2, "answer": 128, "jobs": 2}

@@ -3,19 +3,15 @@ from uuid import UUID
 
 from celery import shared_task
 
-from sessions_app.actions import (
-    answering,
-    claims,
-    erasure,
-    fine_tuning,
-    jobs,
-    people,
-    report,
-    screening,
-    trail,
-    what_if,
-)
+from sessions_app.audit import actions as trail
+from sessions_app.core import jobs
+from sessions_app.exports.fine_tuning import actions
+from sessions_app.exports.report import actions as report
 from sessions_app.models import Job
+from sessions_app.pipeline import answering, claims, screening
+from sessions_app.policies import what_if
+from sessions_app.privacy import actions as people
+from sessions_app.privacy import erasure
 
 WORKS: dict[str, jobs.Work] = {
     Job.Kind.ACCESS_REQUEST: people.export_access_request,
@@ -24,7 +20,7 @@ WORKS: dict[str, jobs.Work] = {
     Job.Kind.VERIFY_AUDIT: trail.run_verification,
     Job.Kind.AUDIT_EXPORT: trail.run_export,
     Job.Kind.EVIDENCE: report.write_report,
-    Job.Kind.FINE_TUNING: fine_tuning.write_data_set,
+    Job.Kind.FINE_TUNING: actions.write_data_set,
 }
 
 

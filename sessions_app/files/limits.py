@@ -1,6 +1,6 @@
 from collections.abc import Iterable
 
-from sessions_app.errors import Refused
+from sessions_app.core.errors import Refused
 
 LARGEST_FILE = 10 * 1024 * 1024
 MOST_CHARACTERS = 200_000

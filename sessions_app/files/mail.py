@@ -6,7 +6,7 @@ from typing import Any
 
 from bs4 import BeautifulSoup, Tag
 
-from sessions_app.errors import Refused
+from sessions_app.core.errors import Refused
 from sessions_app.files.limits import TOO_MUCH_TEXT, join_within_limit
 from sessions_app.files.plain import decode
 

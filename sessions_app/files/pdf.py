@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from pypdf import PageObject, PdfReader
 
-from sessions_app.errors import Refused
+from sessions_app.core.errors import Refused
 
 _MOST_PAGES = 1000
 _BETWEEN_COLUMNS = re.compile(r"(?<=\S) {3,}+(?=\S)")

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from bs4 import UnicodeDammit
 
-from sessions_app.errors import Refused
+from sessions_app.core.errors import Refused
 from sessions_app.files.limits import MOST_CHARACTERS, TOO_MUCH_TEXT
 
 _MOST_BYTES = 6 * MOST_CHARACTERS  # a JSON escape is the longest way to write a character

@@ -1,7 +1,7 @@
 from collections.abc import Callable, Iterable
 from pathlib import PurePath
 
-from sessions_app.errors import Refused
+from sessions_app.core.errors import Refused
 from sessions_app.files.limits import LARGEST_FILE, join_within_limit
 from sessions_app.files.mail import read_mail
 from sessions_app.files.pdf import read_pdf

@@ -8,7 +8,7 @@ from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml.ns import qn
 from docx.oxml.xmlchemy import BaseOxmlElement
 
-from sessions_app.errors import Refused
+from sessions_app.core.errors import Refused
 from sessions_app.files.limits import TOO_MUCH_TEXT
 
 _MOST_MARKUP = 20 * 1024 * 1024  # Word writes up to about 100 bytes of markup for each character

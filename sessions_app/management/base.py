@@ -6,8 +6,8 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
 from django.db import DatabaseError, connection
 
-from sessions_app import data_folder, heartbeats
-from sessions_app.actions.setup import create_first_user, set_up
+from sessions_app.core import data_folder, heartbeats
+from sessions_app.ops.setup import create_first_user, set_up
 
 
 class PreparingCommand(BaseCommand):

@@ -6,7 +6,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from sessions_app.crypto import Cipher, unwrap_key
+from sessions_app.core.encryption import Cipher, unwrap_key
 
 
 class Job(models.Model):

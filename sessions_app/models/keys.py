@@ -2,7 +2,7 @@ from typing import Any
 
 from django.db import models
 
-from sessions_app.crypto import Cipher, unwrap_key
+from sessions_app.core.encryption import Cipher, unwrap_key
 
 _ciphers: dict[str, Cipher] = {}
 

@@ -8,7 +8,7 @@ from django.utils import timezone
 from engine.conversation import Conversation
 from engine.messages import Message
 from engine.state import SessionState
-from sessions_app.crypto import Cipher, unwrap_key
+from sessions_app.core.encryption import Cipher, unwrap_key
 from sessions_app.models.connections import Connection
 from sessions_app.models.policies import Policy, PolicyVersion
 from sessions_app.models.teams import Team

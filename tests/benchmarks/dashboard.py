@@ -56,9 +56,9 @@ def build(size):
     from django.core.management import call_command
     from django.test import Client
 
-    from sessions_app.actions.accounts import create_user
-    from sessions_app.actions.setup import set_up
+    from sessions_app.accounts.actions import create_user
     from sessions_app.models import AuditEvent, ChatSession, Turn
+    from sessions_app.ops.setup import set_up
     from tests.benchmarks.crowd import insert_crowd
 
     use(size)

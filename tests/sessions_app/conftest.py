@@ -2,12 +2,12 @@ import uuid
 
 import pytest
 
-from sessions_app.actions.accounts import create_user
-from sessions_app.actions.answering import answer_waiting_turns
-from sessions_app.actions.screening import add_turn
-from sessions_app.actions.sessions import start_session
-from sessions_app.actions.setup import set_up
+from sessions_app.accounts.actions import create_user
+from sessions_app.chat.actions import start_session
 from sessions_app.models import Policy
+from sessions_app.ops.setup import set_up
+from sessions_app.pipeline.answering import answer_waiting_turns
+from sessions_app.pipeline.screening import add_turn
 
 
 @pytest.fixture

@@ -4,9 +4,9 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from sessions_app import master_keys
-from sessions_app.actions.backups import back_up
-from sessions_app.errors import Refused
+from sessions_app.core import master_keys
+from sessions_app.core.errors import Refused
+from sessions_app.ops.backups import back_up
 
 
 class Command(BaseCommand):

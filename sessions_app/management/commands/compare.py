@@ -7,11 +7,11 @@ from tqdm import tqdm
 
 from engine.evaluation.baseline import mask_by_stock_rules
 from engine.evaluation.experiment import THRESHOLDS, Exposure, Scenario, Secret, load_scenarios, per_message, under_camp
-from sessions_app.actions.comparison import play
-from sessions_app.errors import Refused
+from sessions_app.core.errors import Refused
 from sessions_app.management.base import PreparingCommand
 from sessions_app.management.tables import as_table
-from sessions_app.selectors.policies import stored_policies
+from sessions_app.ops.comparison import play
+from sessions_app.policies.selectors import stored_policies
 
 PROVIDER_SETTINGS = ("CAMP_LLM_BASE_URL", "CAMP_LLM_MODEL", "CAMP_LLM_API_KEY")
 

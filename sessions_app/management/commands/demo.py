@@ -11,11 +11,11 @@ from django.db import transaction
 from django.utils import timezone
 from tqdm import tqdm
 
-from sessions_app.demo.history import LENGTH, play_sessions
-from sessions_app.demo.staff import Account, create_staff
-from sessions_app.errors import Refused
+from sessions_app.core.errors import Refused
 from sessions_app.management.base import PreparingCommand
 from sessions_app.models import ChatSession
+from sessions_app.ops.demo.history import LENGTH, play_sessions
+from sessions_app.ops.demo.staff import Account, create_staff
 
 MOST_SESSIONS = 10_000
 ELSEWHERE = "Set CAMP_DATA_DIR to a new folder."

@@ -3,12 +3,13 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from sessions_app.actions import audit, reasons
-from sessions_app.actions.erasure import erase_person
-from sessions_app.errors import Refused
+from sessions_app import audit
+from sessions_app.core import reasons
+from sessions_app.core.errors import Refused
 from sessions_app.management.base import PreparingCommand
 from sessions_app.models import ChatSession
-from sessions_app.selectors.people import Identity, Match, articles_holding, find_person, names_in
+from sessions_app.privacy.erasure import erase_person
+from sessions_app.privacy.selectors import Identity, Match, articles_holding, find_person, names_in
 from sessions_app.templatetags.camp import in_words
 
 

@@ -10,7 +10,7 @@ from engine.evaluation.labelled import read_conversations
 from engine.policy import SHIPPED_POLICIES, Policy
 from engine.policy_file import parse_policy
 from sessions_app.management.tables import as_table
-from sessions_app.selectors.policies import stored_policies
+from sessions_app.policies.selectors import stored_policies
 
 
 class Command(BaseCommand):

@@ -4,8 +4,8 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from sessions_app.actions.backups import restore
-from sessions_app.errors import Refused
+from sessions_app.core.errors import Refused
+from sessions_app.ops.backups import restore
 
 
 class Command(BaseCommand):

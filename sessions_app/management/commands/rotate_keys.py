@@ -4,10 +4,10 @@ from django.conf import settings
 from django.core.management import CommandError
 from django.db import DatabaseError, connection
 
-from sessions_app.actions.backups import existing_database
-from sessions_app.actions.rotation import rotate_keys
-from sessions_app.errors import Refused
+from sessions_app.core.errors import Refused
 from sessions_app.management.base import PreparingCommand
+from sessions_app.ops.backups import existing_database
+from sessions_app.ops.rotation import rotate_keys
 
 
 class Command(PreparingCommand):

@@ -9,10 +9,10 @@ from django.conf import settings
 from django.core.management import CommandError
 
 from camp_site.workers import THREADS_BY_QUEUE, running_workers
-from sessions_app.actions.trial_model import fetch_trial_model
 from sessions_app.management.base import PreparingCommand
 from sessions_app.models import Policy
-from sessions_app.selectors.providers import config_of, default_config
+from sessions_app.providers.selectors import config_of, default_config
+from sessions_app.providers.trial_model import fetch_trial_model
 
 # Several times the longest message, so that one which is merely too long is refused in words.
 LARGEST_FRAME_BYTES = 4_000_000

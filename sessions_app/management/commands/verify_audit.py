@@ -4,10 +4,10 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError, CommandParser
 from django.db import DatabaseError, connection
 
-from sessions_app.actions import trail
-from sessions_app.actions.backups import existing_database
-from sessions_app.errors import Refused
-from sessions_app.selectors.chain import LARGEST_CHECKPOINT, Checkpoint
+from sessions_app.audit import actions
+from sessions_app.audit.chain import LARGEST_CHECKPOINT, Checkpoint
+from sessions_app.core.errors import Refused
+from sessions_app.ops.backups import existing_database
 
 
 class Command(BaseCommand):
@@ -23,7 +23,7 @@ class Command(BaseCommand):
                 existing_database()
             if save_checkpoint and save_checkpoint != checkpoint and save_checkpoint.exists():
                 raise Refused(f"{save_checkpoint} exists. To renew a checkpoint, give it as --checkpoint too.")
-            found = trail.verify(None, _read(checkpoint) if checkpoint else None)
+            found = actions.verify(None, _read(checkpoint) if checkpoint else None)
             if not found.is_intact:
                 raise CommandError(found.in_words)
             self.stdout.write(found.in_words)

@@ -9,7 +9,7 @@ from django.core.management import CommandError
 
 from camp_site.workers import THREADS_BY_QUEUE, running_workers
 from sessions_app.management.base import PreparingCommand
-from sessions_app.selectors.providers import default_config
+from sessions_app.providers.selectors import default_config
 
 
 class Command(PreparingCommand):

@@ -1,0 +1,33 @@
+from axes.handlers.proxy import AxesProxyHandler
+from django.contrib.auth import get_user
+from django.contrib.auth.models import AnonymousUser, User
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+from django.utils.crypto import salted_hmac
+
+from sessions_app.core.roles import Role
+from sessions_app.core.sign_ins import SessionStore
+
+
+def signed_in_user(session_cookie: str | None) -> User | AnonymousUser:
+    """Who holds this cookie now. A socket's own copy of the login would outlive a logout."""
+    request = HttpRequest()
+    request.session = SessionStore(session_cookie)
+    return get_user(request)
+
+
+def active_admins() -> QuerySet[User]:
+    return User.objects.filter(Q(groups__name=Role.ADMIN) | Q(is_superuser=True), is_active=True).distinct()
+
+
+def lockout_name(username: str) -> str:
+    """What failed sign-ins are counted under. It is a keyed hash, since people type passwords in the wrong box."""
+    return salted_hmac("lockout", username, algorithm="sha256").hexdigest()
+
+
+def attempted_name(request: HttpRequest, credentials: dict[str, str] | None) -> str:
+    return lockout_name((credentials or {}).get("username", ""))
+
+
+def is_locked_out(username: str) -> bool:
+    return not AxesProxyHandler.is_allowed(HttpRequest(), {"username": username})

@@ -1,0 +1,39 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from sessions_app.accounts.teams import save_team
+from sessions_app.core.admin import ForAdmins
+from sessions_app.models import Team
+
+
+class TeamForm(forms.ModelForm):  # type: ignore[type-arg]
+    members = forms.ModelMultipleChoiceField(
+        User.objects.order_by("username"), required=False, widget=forms.CheckboxSelectMultiple
+    )
+
+
+class TeamAdmin(ForAdmins, admin.ModelAdmin):  # type: ignore[type-arg]
+    form = TeamForm
+    actions = None
+    fields = ("name", "members")
+    list_display = ("name", "people", "policies_kept_for_it")
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Team]:
+        return super().get_queryset(request).prefetch_related("members", "policies")
+
+    def people(self, team: Team) -> int:
+        return len(team.members.all())
+
+    def policies_kept_for_it(self, team: Team) -> str:
+        return ", ".join(policy.name for policy in team.policies.all())
+
+    def save_model(self, request: Any, obj: Team, form: TeamForm, change: bool) -> None:
+        save_team(request.user, obj, form.cleaned_data["members"])
+
+    def save_related(self, *args: Any, **kwargs: Any) -> None:
+        """The action has saved the members."""

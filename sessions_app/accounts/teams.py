@@ -1,0 +1,19 @@
+from collections.abc import Iterable
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from sessions_app import audit
+from sessions_app.accounts.actions import recheck_sockets
+from sessions_app.models import Team
+
+
+@transaction.atomic
+def save_team(actor: User, team: Team, members: Iterable[User]) -> None:
+    team.save()
+    before, after = set(team.members.all()), set(members)
+    team.members.set(after)
+    added, removed = (sorted(user.username for user in users) for users in (after - before, before - after))
+    audit.record(audit.Action.TEAM_SAVED, actor, team=team.name, added=added, removed=removed)
+    for user in before - after:
+        recheck_sockets(user)

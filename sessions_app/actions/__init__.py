@@ -1,1 +1,0 @@
-"""Every write. An action commits its change and its audit row together, and publishes afterwards."""

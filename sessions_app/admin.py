@@ -1,0 +1,18 @@
+from django.contrib.auth.models import User
+
+from sessions_app.accounts.team_admin import TeamAdmin
+from sessions_app.accounts.user_admin import UserAdmin
+from sessions_app.chat.corrections.admin import CorrectionAdmin
+from sessions_app.core.admin import CampAdminSite
+from sessions_app.knowledge.admin import ArticleAdmin
+from sessions_app.models import Article, Connection, Correction, Policy, Team
+from sessions_app.ops.connection_admin import ConnectionAdmin
+from sessions_app.policies.admin import PolicyAdmin
+
+site = CampAdminSite()
+site.register(User, UserAdmin)
+site.register(Policy, PolicyAdmin)
+site.register(Connection, ConnectionAdmin)
+site.register(Correction, CorrectionAdmin)
+site.register(Team, TeamAdmin)
+site.register(Article, ArticleAdmin)

@@ -1,0 +1,54 @@
+from contextlib import suppress
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from sessions_app import audit
+from sessions_app.core.encryption import new_wrapped_key
+from sessions_app.core.errors import Refused
+from sessions_app.core.text import storable
+from sessions_app.models import ChatSession, Connection, Policy
+from sessions_app.pipeline import changes
+from sessions_app.pipeline.person_index import index_values
+from sessions_app.pipeline.redaction import redact_stored_text
+
+LONGEST_TITLE = 120
+
+
+@transaction.atomic
+def start_session(
+    owner: User, policy: Policy, *, is_demo: bool = False, tested_provider: Connection | None = None
+) -> ChatSession:
+    team = owner.teams.filter(policies=policy).first() or owner.teams.first()
+    session = ChatSession(owner=owner, policy=policy, team=team, is_demo=is_demo, tested_provider=tested_provider)
+    session.wrapped_key = new_wrapped_key(str(session.id))
+    session.save(force_insert=True)
+    audit.record(audit.Action.SESSION_STARTED, owner, session.id, policy=policy.name)
+    return session
+
+
+def rename_session(session: ChatSession, title: str) -> str:
+    """A title is screened like a message, but not scored. Returns it as stored."""
+    title = " ".join(storable(title).split())
+    if not 0 < len(title) <= LONGEST_TITLE:
+        raise Refused(f"A title needs between 1 and {LONGEST_TITLE} characters.")
+    while True:
+        read = changes.load(session.id)
+        conversation = read.load_conversation()
+        known = set(conversation.state.registry.values)
+        screened = conversation.screen_aside(title)
+        with suppress(changes.Overtaken), changes.changing(session.id, based_on=read.revision) as locked:
+            locked.title_message = screened
+            locked.keep_state(conversation.state)
+            index_values(locked, conversation.state, known)
+            if any(span.value_id is None for span in screened.spans):
+                redact_stored_text(locked, conversation)
+            audit.record(audit.Action.SESSION_RENAMED, read.owner, session.id)
+            return screened.text
+
+
+def archive_session(session: ChatSession, *, archived: bool) -> None:
+    with changes.changing(session.id) as locked:
+        locked.archived = archived
+        action = audit.Action.SESSION_ARCHIVED if archived else audit.Action.SESSION_RESTORED
+        audit.record(action, session.owner, session.id)

@@ -1,0 +1,90 @@
+from uuid import UUID
+
+from channels.db import database_sync_to_async
+
+from sessions_app.chat.selectors import own_sessions
+from sessions_app.chat.transcript import state_after
+from sessions_app.core import events
+from sessions_app.core.errors import Refused
+from sessions_app.core.sockets import AccessDenied, Frame, SignedInConsumer, whole_number
+from sessions_app.files.attachments import Attachment
+from sessions_app.models import ChatSession, Key
+from sessions_app.pipeline import screening, turns
+
+TURN_ACTIONS = {"stop": turns.stop_reply, "retry": turns.retry_reply, "remove": turns.remove_turn}
+
+
+class ChatConsumer(SignedInConsumer):
+    """One tab's view of one session. docs/architecture.md gives the frames."""
+
+    revision = 0
+
+    def session(self) -> ChatSession:
+        session = own_sessions(self.user()).filter(pk=self.scope["url_route"]["kwargs"]["session_id"]).first()
+        if session is None:
+            raise AccessDenied
+        return session
+
+    def authorise(self) -> list[str]:
+        self.session_id = self.session().id
+        self.transit = Key.cipher(Key.Purpose.TRANSIT)
+        return [events.session_group(self.session_id)]
+
+    async def handle(self, frame: Frame) -> None:
+        if frame["type"] == "sync":
+            await self.send_state(whole_number(frame, "after"))
+        elif frame["type"] == "send":
+            await self.submit(frame)
+        elif action := TURN_ACTIONS.get(frame["type"]):
+            index = whole_number(frame, "turn")
+            await database_sync_to_async(lambda: action(self.session(), index))()
+        else:
+            raise Refused("Unknown frame type.")
+
+    async def submit(self, frame: Frame) -> None:
+        client_id, text = _client_id(frame), frame.get("text")
+        try:
+            if not isinstance(text, str):
+                raise Refused('This frame needs "text" as a string.')
+            replaces = None if frame.get("replaces") is None else whole_number(frame, "replaces")
+            files = _files(frame)
+            queued = await database_sync_to_async(
+                lambda: screening.submit_message(self.session(), client_id, text, replaces, files)
+            )()
+        except Refused as refusal:
+            await self.message_refused({"id": str(client_id), "message": str(refusal)})
+        else:
+            if not queued:
+                await self.send_state(0)
+
+    async def send_state(self, after: int) -> None:
+        state = await database_sync_to_async(lambda: state_after(self.session(), after))()
+        self.revision = state["revision"]
+        await self.send_frame(state)
+
+    async def session_changed(self, event: Frame) -> None:
+        if event["revision"] > self.revision:
+            await self.send_state(self.revision)
+
+    async def reply_grew(self, event: Frame) -> None:
+        html = self.transit.open(event["sealed_html"], str(self.session_id))
+        await self.send_frame({"type": "reply", "turn": event["turn"], "attempt": event["attempt"], "html": html})
+
+    async def message_refused(self, event: Frame) -> None:
+        await self.send_frame({"type": "refused", "id": event["id"], "message": event["message"]})
+
+
+def _client_id(frame: Frame) -> UUID:
+    try:
+        return UUID(str(frame.get("id")))
+    except ValueError:
+        raise Refused('This frame needs "id" as a UUID.') from None
+
+
+def _files(frame: Frame) -> list[Attachment]:
+    match frame.get("files") or []:
+        case list(files) if all(
+            isinstance(f, dict) and type(f.get("name")) is type(f.get("text")) is str for f in files
+        ):
+            return [Attachment(file["name"], file["text"]) for file in files]
+    raise Refused('This frame needs "files" as a list, each with a "name" and a "text".')

@@ -1,0 +1,1 @@
+"""What an agent tells the detector: hide this, or this is not personal."""

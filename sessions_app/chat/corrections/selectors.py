@@ -1,0 +1,57 @@
+"""What an agent may correct, and what agents keep correcting."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from django.db.models import Count, Max
+
+from engine.corrections import types_to_hide_as
+from engine.entities import entity_type
+from engine.masking.tokens import key_of
+from sessions_app.models import ChatSession, Correction, Policy
+from sessions_app.privacy.selectors import digests
+
+MOST_SHOWN = 200
+
+
+def correction_options(session: ChatSession) -> dict[str, Any]:
+    rules = session.policy.current.parsed
+    types = [
+        {"name": name, "label": entity_type(name).label, "blocked": name in rules.blocked_types}
+        for name in types_to_hide_as(rules)
+    ]
+    return {"types": types, "may_lift": rules.allow_lifting}
+
+
+def recurring_corrections() -> list[dict[str, Any]]:
+    """One row for each value, kind and type, those of the most sessions first. `latest` is a correction's id."""
+    groups = Correction.objects.values("digest", "kind", "entity_type").annotate(
+        count=Count("pk"), sessions=Count("session", distinct=True), latest=Max("pk"), at=Max("created_at")
+    )
+    listed = _policies_by_term()
+    return [
+        {
+            **group,
+            "label": entity_type(group["entity_type"]).label,
+            "words": Correction.Kind(group["kind"]).label,
+            "policies": listed.get((group["kind"], group["digest"]), []),
+        }
+        for group in groups.order_by("-sessions", "-count", "-latest")[:MOST_SHOWN]
+    ]
+
+
+def correction_digests(texts: Iterable[str]) -> list[str]:
+    """One for each distinct value, however it is written."""
+    return list(digests(f"correction {key_of(text)}" for text in texts).values())
+
+
+def _policies_by_term() -> dict[tuple[str, str], list[str]]:
+    """The names of the policies whose terms already do what a correction of that kind and digest did."""
+    names: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for policy in Policy.objects.order_by("name"):
+        rules = policy.rules
+        for kind, terms in (Correction.Kind.HIDDEN, rules.always_hidden), (Correction.Kind.LIFTED, rules.never_hidden):
+            for digest in correction_digests(terms):
+                names[kind, digest].append(policy.name)
+    return names

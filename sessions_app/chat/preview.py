@@ -1,0 +1,45 @@
+"""What would become of a draft. It is screened against a copy of the session's state, which is then dropped."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from engine.conversation import Conversation
+from engine.decision import Decision
+from engine.prompt import LastCheckFailed
+from engine.state import SessionState
+from sessions_app.chat.selectors import recent_texts
+from sessions_app.chat.transcript import parts_of
+from sessions_app.core.errors import Refused
+from sessions_app.models import ChatSession, Policy
+
+LONGEST_DRAFT = 10_000
+
+
+def preview_first_message(policy: Policy, draft: str) -> dict[str, Any]:
+    # A fixed seed, so that stand-ins do not change with every key.
+    return _preview(Conversation(policy.rules, SessionState(secret="0" * 64)), draft, 0, ())
+
+
+def preview_next_message(session: ChatSession, draft: str) -> dict[str, Any]:
+    if session.sealed_state is None:
+        return preview_first_message(session.policy, draft)
+    return _preview(session.load_conversation(), draft, session.turn_count, recent_texts(session))
+
+
+def _preview(conversation: Conversation, draft: str, index: int, previous: Sequence[str]) -> dict[str, Any]:
+    if len(draft) > LONGEST_DRAFT:
+        raise Refused(f"A preview takes up to {LONGEST_DRAFT:,} characters. A longer draft is screened when sent.")
+    was_protected = conversation.state.triggered
+    screening = conversation.screen(draft, index, previous)
+    refused = screening.decision is Decision.BLOCK and conversation.policy.refuse_blocked
+    try:
+        sent = None if refused else parts_of(conversation.protect([screening.message]).messages[-1])
+    except LastCheckFailed as failure:
+        raise Refused(f"Nothing would be sent. {failure}") from None
+    return {
+        "parts": parts_of(screening.message),
+        "score": screening.score,
+        "band": screening.band,
+        "protection": "on" if was_protected else "starts" if screening.triggered else "off",
+        "sent": sent,
+    }

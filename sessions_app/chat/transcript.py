@@ -1,0 +1,140 @@
+"""A session as its owner's page shows it."""
+
+from typing import Any
+
+from django.urls import reverse
+
+from engine.entities import ALWAYS_BLOCKED, entity_type
+from engine.messages import Message, Role, Span
+from engine.risk.triggers import TriggerReason
+from sessions_app.core.markdown import render_markdown
+from sessions_app.knowledge.selectors import readable_articles
+from sessions_app.models import ChatSession, Turn
+from sessions_app.models.ledger import clear_key
+
+Part = dict[str, Any]
+
+WITHHELD = "(Not shown, because it may have carried passages from articles that are no longer open to you.)"
+
+TRIGGER_REASONS: dict[TriggerReason | None, str] = {
+    TriggerReason.THRESHOLD: "The score reached this policy's threshold.",
+    TriggerReason.DISTINCT_VALUES: "This conversation holds many different personal details.",
+    TriggerReason.TYPE_ALONE: "This conversation holds a detail that identifies someone by itself.",
+    TriggerReason.BY_HAND: "It was turned on by hand.",
+}
+
+
+def state_after(session: ChatSession, revision: int) -> dict[str, Any]:
+    """The session, and the turns that changed after a revision."""
+    return {
+        "type": "state",
+        "revision": session.revision,
+        "session": {
+            "title": session.title,
+            "score": session.score,
+            "band": session.band,
+            "threshold": session.policy.threshold,
+            "triggered": session.triggered,
+        },
+        "turns": [_turn(turn) for turn in session.turns.filter(revision__gt=revision)],
+    }
+
+
+def requests_for_turn(turn: Turn) -> list[dict[str, Any]]:
+    # Passages end the request's last message, and are not for somebody who has left the team.
+    is_withheld = turn.sealed_passages is not None and not (
+        turn.article_ids and len(_sources(turn)) == len(turn.article_ids)
+    )
+
+    def shown(messages: list[Message]) -> list[Message]:
+        return [*messages[:-1], Message(Role.USER, WITHHELD)] if is_withheld else messages
+
+    return [
+        {
+            "number": request.number,
+            "provider": request.provider,
+            "model": request.model,
+            "sent_at": request.sent_at,
+            "omitted_turns": request.omitted_turns,
+            "messages": [{"role": message.role, "parts": parts_of(message)} for message in shown(request.messages())],
+        }
+        for request in turn.session.requests.filter(turn=turn)
+    ]
+
+
+def parts_of(message: Message) -> list[Part]:
+    return [_part(text, span) for text, span in message.pieces()]
+
+
+def _part(text: str, span: Span | None) -> Part:
+    if span is None:
+        return {"text": text}
+    kind = entity_type(span.entity_type)
+    about = {"type": kind.name, "label": kind.label, "group": kind.group}
+    return {"text": text, **about, "form": span.form, "value": span.value_id}
+
+
+def _sources(turn: Turn) -> list[dict[str, str]]:
+    articles = readable_articles(turn.session.owner).filter(pk__in=turn.article_ids) if turn.article_ids else ()
+    return [{"title": article.title, "url": reverse("article", args=[article.pk])} for article in articles]
+
+
+def _types_in(passages: Message | None) -> list[str]:
+    spans = passages.spans if passages else ()
+    return list(dict.fromkeys(entity_type(span.entity_type).label for span in spans if span.value_id is not None))
+
+
+def _turn(turn: Turn) -> dict[str, Any]:
+    reply = turn.reply
+    sources = _sources(turn) if turn.request_count else []
+    return {
+        "index": turn.index,
+        "id": str(turn.client_id),
+        "revision": turn.revision,
+        "parts": parts_of(turn.message),
+        "decision": turn.decision,
+        "score": turn.score,
+        "band": turn.band,
+        "triggered": turn.triggered,
+        "has_hidden_terms": turn.has_hidden_terms,
+        "removed": turn.removed,
+        "status": turn.status,
+        "attempt": turn.attempt,
+        "reply_text": reply.text if reply else "",
+        "reply_html": render_markdown(reply.text) if reply else "",
+        "error": turn.error,
+        "can_retry": turn.can_retry,
+        "requests": turn.request_count,
+        "omitted_turns": turn.omitted_turns,
+        "has_files": turn.has_files,
+        "characters_used": turn.characters_used,
+        "sources": sources,
+        "source_types": _types_in(turn.passages) if sources else [],
+        "findings": [
+            {"label": entity_type(name).label, "count": count, "blocked": name in ALWAYS_BLOCKED}
+            for name, count in turn.findings.items()
+        ],
+        "protection_started": _protection_notice(turn) if turn.index == turn.session.trigger_turn else None,
+    }
+
+
+def _protection_notice(turn: Turn) -> dict[str, Any]:
+    """Why protection started, and the values that earlier requests had carried in clear."""
+    conversation = turn.session.load_conversation()
+    sent: dict[str, Part] = {}
+    earlier = turn.session.requests.filter(sent_at__lte=turn.created_at).last()
+    if by_hand := conversation.state.trigger_reason is TriggerReason.BY_HAND:
+        # That came after the turn, whose own request had left by then.
+        earlier = turn.session.requests.filter(turn__index__lte=turn.index).last()
+    for rendering in turn.session.renderings.filter(since_request__lte=earlier.number if earlier else 0):
+        for text, span in conversation.mark(message).pieces() if (message := rendering.message) else ():
+            if span and (key := clear_key(span)):
+                sent.setdefault(key, _part(text, span))
+    reason = trigger_in_words(conversation.state.trigger_reason, turn)
+    return {"reason": reason, "by_hand": by_hand, "already_sent": list(sent.values())}
+
+
+def trigger_in_words(reason: TriggerReason | None, turn: Turn) -> str:
+    if reason is TriggerReason.THRESHOLD and turn.policy_version.parsed.threshold == 0:
+        return "This policy protects from the first message."
+    return TRIGGER_REASONS[reason]

@@ -1,0 +1,1 @@
+"""What every feature builds on: keys and encryption, roles, events, queues, leases and jobs."""

@@ -1,0 +1,1 @@
+"""Conversations under their stand-ins, as training data."""

@@ -1,0 +1,44 @@
+"""The sessions that a data set may hold, their turns with stand-ins, and the data sets made so far."""
+
+from collections.abc import Collection
+
+from django.contrib.auth.models import User
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+
+from engine.conversation import Conversation
+from engine.messages import Message
+from sessions_app.core.roles import roles_of
+from sessions_app.models import ChatSession, Export, Turn
+from sessions_app.oversight.disguise import disguised
+
+_FINISHED = Q(status=Turn.Status.DONE, removed=False)
+
+
+def exportable(user: User, sessions: QuerySet[ChatSession]) -> QuerySet[ChatSession]:
+    if not roles_of(user).compliance:
+        return sessions.none()
+    finished = Turn.objects.filter(_FINISHED, session=OuterRef("pk"))
+    return sessions.filter(Exists(finished), erased_at=None, tested_provider=None)
+
+
+def pseudonymised_messages(session: ChatSession, conversation: Conversation) -> list[dict[str, str]]:
+    messages = []
+    for turn in session.turns.filter(_FINISHED):
+        if (reply := turn.reply) and reply.text.strip():
+            messages += [_entry(conversation, turn.message, ()), _entry(conversation, reply, turn.findings)]
+    return messages
+
+
+def data_sets(user: User) -> QuerySet[Export]:
+    exports = Export.objects.all() if roles_of(user).compliance else Export.objects.none()
+    return (
+        exports.filter(kind=Export.Kind.FINE_TUNING)
+        .select_related("author")
+        .annotate(session_count=Count("sessions"), erased_count=Count("sessions__erased_at"))
+        .order_by("-pk")
+    )
+
+
+def _entry(conversation: Conversation, message: Message, findings: Collection[str]) -> dict[str, str]:
+    pieces = disguised(conversation, message, "export", findings)
+    return {"role": message.role.value, "content": "".join(piece.text for piece in pieces)}

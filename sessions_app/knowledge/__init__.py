@@ -1,0 +1,1 @@
+"""A team's articles, and the passages that a message draws on."""

@@ -1,0 +1,1 @@
+"""Running an installation: set-up, connections, health, backups, key rotation and the demo."""

@@ -1,0 +1,1 @@
+"""The dashboard: figures, session pages, reveals, reviews and alerts."""

@@ -1,0 +1,61 @@
+"""What an officer does to somebody else's session: open it, reveal its values, review it."""
+
+from datetime import timedelta
+
+from django.contrib.auth.models import User
+from django.utils import timezone
+
+from sessions_app import audit
+from sessions_app.core import events, reasons
+from sessions_app.core.errors import Refused
+from sessions_app.models import AuditEvent, ChatSession
+from sessions_app.oversight.disguise import real_texts
+from sessions_app.pipeline import changes
+
+# A page that stays open keeps fetching. That counts as one view for this long.
+VIEW_LASTS = timedelta(hours=1)
+
+REVIEWS = {
+    "flag": (audit.Action.SESSION_FLAGGED, ChatSession.Review.FLAGGED),
+    "clear": (audit.Action.SESSION_CLEARED, ChatSession.Review.CLEARED),
+    "note": (audit.Action.NOTE_ADDED, None),
+}
+
+
+def record_view(user: User, session: ChatSession, *, continuing: bool) -> None:
+    views = AuditEvent.objects.filter(session_id=session.id, action=audit.Action.SESSION_VIEWED, actor=user.username)
+    if not (continuing and views.filter(at__gt=timezone.now() - VIEW_LASTS).exists()):
+        audit.record(audit.Action.SESSION_VIEWED, user, session.id)
+
+
+def reveal(user: User, session: ChatSession, reason: str, value_id: int | None) -> dict[str, str]:
+    """The real text behind one value's stand-ins, or behind all. The audit row is committed first."""
+    reason = reasons.masked(reason, session)
+    if value_id is None:
+        audit.record(audit.Action.TRANSCRIPT_REVEALED, user, session.id, reason=reason)
+    elif value := session.load_conversation().state.registry.values.get(value_id):
+        audit.record(
+            audit.Action.VALUE_REVEALED, user, session.id, value=value_id, type=value.entity_type, reason=reason
+        )
+    else:
+        raise Refused("This session's vault has no such value.")
+    return real_texts(session, value_id)
+
+
+def review(user: User, session: ChatSession, verdict: str, note: str) -> None:
+    if verdict not in REVIEWS:
+        raise Refused("A review is a flag, a note or a clear.")
+    action, state = REVIEWS[verdict]
+    details = {"note": reasons.masked(note, session, called="note")} if note.strip() or state is None else {}
+    with changes.changing(session.id) as locked:
+        locked.review = state or locked.review
+        audit.record(action, user, session.id, **details)
+        events.refresh_dashboard()
+
+
+def set_hold(user: User, session: ChatSession, reason: str, *, on_hold: bool) -> None:
+    """A legal hold stops retention and erasure."""
+    reason = reasons.masked(reason, session)
+    with changes.changing(session.id) as locked:
+        locked.on_hold = on_hold
+        audit.record(audit.Action.HOLD_PLACED if on_hold else audit.Action.HOLD_LIFTED, user, session.id, reason=reason)

@@ -1,0 +1,38 @@
+"""The dashboard's sockets say only that something changed. The page then fetches what its user may see."""
+
+from channels.db import database_sync_to_async
+
+from sessions_app.core import events
+from sessions_app.core.errors import Refused
+from sessions_app.core.roles import roles_of
+from sessions_app.core.sockets import AccessDenied, Frame, SignedInConsumer
+from sessions_app.oversight.selectors import overseen_sessions
+
+
+class OverviewConsumer(SignedInConsumer):
+    def authorise(self) -> list[str]:
+        if not roles_of(self.user()).oversees:
+            raise AccessDenied
+        return [events.DASHBOARD_GROUP]
+
+    async def handle(self, frame: Frame) -> None:
+        if frame["type"] != "ping":
+            raise Refused("Unknown frame type.")
+        await database_sync_to_async(self.authorise)()
+        await self.send_frame({"type": "pong"})
+
+    async def dashboard_changed(self, event: Frame) -> None:
+        await self.send_frame({"type": "changed"})
+
+
+class SessionWatchConsumer(OverviewConsumer):
+    def authorise(self) -> list[str]:
+        session_id = self.scope["url_route"]["kwargs"]["session_id"]
+        if not overseen_sessions(self.user()).filter(pk=session_id).exists():
+            raise AccessDenied
+        return [events.session_group(session_id)]
+
+    session_changed = OverviewConsumer.dashboard_changed
+
+    async def message_refused(self, event: Frame) -> None:
+        """It is for the session's owner."""

@@ -1,0 +1,101 @@
+"""Everybody's sessions, the alerts and the audit trail, for those who may oversee them."""
+
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from django.contrib.auth.models import AnonymousUser, User
+from django.db.models import Func, Model, QuerySet
+
+from engine.risk import Band
+from sessions_app.core.periods import Period
+from sessions_app.core.roles import roles_of
+from sessions_app.models import Alert, AuditEvent, ChatSession
+
+PAGE_SIZE = 25
+# Counting is linear, so counts stop here and show as "99+".
+MOST_COUNTED = 100
+ORDERS = {"activity": ["updated_at"], "score": ["score", "updated_at"], "blocks": ["block_count", "updated_at"]}
+
+Row = TypeVar("Row", bound=Model)
+
+
+@dataclass(frozen=True)
+class Page(Generic[Row]):
+    rows: list[Row]
+    number: int
+    has_next: bool
+
+
+def page_of(rows: QuerySet[Row], number: int) -> Page[Row]:
+    found = list(rows[(number - 1) * PAGE_SIZE : number * PAGE_SIZE + 1])
+    return Page(found[:PAGE_SIZE], number, len(found) > PAGE_SIZE)
+
+
+def capped_count(rows: QuerySet[Row]) -> str:
+    count = len(rows.values_list("pk")[:MOST_COUNTED])
+    return f"{count - 1}+" if count == MOST_COUNTED else str(count)
+
+
+def overseen_sessions(user: User | AnonymousUser) -> QuerySet[ChatSession]:
+    sessions = ChatSession.objects.all() if roles_of(user).oversees else ChatSession.objects.none()
+    return sessions.select_related("owner", "team", "policy")
+
+
+def find_sessions(user: User, period: Period, filters: dict[str, Any], order: str) -> QuerySet[ChatSession]:
+    """`order` is a key of ORDERS, with a minus sign for the highest first."""
+    wanted: dict[str, Any] = {"updated_at__gte": period.starts_at, "updated_at__lt": period.ends_at}
+    wanted |= {name: filters[name] for name in ("band", "review") if filters.get(name)}
+    wanted |= {f"{name}_id": filters[name].pk for name in ("team", "policy") if filters.get(name)}
+    if agent := filters.get("agent"):
+        wanted["owner_id__in"] = User.objects.filter(username__iexact=agent).values("pk")
+    if triggered := filters.get("triggered"):
+        wanted["trigger_turn__isnull"] = triggered == "no"
+    if blocks := filters.get("blocks"):
+        wanted["block_count__gt" if blocks == "yes" else "block_count"] = 0
+    sign, columns = "-" if order.startswith("-") else "", ORDERS[order.lstrip("-")]
+    return _filter_along(_listed(user), columns[0], wanted).order_by(*(sign + name for name in columns))
+
+
+def review_queue(user: User) -> QuerySet[ChatSession]:
+    risky = _listed(user).filter(review=ChatSession.Review.UNREVIEWED, band__in=[Band.HIGH, Band.CRITICAL])
+    return risky.order_by("-score", "-updated_at")
+
+
+def open_alerts(user: User) -> QuerySet[Alert]:
+    alerts = Alert.objects.filter(acknowledged_by=None) if roles_of(user).oversees else Alert.objects.none()
+    return alerts.order_by("-id")
+
+
+def audit_trail(user: User, filters: dict[str, Any]) -> QuerySet[AuditEvent]:
+    events = AuditEvent.objects.all() if roles_of(user).oversees else AuditEvent.objects.none()
+    lookups = {"action": "action", "actor": "actor__iexact", "session": "session_id"}
+    events = events.filter(**{lookup: filters[name] for name, lookup in lookups.items() if filters.get(name)})
+    if filters.get("start"):
+        events = events.filter(at__gte=Period(filters["start"], filters["start"]).starts_at)
+    if filters.get("end"):
+        events = events.filter(at__lt=Period(filters["end"], filters["end"]).ends_at)
+    return events.order_by("-number")
+
+
+def _listed(user: User) -> QuerySet[ChatSession]:
+    return overseen_sessions(user).filter(turn_count__gt=0).defer("sealed_state", "sealed_title", "wrapped_key")
+
+
+class _Unindexed(Func):
+    """A column for which SQLite picks no index. Other databases keep statistics, and choose for themselves."""
+
+    template = "%(expressions)s"
+
+    def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
+        return self.as_sql(compiler, connection, template="+%(expressions)s", **context)
+
+
+def _filter_along(sessions: QuerySet[ChatSession], sorted_by: str, wanted: dict[str, Any]) -> QuerySet[ChatSession]:
+    """Walk the order's index and stop at a full page. SQLite would rather use a filter's, then sort every match."""
+    for lookup, value in wanted.items():
+        column = lookup.partition("__")[0]
+        if column == sorted_by:
+            sessions = sessions.filter(**{lookup: value})
+        else:
+            sessions = sessions.alias(**{f"plain_{column}": _Unindexed(column)}).filter(**{f"plain_{lookup}": value})
+    return sessions

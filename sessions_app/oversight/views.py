@@ -1,0 +1,65 @@
+from dataclasses import asdict
+
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_POST
+
+from sessions_app.core.access import SignedInRequest, for_overseers
+from sessions_app.core.errors import Refused
+from sessions_app.core.filters import AuditFilters, Filters, SessionFilters
+from sessions_app.oversight import selectors
+from sessions_app.oversight.figures import charts
+from sessions_app.oversight.selectors import capped_count, page_of
+from sessions_app.pipeline import alerts
+
+ALERTS_ON_OVERVIEW = 3
+PERIODS = {1: "Today", 7: "7 days", 30: "30 days", 90: "90 days"}
+
+
+@for_overseers
+def overview(request: SignedInRequest) -> HttpResponse:
+    user, filters = request.user, SessionFilters(request.GET)
+    period, sort = filters.asked["period"], filters.asked.get("sort") or "-activity"
+    figures, open_alerts = charts(user, period), selectors.open_alerts(user)
+    context = {
+        "filters": filters,
+        "period": period,
+        "periods": [(days, words, period == period.last(days)) for days, words in PERIODS.items()],
+        "sort": sort,
+        "charts": figures,
+        "chart_data": {name: asdict(chart) for name, chart in figures.items()},
+        "page": page_of(selectors.find_sessions(user, period, filters.asked, sort), filters.page_number),
+        "alerts": open_alerts[:ALERTS_ON_OVERVIEW],
+        "alert_count": capped_count(open_alerts),
+        "queue_count": capped_count(selectors.review_queue(user)),
+    }
+    return render(request, "dashboard/overview.html", context)
+
+
+@for_overseers
+def queue(request: SignedInRequest) -> HttpResponse:
+    page = page_of(selectors.review_queue(request.user), Filters(request.GET).page_number)
+    return render(request, "dashboard/queue.html", {"page": page})
+
+
+@for_overseers
+def alert_list(request: SignedInRequest) -> HttpResponse:
+    page = page_of(selectors.open_alerts(request.user), Filters(request.GET).page_number)
+    return render(request, "dashboard/alerts.html", {"page": page})
+
+
+@for_overseers
+@require_POST
+def acknowledge(request: SignedInRequest) -> HttpResponse:
+    numbers = request.POST.get("alerts", "").split()
+    if not 0 < len(numbers) <= selectors.PAGE_SIZE or not all(n.isdecimal() and len(n) < 19 for n in numbers):
+        raise Refused(f"Give the numbers of up to {selectors.PAGE_SIZE} alerts.")
+    alerts.acknowledge(request.user, [int(number) for number in numbers])
+    return JsonResponse({})
+
+
+@for_overseers
+def audit_trail(request: SignedInRequest) -> HttpResponse:
+    filters = AuditFilters(request.GET)
+    page = page_of(selectors.audit_trail(request.user, filters.asked), filters.page_number)
+    return render(request, "dashboard/audit.html", {"filters": filters, "page": page})

@@ -1,0 +1,1 @@
+"""One message's way: `screening`, then `ledger`, then `answering`."""

@@ -1,0 +1,57 @@
+from collections.abc import Iterable, Mapping, Set
+from datetime import timedelta
+from uuid import UUID
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Q, Sum
+from django.utils import timezone
+
+from engine.entities import entity_type
+from sessions_app import audit
+from sessions_app.core import events
+from sessions_app.models import Alert, Tally
+
+# A day's findings are a spike from this many, and this multiple of the past week's daily mean.
+SPIKE_AT_LEAST = 10
+SPIKE_FACTOR = 3
+
+
+def raise_alert(kind: Alert.Kind, session_id: UUID | None, detail: str) -> None:
+    Alert.objects.create(kind=kind, session_id=session_id, detail=detail)
+    events.refresh_dashboard()
+
+
+def check_reply(session_id: UUID, index: int, findings: Mapping[str, int], blocked_types: Set[str]) -> None:
+    """Call it once the findings are tallied."""
+    if blocked := findings.keys() & blocked_types:
+        raise_alert(Alert.Kind.BLOCKED_IN_REPLY, session_id, f"Redacted from reply {index + 1}: {_labels(blocked)}.")
+    _check_for_spike()
+
+
+@transaction.atomic
+def acknowledge(user: User, numbers: Iterable[int]) -> None:
+    still_open = Alert.objects.select_for_update().filter(pk__in=numbers, acknowledged_by=None).order_by("pk")
+    for alert in list(still_open):
+        alert.acknowledged_by = user
+        alert.save()
+        audit.record(audit.Action.ALERT_ACKNOWLEDGED, user, alert.session_id, alert=alert.pk, kind=alert.kind)
+    events.refresh_dashboard()
+
+
+def _check_for_spike() -> None:
+    midnight = timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
+    today = midnight.date()
+    totals = Tally.objects.filter(metric=Tally.Metric.FINDING, day__range=(today - timedelta(7), today)).aggregate(
+        today=Sum("count", filter=Q(day=today), default=0), week=Sum("count", filter=Q(day__lt=today), default=0)
+    )
+    usual = totals["week"] / 7
+    if totals["today"] < max(SPIKE_AT_LEAST, SPIKE_FACTOR * usual):
+        return
+    if not Alert.objects.filter(kind=Alert.Kind.FINDINGS_SPIKE, raised_at__gte=midnight).exists():
+        detail = f"{totals['today']} so far on {today}, against {usual:.1f} a day in the past week."
+        raise_alert(Alert.Kind.FINDINGS_SPIKE, None, detail)
+
+
+def _labels(types: Iterable[str]) -> str:
+    return ", ".join(sorted(entity_type(name).label for name in types))

@@ -1,0 +1,121 @@
+"""Which worker answers a turn. A claim is a lease: it lapses unless renewed, and a lapsed one can write nothing."""
+
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from engine.messages import Message
+from sessions_app import audit
+from sessions_app.core import queues
+from sessions_app.models import ChatSession, Turn
+from sessions_app.pipeline import alerts, changes, tallies, turns
+
+LEASE = timedelta(seconds=15)
+MOST_LAPSES = 3
+
+
+class ClaimLost(Exception):
+    """The turn now belongs to another worker, or to none."""
+
+
+@dataclass(frozen=True)
+class Claim:
+    session_id: UUID
+    turn_id: int
+    index: int
+    attempt: int
+
+    def held(self) -> QuerySet[Turn]:
+        return Turn.objects.filter(pk=self.turn_id, attempt=self.attempt, status=Turn.Status.ANSWERING)
+
+    def turn_in(self, session: ChatSession) -> Turn:
+        turn = self.held().first()
+        if turn is None:
+            raise ClaimLost
+        turn.session = session
+        return turn
+
+
+def claim_next(session_id: UUID) -> Claim | None:
+    """Claim the oldest waiting turn, unless one is being answered: each request needs the replies before it."""
+    with transaction.atomic():
+        changes.lock(session_id)
+        unfinished = Turn.objects.filter(session_id=session_id, lease_until__isnull=False)
+        rows = list(unfinished.values_list("pk", "index", "attempt", "status"))
+        if not rows or any(status == Turn.Status.ANSWERING for *_, status in rows):
+            return None
+        pk, index, attempt, _ = rows[0]
+        won = unfinished.filter(pk=pk, attempt=attempt, status=Turn.Status.WAITING).update(
+            status=Turn.Status.ANSWERING, attempt=attempt + 1, lease_until=timezone.now() + LEASE
+        )
+    return Claim(session_id, pk, index, attempt + 1) if won else None
+
+
+@transaction.atomic
+def renew(claim: Claim, reply_so_far: Message) -> None:
+    turn = claim.turn_in(changes.lock(claim.session_id))
+    _keep_reply(turn, reply_so_far)
+    turn.lease_until = timezone.now() + LEASE
+    turn.save()
+
+
+def finish(
+    claim: Claim,
+    status: Turn.Status,
+    reply: Message | None = None,
+    findings: dict[str, int] | None = None,
+    error: str = "",
+) -> None:
+    with changes.changing(claim.session_id) as session:
+        turn = claim.turn_in(session)
+        _keep_reply(turn, reply)
+        turn.status, turn.error, turn.lease_until = status, error, None
+        turn.findings = dict(Counter(turn.findings) + Counter(findings))
+        changes.save_turn(turn)
+        if findings:
+            audit.record(audit.Action.REPLY_FINDINGS, None, session.id, turn=turn.index + 1, types=findings)
+            tallies.count_today(tallies.Metric.FINDING, findings)
+            alerts.check_reply(session.id, turn.index, findings, session.policy.rules.blocked_types)
+
+
+def release(claim: Claim) -> None:
+    with changes.changing(claim.session_id) as session:
+        _requeue(claim.turn_in(session))
+
+
+def sweep() -> None:
+    """Queue again every turn whose task or worker was lost."""
+    overdue = Turn.objects.filter(lease_until__lt=timezone.now()).order_by()
+    for session_id in set(overdue.filter(status=Turn.Status.ANSWERING).values_list("session_id", flat=True)):
+        with suppress(changes.SessionErased), changes.changing(session_id) as session:
+            for turn in session.turns.filter(status=Turn.Status.ANSWERING, lease_until__lt=timezone.now()):
+                turn.lapses += 1
+                _requeue(turn)
+    for session_id in set(overdue.values_list("session_id", flat=True)):
+        queues.queue_answer(session_id)
+
+
+def _requeue(turn: Turn) -> None:
+    if turn.stop_requested:
+        turn.status, turn.lease_until = Turn.Status.STOPPED, None
+    elif turn.lapses >= MOST_LAPSES:
+        turn.status, turn.lease_until = Turn.Status.FAILED, None
+        turn.error = "The server was interrupted each time it worked on this reply. Retry, or tell an admin."
+    else:
+        turn.reply = None
+        turns.await_answer(turn)
+    changes.save_turn(turn)
+
+
+def _keep_reply(turn: Turn, reply: Message | None) -> None:
+    if reply is None or not reply.text:
+        turn.reply = None
+    else:
+        # A message or title screened since the request may have given away a blocked value that the reply repeats.
+        turn.reply = turn.session.load_conversation().scrub(reply)

@@ -1,0 +1,168 @@
+"""The door to the provider: a prompt exists for sending only once its ledger row is committed."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from django.db import transaction
+
+from engine.conversation import Conversation
+from engine.entities import entity_type
+from engine.messages import Form, Message
+from engine.prompt import LastCheckFailed, ProtectedPrompt
+from sessions_app import audit
+from sessions_app.core.errors import Refused
+from sessions_app.files.attachments import shortened
+from sessions_app.knowledge.retrieval import followed_by, may_still_read
+from sessions_app.knowledge.selectors import closed_articles, teams_of_articles
+from sessions_app.models import Alert, ChatSession, ProviderRequest, Rendering, Turn
+from sessions_app.models.ledger import SYSTEM_POSITION, message_position, reply_position, turn_at, values_in_clear
+from sessions_app.models.sessions import message_place, reply_place
+from sessions_app.pipeline import alerts, changes
+from sessions_app.pipeline.claims import Claim
+from sessions_app.pipeline.exposure import note_sent_in_clear
+from sessions_app.providers import Provider
+from sessions_app.providers.budget import ContextFull
+
+ANSWERED = (Turn.Status.DONE, Turn.Status.STOPPED)
+ROOM_FOR_FILES = 0.7
+SHORTEST_USEFUL = 100
+
+
+class StoppedBeforeSending(Exception):
+    """The agent stopped or removed the turn in time, so no request is made."""
+
+
+def record_request(claim: Claim, provider: Provider) -> tuple[ProtectedPrompt, Conversation]:
+    while True:
+        with suppress(changes.Overtaken):
+            return _protect_and_record(changes.load(claim.session_id), claim, provider)
+
+
+def _protect_and_record(read: ChatSession, claim: Claim, provider: Provider) -> tuple[ProtectedPrompt, Conversation]:
+    own = claim.turn_in(read)
+    if own.removed:
+        raise StoppedBeforeSending
+    history, team_ids = _history_before(read, claim.index)
+    positions = [*history, message_position(claim.index)]
+    conversation = read.load_conversation()
+    try:
+        prompt = _protect(conversation, list(history.values()), own, provider)
+    except LastCheckFailed as failure:
+        raise _report(failure, claim, positions) from None
+
+    sent = dict(zip([SYSTEM_POSITION, *positions[prompt.dropped :]], map(_as_sent, prompt.messages), strict=True))
+    request = ProviderRequest(
+        session=read,
+        number=read.request_count + 1,
+        turn_id=claim.turn_id,
+        policy_version=read.policy.current,
+        provider=provider.name,
+        model=provider.model,
+        first_position=positions[prompt.dropped],
+        last_position=positions[-1],
+        omitted_turns=len({turn_at(position) for position in positions[: prompt.dropped]}),
+    )
+    if own.article_ids:
+        team_ids |= teams_of_articles(own.article_ids)
+    renderings, in_clear = _new_renderings(request, sent, conversation)
+
+    # Pages hear of it once the reply is under way, so that their fetching does not delay its first word.
+    with changes.changing(read.id, based_on=read.revision, quietly=True) as session:
+        turn = claim.turn_in(session)
+        if turn.stop_requested:
+            raise StoppedBeforeSending
+        request.save()
+        Rendering.objects.bulk_create(renderings)
+        session.request_count = request.number
+        turn.request_count += 1
+        turn.omitted_turns = request.omitted_turns
+        turn.characters_used, turn.article_ids = own.characters_used, own.article_ids
+        turn.team_ids = sorted(team_ids)
+        if not turn.article_ids and turn.request_count == 1:
+            turn.passages = None
+        knowledge = "article_ids", "team_ids", "sealed_passages"
+        changes.save_turn(turn, "request_count", "omitted_turns", "characters_used", *knowledge)
+        details = {"turn": turn.index + 1, "provider": provider.name, "model": provider.model}
+        audit.record(audit.Action.REQUEST_SENT, read.owner, read.id, request=request.number, **details)
+        note_sent_in_clear(session, in_clear)
+    return prompt, conversation
+
+
+def _protect(conversation: Conversation, history: list[Message], turn: Turn, provider: Provider) -> ProtectedPrompt:
+    """If the turn does not fit the model, it goes without its passages, and then without the end of its files."""
+    message, turn.characters_used = turn.message, None
+    if turn.article_ids and (passages := turn.passages) and may_still_read(turn.session.owner, turn.article_ids):
+        with suppress(ContextFull):
+            return conversation.protect([*history, followed_by(message, passages)], provider.fit)
+    turn.article_ids = []
+    while True:
+        try:
+            return conversation.protect([*history, shortened(message, turn.characters_used)], provider.fit)
+        except ContextFull as full:
+            # Short of the limit, so that a question about the file still fits after it.
+            length = int((turn.characters_used or len(message.text)) * full.share_that_fits * ROOM_FOR_FILES)
+            if not turn.has_files or length < SHORTEST_USEFUL:
+                raise
+            turn.characters_used = length
+
+
+def _history_before(session: ChatSession, index: int) -> tuple[dict[int, Message], set[int]]:
+    """The messages to send again, and the teams whose passages the replies among them may quote."""
+    history, quoted = {}, set[int]()
+    # A turn that was refused, stopped or too long before its own request must not slip out with a later one.
+    turns = session.turns.filter(index__lt=index, request_count__gt=0, removed=False)
+    # Columns, not models: a long session has hundreds of them for each request.
+    columns = turns.values_list(
+        "index", "status", "characters_used", "article_ids", "team_ids", "sealed_message", "sealed_reply"
+    )
+    drawn_on = {article for row in columns for article in row[3]}
+    closed = closed_articles(session.owner, drawn_on) if drawn_on else set()
+    own_teams = set(session.owner.teams.values_list("pk", flat=True)) if any(row[4] for row in columns) else set()
+    for earlier, status, used, article_ids, team_ids, sealed_message, sealed_reply in columns:
+        if message := session.open_message(sealed_message, message_place(earlier)):
+            history[message_position(earlier)] = shortened(message, used)
+        # A reply may quote passages, or an earlier reply that did, so it stays behind when the agent leaves their team.
+        is_resent = status in ANSWERED and closed.isdisjoint(article_ids) and own_teams.issuperset(team_ids)
+        if is_resent and (reply := session.open_message(sealed_reply, reply_place(earlier))):
+            history[reply_position(earlier)] = reply
+            quoted.update(team_ids)
+    return history, quoted
+
+
+def _as_sent(message: Message) -> Message:
+    """In the ledger, "redacted later" is kept for a value that did leave."""
+    if not any(span.form is Form.REDACTED_LATER for span in message.spans):
+        return message
+    spans = (replace(span, form=Form.REDACTED) if span.form is Form.REDACTED_LATER else span for span in message.spans)
+    return replace(message, spans=tuple(spans))
+
+
+def _new_renderings(
+    request: ProviderRequest, sent: dict[int, Message], conversation: Conversation
+) -> tuple[list[Rendering], dict[str, str]]:
+    """Rows for the positions where this request differs from the ledger, and the values in clear at them."""
+    held = request.by_position()
+    rows = []
+    in_clear: dict[str, str] = {}
+    for position in held.keys() | sent.keys():
+        before, now = held.get(position), sent.get(position)
+        if before != now:
+            row = Rendering(session=request.session, position=position, since_request=request.number)
+            row.message = now
+            rows.append(row)
+            # A value may have left before anything recognised it.
+            for message in filter(None, (before and conversation.mark(before), now)):
+                in_clear |= values_in_clear(message)
+    return rows, in_clear
+
+
+@transaction.atomic
+def _report(failure: LastCheckFailed, claim: Claim, positions: list[int]) -> Refused:
+    number = None if failure.position is None else turn_at(positions[failure.position]) + 1
+    label = entity_type(failure.entity_type).label
+    alerts.raise_alert(Alert.Kind.LAST_CHECK, claim.session_id, f"A value ({label}) was unhidden, so nothing was sent.")
+    audit.record(audit.Action.REQUEST_STOPPED, None, claim.session_id, turn=number, type=failure.entity_type)
+    found = f"Nothing was sent: CAMP's last check found a value ({label}) unhidden in"
+    if number is None:
+        return Refused(f"{found} the policy's system prompt. Tell an admin.")
+    return Refused(f"{found} message {number} or its reply. Remove that message, then retry.")

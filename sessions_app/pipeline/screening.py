@@ -1,0 +1,149 @@
+"""A message's way from the socket to a committed turn."""
+
+import logging
+import time
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from uuid import UUID
+
+from django.utils import timezone
+
+from engine.decision import Decision, decide
+from engine.messages import Form
+from engine.risk import Band
+from sessions_app import audit
+from sessions_app.chat.selectors import recent_texts
+from sessions_app.core import events, queues
+from sessions_app.core.errors import Refused
+from sessions_app.core.rate_limits import within_rate
+from sessions_app.core.text import storable, title_from
+from sessions_app.files.attachments import Attachment, with_attachments
+from sessions_app.knowledge.retrieval import retrieve
+from sessions_app.models import Alert, ChatSession, Key, Turn
+from sessions_app.pipeline import alerts, changes, tallies, turns
+from sessions_app.pipeline.person_index import index_values
+from sessions_app.pipeline.redaction import redact_stored_text
+
+logger = logging.getLogger(__name__)
+activity = logging.getLogger("sessions_app.activity")
+
+MAX_CHARACTERS = 50_000
+MESSAGES_A_MINUTE = 60
+
+
+def submit_message(
+    session: ChatSession, client_id: UUID, text: str, replaces: int | None = None, files: Sequence[Attachment] = ()
+) -> bool:
+    """Queue a message for screening, sealed. False if it is a turn already. The text as typed is never stored."""
+    if session.turns.filter(client_id=client_id).exists():
+        return False
+    if len(text) > MAX_CHARACTERS:
+        raise Refused(f"This message has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. Shorten it.")
+    text = storable(with_attachments(text, files))
+    if not text.strip():
+        raise Refused("The message is empty.")
+    turns.require_usable_policy(session)
+    if replaces is not None:
+        turns.find_turn(session, replaces)
+    if not within_rate("messages", session.owner_id, MESSAGES_A_MINUTE):
+        raise Refused(f"You have sent {MESSAGES_A_MINUTE} messages in a minute, which is the limit. Wait a moment.")
+    sealed = Key.cipher(Key.Purpose.TRANSIT).seal([text, bool(files)], f"{session.id} {client_id}")
+    queues.queue_screening(session.id, client_id, sealed, replaces)
+    return True
+
+
+def screen_submitted(session_id: UUID, client_id: UUID, sealed_text: bytes, replaces: int | None) -> None:
+    try:
+        text, has_files = Key.cipher(Key.Purpose.TRANSIT).open(sealed_text, f"{session_id} {client_id}")
+        began = time.monotonic()
+        turn = add_turn(session_id, client_id, text, replaces, has_files=has_files)
+        facts = {"session": str(session_id), "decision": turn.decision, "seconds": round(time.monotonic() - began, 3)}
+        activity.info("screened", extra={"facts": facts | {"types": turn.types}})
+    except changes.SessionErased:
+        return
+    except Exception:
+        logger.exception("Screening failed in session %s", session_id)
+        message = "CAMP could not screen this message, so nothing was sent. Try again, and tell an admin if it recurs."
+        events.publish(
+            events.session_group(session_id), {"type": "message.refused", "id": str(client_id), "message": message}
+        )
+
+
+def add_turn(
+    session_id: UUID, client_id: UUID, text: str, replaces: int | None = None, *, has_files: bool = False
+) -> Turn:
+    """Screen a message and commit it as the next turn. The same id twice makes one turn."""
+    while True:
+        read = changes.load(session_id)
+        if existing := read.turns.filter(client_id=client_id).first():
+            return existing
+        with suppress(changes.Overtaken):
+            return _screen_and_commit(read, client_id, text, replaces, has_files)
+
+
+def _screen_and_commit(read: ChatSession, client_id: UUID, text: str, replaces: int | None, has_files: bool) -> Turn:
+    conversation = read.load_conversation()
+    known = set(conversation.state.registry.values)
+    screening = conversation.screen(text, read.turn_count, recent_texts(read, replaces))
+    is_blocked = screening.decision is Decision.BLOCK
+    is_refused = is_blocked and conversation.policy.refuse_blocked
+    retrieved = None if is_refused else retrieve(read.owner, conversation, screening.message, read.turn_count)
+    screenings = [screening, retrieved.screening] if retrieved else [screening]
+    state = conversation.state
+    values = state.registry.values.values()
+    may_hide_terms = not state.triggered and bool(state.hidden_by_hand or conversation.policy.always_hidden)
+    as_sent = conversation.render(screening.message).spans if may_hide_terms else ()
+
+    with changes.changing(read.id, based_on=read.revision) as session:
+        turn = Turn(
+            session=session,
+            index=session.turn_count,
+            client_id=client_id,
+            policy_version=read.policy.current,
+            decision=decide(holds_blocked_value=is_blocked, triggered=state.triggered),
+            score=state.score,
+            band=state.band,
+            triggered=state.triggered,
+            has_hidden_terms=any(span.form is Form.STAND_IN for span in as_sent),
+            has_files=has_files,
+            types=Counter(entity.entity_type for each in screenings for entity in each.entities),
+            new_values=Counter(value.entity_type for value in values if value.first_turn == session.turn_count),
+            distinct_values=conversation.state.distinct_values(),
+        )
+        turn.message = screening.message
+        if retrieved:
+            turn.passages, turn.article_ids = retrieved.screening.message, retrieved.article_ids
+        if is_refused:
+            turn.status = Turn.Status.REFUSED
+            turn.error = "This policy refuses a message with a blocked value, so nothing was sent. Edit the value out."
+        else:
+            turns.await_answer(turn)
+        changes.save_turn(turn)
+
+        session.turn_count += 1
+        session.updated_at = timezone.now()
+        session.archived = False
+        session.block_count += is_blocked
+        # A review covers what the session held at the time.
+        is_news = state.score > read.score or is_blocked
+        if is_news and session.review == ChatSession.Review.CLEARED:
+            session.review = ChatSession.Review.UNREVIEWED
+        session.keep_state(conversation.state)
+        index_values(session, conversation.state, known)
+        if session.sealed_title is None:
+            session.title_message = title_from(screening.message)
+        if any(each.learnt_blocked_value for each in screenings):
+            redact_stored_text(session, conversation)
+        if replaces is not None:
+            turns.leave_out(turns.find_turn(session, replaces))
+        _report(turn, read)
+    return turn
+
+
+def _report(turn: Turn, before: ChatSession) -> None:
+    details = {"turn": turn.index + 1, "decision": turn.decision, "types": turn.types}
+    audit.record(audit.Action.MESSAGE_SCREENED, before.owner, before.id, **details)
+    tallies.count_turn(turn, before)
+    if turn.band == Band.CRITICAL and before.band != Band.CRITICAL:
+        alerts.raise_alert(Alert.Kind.CRITICAL, before.id, f"It scored {turn.score:.2f} at turn {turn.index + 1}.")

@@ -1,0 +1,43 @@
+"""Keeping the dashboard's daily counts. Call these after `audit.record`, whose lock keeps writers from deadlocking."""
+
+from collections import Counter
+from collections.abc import Mapping
+from datetime import date
+
+from django.db import connection
+from django.utils import timezone
+
+from sessions_app.core import events
+from sessions_app.models import ChatSession, Tally, Turn
+
+Metric = Tally.Metric
+
+# The ORM's upsert can replace a value, but not add to it.
+_ADD = f"""
+    INSERT INTO {Tally._meta.db_table} AS tally (metric, day, key, count) VALUES (%s, %s, %s, %s)
+    ON CONFLICT (metric, day, key) DO UPDATE SET count = tally.count + excluded.count
+"""
+
+
+def count_turn(turn: Turn, before: ChatSession) -> None:
+    """`before` is the session as it stood without this turn."""
+    now = turn.session.updated_at
+    counts = Counter({(Metric.TYPE, now.date(), name): count for name, count in turn.types.items()})
+    counts[Metric.DECISION, now.date(), str(turn.decision)] += 1
+    counts[Metric.DECISION_BY_HOUR, now.date(), f"{now.hour:02} {turn.decision}"] += 1
+    counts[Metric.BAND, now.date(), str(turn.band)] += 1
+    if before.turn_count:
+        counts[Metric.BAND, before.updated_at.date(), str(before.band)] -= 1
+    _add(counts)
+
+
+def count_today(metric: Metric, by_type: Mapping[str, int]) -> None:
+    _add({(metric, timezone.now().date(), name): count for name, count in by_type.items()})
+
+
+def _add(counts: Mapping[tuple[Metric, date, str], int]) -> None:
+    rows = [(metric.value, day.isoformat(), key, count) for (metric, day, key), count in counts.items() if count]
+    if rows:
+        with connection.cursor() as cursor:
+            cursor.executemany(_ADD, rows)
+        events.refresh_dashboard()

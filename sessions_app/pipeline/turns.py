@@ -1,0 +1,75 @@
+"""What an agent can do to a turn: stop its reply, ask again, or take it out of later requests."""
+
+from datetime import timedelta
+
+from django.utils import timezone
+
+from sessions_app import audit
+from sessions_app.chat.selectors import policies_open_to
+from sessions_app.core import queues
+from sessions_app.core.errors import Refused
+from sessions_app.models import ChatSession, Turn
+from sessions_app.pipeline import changes
+
+# How long a queued turn may go unclaimed before the sweeper takes its task for lost.
+QUEUE_PATIENCE = timedelta(seconds=5)
+
+
+def stop_reply(session: ChatSession, index: int) -> None:
+    with changes.changing(session.id) as locked:
+        turn = find_turn(locked, index)
+        _stop(turn)
+        changes.save_turn(turn)
+
+
+def require_usable_policy(session: ChatSession) -> None:
+    if not policies_open_to(session.owner_id).filter(pk=session.policy_id).exists():
+        raise Refused("This session's policy is no longer open to your team. Start a new session.")
+
+
+def retry_reply(session: ChatSession, index: int) -> None:
+    require_usable_policy(session)
+    with changes.changing(session.id) as locked:
+        turn = find_turn(locked, index)
+        if turn.status in Turn.UNFINISHED:
+            return
+        if not turn.can_retry:
+            raise Refused("This message is not part of the conversation, so it cannot be answered.")
+        turn.reply, turn.error, turn.lapses = None, "", 0
+        await_answer(turn)
+        changes.save_turn(turn)
+
+
+def remove_turn(session: ChatSession, index: int) -> None:
+    with changes.changing(session.id) as locked:
+        leave_out(find_turn(locked, index))
+
+
+def find_turn(session: ChatSession, index: int) -> Turn:
+    if not 0 <= index < session.turn_count:
+        raise Refused("There is no such message in this session.")
+    return session.turns.get(index=index)
+
+
+def await_answer(turn: Turn) -> None:
+    turn.status, turn.stop_requested = Turn.Status.WAITING, False
+    turn.lease_until = timezone.now() + QUEUE_PATIENCE
+    queues.queue_answer(turn.session_id)
+
+
+def leave_out(turn: Turn) -> None:
+    """Later requests go without this turn. The ledger and the score keep it."""
+    if turn.removed:
+        return
+    turn.removed = True
+    _stop(turn)
+    changes.save_turn(turn)
+    audit.record(audit.Action.MESSAGE_REMOVED, turn.session.owner, turn.session_id, turn=turn.index + 1)
+
+
+def _stop(turn: Turn) -> None:
+    if turn.status == Turn.Status.WAITING:
+        turn.status, turn.lease_until = Turn.Status.STOPPED, None
+    elif turn.status == Turn.Status.ANSWERING:
+        # Its worker holds the newest words of the reply, so it is the one to end the turn.
+        turn.stop_requested = True

@@ -1,0 +1,180 @@
+"""The policy pages. They replace Django's form, which edits one row in place and keeps no versions."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from django.contrib import admin, messages
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import URLPattern, path
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+from django.views.decorators.http import require_POST
+
+from engine.policy import SHIPPED_POLICIES
+from engine.policy_file import dump_policy, parse_policy
+from sessions_app.core.access import SignedInRequest, requires
+from sessions_app.core.admin import ForAdmins
+from sessions_app.core.errors import Refused
+from sessions_app.core.job_views import started
+from sessions_app.models import Policy
+from sessions_app.policies.actions import Outdated, check_draft, record_hidden_terms_viewed, save_policy
+from sessions_app.policies.editor import PolicyEditor
+from sessions_app.policies.selectors import Draft, difference, draft_from, draft_of, history, with_rules
+from sessions_app.policies.term_lists import read_term_file, read_terms, write_terms
+from sessions_app.policies.trial import try_conversation
+from sessions_app.policies.what_if import start_replay
+
+NEW = Draft("", SHIPPED_POLICIES["General"])
+REPLAY_DAYS = ("7", "30", "90")
+LARGEST_FILE = 1_000_000
+
+
+class PolicyAdmin(ForAdmins, admin.ModelAdmin):  # type: ignore[type-arg]
+    def get_urls(self) -> list[URLPattern]:
+        views: dict[str, tuple[str, Callable[..., HttpResponse]]] = {
+            "changelist": ("", self.list_all),
+            "add": ("add/", self.edit),
+            "change": ("<int:policy_id>/change/", self.edit),
+            "history": ("<int:policy_id>/history/", self.versions),
+            "rollback": ("<int:policy_id>/history/<int:number>/", self.roll_back),
+            "export": ("<int:policy_id>/export/", _export),
+            "import": ("import/", self.import_file),
+            "try": ("try/", require_POST(_try_it)),
+            "what_if": ("what-if/", require_POST(_what_if)),
+            "terms": ("terms/", require_POST(_read_terms)),
+        }
+        for_admins = requires(lambda roles: roles.admin)
+        return [
+            path(route, for_admins(view), name=f"sessions_app_policy_{name}") for name, (route, view) in views.items()
+        ]
+
+    def list_all(self, request: SignedInRequest) -> HttpResponse:
+        policies = Policy.objects.select_related("provider").prefetch_related("teams")
+        return self.page(request, "list", "Policies", policies=policies)
+
+    def edit(self, request: SignedInRequest, policy_id: int | None = None) -> HttpResponse:
+        policy = _find(policy_id)
+        editor, problem = _editor(policy, request), None
+        if request.method == "POST":
+            try:
+                return _save(request, policy, editor.draft(), editor.settings.cleaned_data["based_on"])
+            except Refused as refusal:
+                problem = refusal
+            if policy and isinstance(problem, Outdated):
+                # What was typed stays on the page, and a second save goes through.
+                data = request.POST.copy()
+                data["based_on"] = str(policy.current.number)
+                editor = PolicyEditor(draft_of(policy), policy.current.number, data)
+        elif policy:
+            record_hidden_terms_viewed(request.user, policy)
+        title = f"{policy} policy" if policy else "New policy"
+        return self.page(request, "edit", title, policy=policy, editor=editor, problem=problem, days=REPLAY_DAYS)
+
+    def versions(self, request: SignedInRequest, policy_id: int) -> HttpResponse:
+        policy = get_object_or_404(Policy, pk=policy_id)
+        return self.page(request, "versions", f"Versions of {policy}", policy=policy, versions=history(policy))
+
+    def roll_back(self, request: SignedInRequest, policy_id: int, number: int) -> HttpResponse:
+        policy = get_object_or_404(Policy, pk=policy_id)
+        try:
+            draft = draft_from(get_object_or_404(policy.versions.all(), number=number))
+            return self.confirm(
+                request, policy, draft, f"Roll back to version {number}", f"Rolled back to version {number}"
+            )
+        except Refused as refusal:
+            messages.error(request, str(refusal))
+            return redirect("admin:sessions_app_policy_history", policy.pk)
+
+    def import_file(self, request: SignedInRequest) -> HttpResponse:
+        problem = None
+        if request.method == "POST":
+            try:
+                policy = _find(request.POST.get("policy"))
+                name, rules = parse_policy(request.POST.get("content", "").encode() or _uploaded(request))
+                name = request.POST.get("name", "").strip() or name
+                draft = with_rules(draft_of(policy) if policy else replace(NEW, name=name), rules)
+                carried = {"policy": policy.pk if policy else "", "content": dump_policy(name, rules).decode()}
+                return self.confirm(request, policy, draft, "Import", "Imported from a file", carried)
+            except (ValueError, Refused) as error:
+                problem = error
+        return self.page(request, "import", "Import a policy", policies=Policy.objects.all(), problem=problem)
+
+    def confirm(
+        self,
+        request: SignedInRequest,
+        policy: Policy | None,
+        draft: Draft,
+        verb: str,
+        remark: str,
+        carried: dict[str, Any] | None = None,
+    ) -> HttpResponse:
+        """Show the difference, and save once it has been confirmed."""
+        check_draft(draft, policy.pk if policy else None)
+        if (based_on := request.POST.get("based_on", "")).isdecimal():
+            return _save(request, policy, draft, int(based_on), remark)
+        hidden = {"based_on": policy.current.number if policy else 0, **(carried or {})}
+        changes = difference(policy.current if policy else NEW, draft)
+        title = f"{verb}: {policy or draft.name}"
+        return self.page(request, "confirm", title, policy=policy, changes=changes, hidden=hidden, verb=verb)
+
+    def page(self, request: HttpRequest, name: str, title: str, **context: Any) -> HttpResponse:
+        context |= self.admin_site.each_context(request) | {"title": title}
+        return render(request, f"admin/sessions_app/policy/{name}.html", context)
+
+
+def _export(request: SignedInRequest, policy_id: int) -> HttpResponse:
+    policy = get_object_or_404(Policy, pk=policy_id)
+    name = f"{slugify(policy.name) or 'camp'}-policy.json"
+    headers = {"Content-Type": "application/json", "Content-Disposition": content_disposition_header(True, name)}
+    return HttpResponse(dump_policy(policy.name, policy.current.parsed), headers=headers)
+
+
+def _try_it(request: SignedInRequest) -> HttpResponse:
+    rules = _editor(None, request).rules()
+    return JsonResponse({"turns": try_conversation(rules, request.POST.get("conversation", ""))})
+
+
+def _what_if(request: SignedInRequest) -> HttpResponse:
+    policy, days = _find(request.POST.get("policy")), request.POST.get("days", "")
+    if days not in REPLAY_DAYS:
+        raise Refused(f"A replay covers one of these numbers of days: {', '.join(REPLAY_DAYS)}.")
+    rules = _editor(policy, request).rules()
+    job = start_replay(request.user, policy, rules, int(days), all_policies=request.POST.get("scope") == "all")
+    return started(job)
+
+
+def _read_terms(request: SignedInRequest) -> HttpResponse:
+    """A file's terms go into the box, where the admin sees them before saving."""
+    terms = read_term_file(_uploaded(request))
+    if not terms:
+        raise Refused("This file holds no terms.")
+    merged = dict.fromkeys([*read_terms(request.POST.get("existing", "")), *terms])
+    return JsonResponse({"text": write_terms(list(merged)), "count": len(terms)})
+
+
+def _save(
+    request: SignedInRequest, policy: Policy | None, draft: Draft, based_on: int, remark: str = ""
+) -> HttpResponse:
+    saved = save_policy(request.user, policy.pk if policy else None, draft, based_on if policy else 0, remark)
+    messages.success(request, f"Saved as version {saved.current.number}. It applies from the next message.")
+    return redirect("admin:sessions_app_policy_change", saved.pk)
+
+
+def _editor(policy: Policy | None, request: HttpRequest) -> PolicyEditor:
+    data = request.POST if request.method == "POST" else None
+    return PolicyEditor(draft_of(policy), policy.current.number, data) if policy else PolicyEditor(NEW, 0, data)
+
+
+def _find(policy_id: int | str | None) -> Policy | None:
+    if policy_id and not str(policy_id).isdecimal():
+        raise Http404
+    return get_object_or_404(Policy, pk=policy_id) if policy_id else None
+
+
+def _uploaded(request: HttpRequest) -> bytes:
+    file = request.FILES.get("file")
+    if file is None or (file.size or 0) > LARGEST_FILE:
+        raise Refused("Choose a file of up to 1 MB.")
+    return bytes(file.read())

@@ -1,0 +1,111 @@
+"""Between a draft and the forms that edit it."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from django.http import QueryDict
+
+from engine.entities import ENTITY_TYPES, Treatment
+from engine.policy import DEFAULT_REDACTION
+from sessions_app.core.errors import Refused
+from sessions_app.policies.actions import check_rules
+from sessions_app.policies.forms import PatternForm, PatternFormSet, SettingsForm, TypeForm
+from sessions_app.policies.selectors import Draft, Rules, own_types
+
+SAME_NAME = (
+    "threshold",
+    "alpha",
+    "distinct_values_trigger",
+    "min_confidence",
+    "always_hidden",
+    "never_hidden",
+    "system_prompt",
+)
+# The page copies this row for a pattern's new type.
+SPARE_TYPE = "NEWTYPE"
+
+
+class PolicyEditor:
+    def __init__(self, start: Draft, based_on: int, data: QueryDict | None = None) -> None:
+        rules = start.rules
+        initial = {name: getattr(rules, name) for name in SAME_NAME} | {
+            "based_on": based_on,
+            "name": start.name,
+            "is_default": start.is_default,
+            "provider": start.provider,
+            "teams": list(start.teams),
+            "retention_days": start.retention_days,
+            "on_blocked": "refuse" if rules.refuse_blocked else "redact",
+            "allow_lifting": rules.allow_lifting,
+        }
+        self.settings = SettingsForm(data, initial=initial)
+        self.settings.fields["is_default"].disabled = start.is_default
+        patterns = None if data else [asdict(pattern) for pattern in rules.patterns]
+        self.patterns = PatternFormSet(data, initial=patterns, prefix="pattern")
+        typed = [form.cleaned_data["entity"] for form in self._kept() if "entity" in form.cleaned_data]
+        names = dict.fromkeys([*ENTITY_TYPES, *(typed if data else own_types(rules))])
+        self.types = [TypeForm(name, data, initial=_type_settings(rules, name)) for name in names]
+        self.spare_type = TypeForm(SPARE_TYPE, initial=_type_settings(Rules(), SPARE_TYPE))
+
+    def draft(self) -> Draft:
+        rules = self.rules()
+        self._refuse_faults(ignoring="")
+        asked = self.settings.cleaned_data
+        return Draft(
+            asked["name"], rules, asked["provider"], list(asked["teams"]), asked["is_default"], asked["retention_days"]
+        )
+
+    def rules(self) -> Rules:
+        """A draft can be tried before it has a name."""
+        self._refuse_faults(ignoring="name")
+        asked = self.settings.cleaned_data
+        types = [(form.kind, form.cleaned_data) for form in self.types]
+        try:
+            rules = Rules(
+                **{name: asked[name] for name in SAME_NAME},
+                refuse_blocked=asked["on_blocked"] == "refuse",
+                allow_lifting=asked["allow_lifting"],
+                patterns=tuple(form.made for form in self._kept()),
+                trigger_alone=frozenset(kind.name for kind, row in types if row["alone"]),
+                weights={kind.name: row["weight"] for kind, row in types if row["weight"] not in (None, kind.weight)},
+                treatments={k.name: row["treatment"] for k, row in types if row["treatment"] not in ("", k.treatment)},
+                redactions={
+                    kind.name: row["redaction"]
+                    for kind, row in types
+                    if row["treatment"] == Treatment.BLOCK and row["redaction"] not in ("", DEFAULT_REDACTION)
+                },
+            )
+        except ValueError as error:
+            raise Refused(str(error)) from None
+        check_rules(rules)
+        return rules
+
+    def _kept(self) -> Iterator[PatternForm]:
+        for form in self.patterns if self.patterns.is_bound else ():
+            form.is_valid()
+            if form.has_changed() and not form.cleaned_data.get("DELETE"):
+                yield form
+
+    def _refuse_faults(self, ignoring: str) -> None:
+        faults = [str(error) for error in self.patterns.non_form_errors()]
+        for form in (self.settings, *self._kept(), *self.types):
+            for name, errors in form.errors.items():
+                if name != ignoring:
+                    label = (
+                        form.fields[name].widget.attrs.get("aria-label", form[name].label)
+                        if name in form.fields
+                        else ""
+                    )
+                    faults += [f"{label}: {error}" if label else str(error) for error in errors]
+        if faults:
+            raise Refused(" ".join(faults))
+
+
+def _type_settings(rules: Rules, name: str) -> dict[str, Any]:
+    return {
+        "weight": rules.weight(name),
+        "treatment": rules.treatment(name),
+        "redaction": rules.redactions.get(name, ""),
+        "alone": name in rules.trigger_alone,
+    }

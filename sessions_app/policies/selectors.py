@@ -1,0 +1,123 @@
+"""Policies as an admin drafts and compares them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from django.db import connection
+
+import engine.policy
+from engine.entities import ENTITY_TYPES, Treatment, entity_type
+from sessions_app.core.errors import Refused
+from sessions_app.models import Connection, Policy, PolicyVersion, Team
+
+Rules = engine.policy.Policy
+
+
+@dataclass(frozen=True)
+class Draft:
+    name: str
+    rules: Rules
+    provider: Connection | None = None
+    teams: Sequence[Team] = ()
+    is_default: bool = False
+    retention_days: int | None = None
+
+    @property
+    def setup(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "provider": self.provider and [self.provider.pk, self.provider.name],
+            "retention_days": self.retention_days,
+            "teams": [[team.pk, team.name] for team in self.teams],
+        }
+
+
+class Change(NamedTuple):
+    setting: str
+    before: str
+    after: str
+
+
+def stored_policies() -> list[Policy]:
+    """The default first. There are none before the first start."""
+    return list(Policy.objects.all()) if Policy._meta.db_table in connection.introspection.table_names() else []
+
+
+def draft_of(policy: Policy) -> Draft:
+    return Draft(
+        policy.name, policy.rules, policy.provider, list(policy.teams.all()), policy.is_default, policy.retention_days
+    )
+
+
+def with_rules(draft: Draft, rules: Rules) -> Draft:
+    """Rules from a version or a file hold no hidden terms, so the draft keeps its own."""
+    return replace(draft, rules=replace(rules, always_hidden=draft.rules.always_hidden))
+
+
+def draft_from(version: PolicyVersion) -> Draft:
+    provider, teams = version.setup["provider"], version.setup["teams"]
+    stored = Connection.objects.filter(pk=provider[0]).first() if provider else None
+    if provider and not stored:
+        raise Refused(f"Version {version.number} used the provider {provider[1]}, which has been deleted.")
+    members = list(Team.objects.filter(pk__in=[pk for pk, _ in teams]))
+    if len(members) != len(teams):
+        raise Refused(f"Version {version.number} names a team that has been deleted.")
+    draft = with_rules(draft_of(version.policy), version.parsed)
+    return replace(
+        draft,
+        name=version.setup["name"],
+        provider=stored,
+        teams=members,
+        retention_days=version.setup["retention_days"],
+    )
+
+
+def own_types(rules: Rules) -> list[str]:
+    return [name for name in dict.fromkeys(pattern.entity for pattern in rules.patterns) if name not in ENTITY_TYPES]
+
+
+def difference(before: PolicyVersion | Draft, after: PolicyVersion | Draft) -> list[Change]:
+    old, new = (
+        _in_words(side.rules if isinstance(side, Draft) else side.parsed, side.setup) for side in (before, after)
+    )
+    changes = (Change(setting, old.get(setting, ""), new.get(setting, "")) for setting in old | new)
+    return [change for change in changes if change.before != change.after]
+
+
+def history(policy: Policy) -> list[tuple[PolicyVersion, list[Change]]]:
+    """Newest first, each with what it changed."""
+    versions = list(policy.versions.select_related("author").order_by("number"))
+    pairs = zip(versions[:1] + versions, versions, strict=False)
+    return [(version, difference(earlier, version)) for earlier, version in pairs][::-1]
+
+
+def _in_words(rules: Rules, setup: dict[str, Any]) -> dict[str, str]:
+    words = {
+        "Name": setup["name"],
+        "Provider": setup["provider"][1] if setup["provider"] else "The default",
+        "Teams": ", ".join(name for _, name in setup["teams"]) or "Everybody",
+        "Days that a session is kept": str(setup["retention_days"] or "No limit"),
+        "Threshold": str(float(rules.threshold)),
+        "Alpha": str(float(rules.alpha)),
+        "Distinct values that trigger": str(rules.distinct_values_trigger or "Off"),
+        "Types that trigger alone": ", ".join(sorted(entity_type(name).label for name in rules.trigger_alone)),
+        "Minimum confidence": str(float(rules.min_confidence)),
+        "A blocked value": "Refuses the message" if rules.refuse_blocked else "Is redacted",
+        "Agents may lift a detection": "Yes" if rules.allow_lifting else "No",
+        "System prompt": rules.system_prompt,
+        "Terms never hidden": "\n".join(rules.never_hidden),
+    }
+    for name in dict.fromkeys([*ENTITY_TYPES, *own_types(rules), *rules.weights, *rules.treatments]):
+        label = entity_type(name).label if name in ENTITY_TYPES else name
+        words[f"{label}: weight"] = str(float(rules.weight(name)))
+        words[f"{label}: treatment"] = rules.treatment(name)
+        if rules.treatment(name) is Treatment.BLOCK:
+            words[f"{label}: redaction"] = rules.redaction(name)
+    for pattern in rules.patterns:
+        lists = {"context": pattern.context, "matches": pattern.must_match, "does not match": pattern.must_not_match}
+        facts = [f"{pattern.pattern} (score {float(pattern.score)})"]
+        facts += [f"{heading}: {', '.join(items)}" for heading, items in lists.items() if items]
+        setting = f"Pattern for {pattern.entity}"
+        words[setting] = "\n".join(filter(None, [words.get(setting), *facts]))
+    return words

@@ -1,0 +1,1 @@
+"""Finding a person, access requests, erasure, holds and retention."""

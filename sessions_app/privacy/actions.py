@@ -1,0 +1,57 @@
+"""A customer's request: finding them, and exporting what is held on them."""
+
+import json
+from collections.abc import Mapping
+from itertools import islice
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.template.loader import render_to_string
+from django.utils import timezone
+
+from sessions_app import audit
+from sessions_app.core import reasons
+from sessions_app.core.jobs import Progress, file_result
+from sessions_app.models import Export, Job
+from sessions_app.oversight.selectors import overseen_sessions
+from sessions_app.privacy.export_log import record_export
+from sessions_app.privacy.holdings import chosen_sessions, held_in, values_of
+from sessions_app.privacy.selectors import Identity, Match, articles_holding, find_person, names_in
+
+MOST_MATCHES = 100
+
+
+def search(user: User, typed: str, reason: str, page: int) -> tuple[list[Match], bool]:
+    """A page of matches, and whether more follow. Telling namesakes apart needs real values, so it is a reveal."""
+    person = Identity.parse(typed)
+    found = list(
+        islice(find_person(overseen_sessions(user), person), page * MOST_MATCHES, (page + 1) * MOST_MATCHES + 1)
+    )
+    matches = found[:MOST_MATCHES]
+    reason = reasons.masked(reason, about=[typed, *names_in(match.session for match in matches)])
+    with transaction.atomic():
+        audit.record(audit.Action.PERSON_SEARCHED, user, by=person.kind, sessions=len(matches), reason=reason)
+        for match in matches:
+            audit.record(audit.Action.VAULT_REVEALED, user, match.session.id, reason=reason)
+    return matches, len(found) > MOST_MATCHES
+
+
+def export_access_request(job: Job, progress: Progress) -> dict[str, Any]:
+    chosen: Mapping[str, list[int]] = job.request["chosen"]
+    sessions = chosen_sessions(overseen_sessions(job.owner), chosen)
+    held = []
+    for session in sessions:
+        held.append(held_in(session, chosen[str(session.id)]))
+        progress(len(held), len(sessions))
+    query, values = job.request["query"], values_of(sessions, chosen)
+    reason = reasons.masked(job.request["reason"], about=[query, *values, *names_in(sessions)])
+    export = record_export(job.owner, Export.Kind.ACCESS_REQUEST, [session.id for session in sessions], reason)
+    report = {"export": export.pk, "made_at": timezone.now().isoformat(timespec="seconds"), "sessions": held}
+    # A count only: an article is a team's own text, and may name others.
+    report["help_articles"] = len(articles_holding(query, values))
+    if job.request["format"] == "json":
+        text = json.dumps(report, indent=2, ensure_ascii=False)
+        return file_result(f"access-request-{export.pk}.json", "application/json", text)
+    page = render_to_string("dashboard/people/access_request.html", report)
+    return file_result(f"access-request-{export.pk}.html", "text/html; charset=utf-8", page)

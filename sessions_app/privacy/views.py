@@ -1,0 +1,92 @@
+"""A customer's request, from the search to the receipt. Names travel in POST bodies, never in URLs."""
+
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_POST
+
+from sessions_app.core import reasons
+from sessions_app.core.access import SignedInRequest, for_compliance
+from sessions_app.core.errors import Refused
+from sessions_app.core.job_views import started
+from sessions_app.core.jobs import start_job
+from sessions_app.models import AuditEvent, Job, Policy
+from sessions_app.oversight.selectors import audit_trail, overseen_sessions
+from sessions_app.privacy import actions
+from sessions_app.privacy.erasure import listed_terms
+from sessions_app.privacy.holdings import beyond_reach, chosen_sessions, values_of
+from sessions_app.privacy.selectors import Identity, articles_holding
+
+
+@for_compliance
+def find(request: SignedInRequest) -> HttpResponse:
+    context: dict[str, Any] = {"query": request.POST.get("query", ""), "reason": request.POST.get("reason", "")}
+    if request.method == "POST":
+        page = int(number) if (number := request.POST.get("page", "")[:4]).isdecimal() else 0
+        try:
+            matches, has_more = actions.search(request.user, context["query"], context["reason"], page)
+            is_exact = Identity.parse(context["query"]).is_unique
+            context |= {"matches": matches, "next_page": has_more and page + 1, "is_exact": is_exact, "searched": True}
+            context["articles"] = articles_holding(context["query"])
+        except Refused as refusal:
+            context["problem"] = refusal
+    return render(request, "dashboard/people/find.html", context)
+
+
+@for_compliance
+@require_POST
+def export(request: SignedInRequest) -> HttpResponse:
+    asked = _asked(request)
+    if not any(asked["chosen"].values()):
+        raise Refused("Tick the values that are this person's. All others are withheld from the export.")
+    return started(start_job(request.user, Job.Kind.ACCESS_REQUEST, asked | {"format": request.POST.get("format")}))
+
+
+@for_compliance
+@require_POST
+def preview(request: SignedInRequest) -> HttpResponse:
+    try:
+        asked = _asked(request)
+        sessions = chosen_sessions(overseen_sessions(request.user), asked["chosen"])
+    except Refused as refusal:
+        return render(request, "dashboard/people/find.html", {**request.POST.dict(), "problem": refusal}, status=400)
+    values = {asked["query"], *values_of(sessions, asked["chosen"])}
+    erasable = [session for session in sessions if not session.on_hold]
+    articles = [article.pk for article in articles_holding(asked["query"], values)]
+    context = {
+        "sessions": sessions,
+        "erasable": len(erasable),
+        "terms": sum(len(listed_terms(policy, values)) for policy in Policy.objects.all()),
+        "outside": beyond_reach(erasable) | {"articles": articles},
+        "carried": [(name, item) for name in ("query", "reason", "ticked") for item in request.POST.getlist(name)],
+    }
+    return render(request, "dashboard/people/preview.html", context)
+
+
+@for_compliance
+@require_POST
+def erase(request: SignedInRequest) -> HttpResponse:
+    return started(start_job(request.user, Job.Kind.ERASURE, _asked(request)))
+
+
+@for_compliance
+def receipt(request: SignedInRequest, number: int) -> HttpResponse:
+    event = get_object_or_404(audit_trail(request.user, {"action": AuditEvent.Action.ERASED}), number=number)
+    return render(request, "dashboard/people/receipt.html", {"receipt": event})
+
+
+def _asked(request: SignedInRequest) -> dict[str, Any]:
+    """A tick is a session's id, or that and a value's number."""
+    query, reason = request.POST.get("query", ""), request.POST.get("reason", "")
+    Identity.parse(query)
+    reasons.masked(reason)
+    chosen: dict[str, list[int]] = {}
+    for tick in request.POST.getlist("ticked"):
+        session, _, value = tick.partition(" ")
+        try:
+            chosen.setdefault(str(UUID(session)), []).extend([int(value)] if value else [])
+        except ValueError:
+            raise Refused("That is not a session from the search.") from None
+    return {"query": query, "reason": reason, "chosen": chosen}

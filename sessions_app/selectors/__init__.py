@@ -1,1 +1,0 @@
-"""Reads. What a user may see is decided here, in the query."""

@@ -1,1 +1,0 @@
-"""Views parse a request and call an action or a selector."""

@@ -1,0 +1,85 @@
+import logging
+from dataclasses import replace
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from sessions_app.chat import preview_views as view
+from sessions_app.chat.preview import LONGEST_DRAFT
+from sessions_app.chat.transcript import parts_of
+from sessions_app.models import Policy, Team
+from sessions_app.policies.actions import save_policy
+from sessions_app.policies.selectors import draft_of
+
+NAME = "My name is Michael Torres."
+BANK = "I bank with Chase, account ending in 4872."
+
+
+@pytest.fixture
+def preview(client, agent):
+    client.force_login(agent)
+
+    def preview(text, session=None, policy="General"):
+        url = f"/chat/{session.id}/preview/" if session else "/chat/preview/"
+        return client.post(url, {"text": text, "policy": Policy.objects.get(name=policy).pk}).json()
+
+    return preview
+
+
+def text_of(parts):
+    return "".join(part["text"] for part in parts)
+
+
+def test_a_first_message_is_previewed_under_the_chosen_policy(preview):
+    general, strict = preview(NAME), preview(NAME, policy="Strict")
+    assert (general["score"], general["protection"], text_of(general["sent"])) == (0.6, "off", NAME)
+    assert strict["protection"] == "starts"
+    assert "Torres" not in text_of(strict["sent"])
+    assert preview(NAME, policy="Strict") == strict
+
+
+def test_a_preview_foretells_the_turn(preview, session, say):
+    say(NAME)
+    foretold, turn = preview(BANK, session), say(BANK)
+    assert (foretold["score"], foretold["band"], foretold["protection"]) == (turn.score, turn.band, "starts")
+    assert foretold["parts"] == parts_of(turn.message)
+    assert "4872" not in str(foretold)
+    assert preview(NAME, session)["protection"] == "on"
+
+
+def test_a_bare_answer_is_read_with_the_last_turns(preview, session, say):
+    assert text_of(preview("4821", session)["sent"]) == "4821"
+    say("What is your PIN?")
+    assert text_of(preview("4821", session)["sent"]) == "[BLOCKED]"
+
+
+def test_a_preview_writes_logs_and_sends_nothing(preview, session, say, provider, caplog):
+    say(NAME)
+    requests, before = len(provider.requests), preview(NAME, session)
+    caplog.clear()
+    with caplog.at_level(logging.DEBUG), CaptureQueriesContext(connection) as queries:
+        assert preview(BANK, session)["protection"] == "starts"
+    assert {query["sql"].split()[0] for query in queries} == {"SELECT"}
+    assert "Chase" not in caplog.text
+    assert len(provider.requests) == requests
+    assert preview(NAME, session) == before
+
+
+def test_a_policy_that_refuses_blocked_values_would_send_nothing(preview, session):
+    draft = draft_of(session.policy)
+    refusing = replace(draft, rules=replace(draft.rules, refuse_blocked=True))
+    save_policy(None, session.policy_id, refusing, session.policy.current.number)
+    assert preview(BANK, session)["sent"] is None
+
+
+def test_another_teams_policy_cannot_be_probed(preview, session):
+    session.policy.teams.add(Team.objects.create(name="Others"))
+    assert "not available" in preview(NAME)["error"]
+    assert "no longer open" in preview(NAME, session)["error"]
+
+
+def test_previews_are_bounded(preview, monkeypatch):
+    assert "10,000 characters" in preview("a" * (LONGEST_DRAFT + 1))["error"]
+    monkeypatch.setattr(view, "PREVIEWS_A_MINUTE", 2)
+    assert ["error" in preview(NAME) for _ in range(3)] == [False, False, True]
