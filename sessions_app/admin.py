@@ -2,8 +2,8 @@ from django.contrib.auth.models import User
 
 from sessions_app.accounts.team_admin import TeamAdmin
 from sessions_app.accounts.user_admin import UserAdmin
+from sessions_app.admin_site import CampAdminSite
 from sessions_app.chat.corrections.admin import CorrectionAdmin
-from sessions_app.core.admin import CampAdminSite
 from sessions_app.knowledge.admin import ArticleAdmin
 from sessions_app.models import Article, Connection, Correction, Policy, Team
 from sessions_app.ops.connection_admin import ConnectionAdmin

@@ -1,14 +1,15 @@
-from base64 import b64decode
+"""The tasks that serve several features: jobs, and the sweep for lost work."""
+
 from uuid import UUID
 
 from celery import shared_task
 
 from sessions_app.audit import actions as trail
 from sessions_app.core import jobs
-from sessions_app.exports.fine_tuning import actions
+from sessions_app.exports.fine_tuning import actions as fine_tuning
 from sessions_app.exports.report import actions as report
 from sessions_app.models import Job
-from sessions_app.pipeline import answering, claims, screening
+from sessions_app.pipeline import claims
 from sessions_app.policies import what_if
 from sessions_app.privacy import actions as people
 from sessions_app.privacy import erasure
@@ -20,18 +21,8 @@ WORKS: dict[str, jobs.Work] = {
     Job.Kind.VERIFY_AUDIT: trail.run_verification,
     Job.Kind.AUDIT_EXPORT: trail.run_export,
     Job.Kind.EVIDENCE: report.write_report,
-    Job.Kind.FINE_TUNING: actions.write_data_set,
+    Job.Kind.FINE_TUNING: fine_tuning.write_data_set,
 }
-
-
-@shared_task(name="camp.screen")
-def screen(session_id: str, client_id: str, sealed_text: str, replaces: int | None) -> None:
-    screening.screen_submitted(UUID(session_id), UUID(client_id), b64decode(sealed_text), replaces)
-
-
-@shared_task(name="camp.answer")
-def answer(session_id: str) -> None:
-    answering.answer_waiting_turns(UUID(session_id))
 
 
 @shared_task(name="camp.sweep")
@@ -43,8 +34,3 @@ def sweep() -> None:
 @shared_task(name="camp.job")
 def job(job_id: str) -> None:
     jobs.run_job(UUID(job_id), WORKS)
-
-
-@shared_task(name="camp.retention")
-def retention() -> None:
-    erasure.apply_retention()

@@ -1,19 +1,10 @@
 from axes.handlers.proxy import AxesProxyHandler
-from django.contrib.auth import get_user
-from django.contrib.auth.models import AnonymousUser, User
+from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.utils.crypto import salted_hmac
 
 from sessions_app.core.roles import Role
-from sessions_app.core.sign_ins import SessionStore
-
-
-def signed_in_user(session_cookie: str | None) -> User | AnonymousUser:
-    """Who holds this cookie now. A socket's own copy of the login would outlive a logout."""
-    request = HttpRequest()
-    request.session = SessionStore(session_cookie)
-    return get_user(request)
 
 
 def active_admins() -> QuerySet[User]:

@@ -12,11 +12,11 @@ from django.utils import timezone
 
 from sessions_app import audit
 from sessions_app.audit.chain import Checkpoint, Verification, in_order, verify_chain
+from sessions_app.audit.selectors import audit_trail
 from sessions_app.core.errors import Refused
 from sessions_app.core.jobs import Progress, file_result, start_job
 from sessions_app.core.spreadsheets import to_csv
 from sessions_app.models import AuditEvent, Job
-from sessions_app.oversight.selectors import audit_trail
 
 # A job's file is held in memory.
 MOST_EXPORTED_ROWS = 250_000

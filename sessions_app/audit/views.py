@@ -1,13 +1,15 @@
 from django.conf import settings
 from django.http import HttpResponse
+from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
-from sessions_app.audit import actions
+from sessions_app.audit import actions, selectors
 from sessions_app.audit.chain import Checkpoint
+from sessions_app.audit.filters import AuditFilters
 from sessions_app.core.access import SignedInRequest, for_compliance, for_overseers
 from sessions_app.core.errors import Refused
-from sessions_app.core.filters import AuditFilters
 from sessions_app.core.job_views import started
+from sessions_app.core.paging import page_of
 
 
 @for_overseers
@@ -28,3 +30,10 @@ def export(request: SignedInRequest) -> HttpResponse:
     if faults := [f"{field.label}: {error}" for field in filters for error in field.errors]:
         raise Refused(" ".join(faults))
     return started(actions.start_export(request.user, filters.asked, request.POST.get("format", "")))
+
+
+@for_overseers
+def audit_trail(request: SignedInRequest) -> HttpResponse:
+    filters = AuditFilters(request.GET)
+    page = page_of(selectors.audit_trail(request.user, filters.asked), filters.page_number)
+    return render(request, "dashboard/audit.html", {"filters": filters, "page": page})

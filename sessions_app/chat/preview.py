@@ -7,10 +7,10 @@ from engine.conversation import Conversation
 from engine.decision import Decision
 from engine.prompt import LastCheckFailed
 from engine.state import SessionState
-from sessions_app.chat.selectors import recent_texts
-from sessions_app.chat.transcript import parts_of
 from sessions_app.core.errors import Refused
+from sessions_app.core.parts import parts_of
 from sessions_app.models import ChatSession, Policy
+from sessions_app.pipeline.screening import recent_texts
 
 LONGEST_DRAFT = 10_000
 

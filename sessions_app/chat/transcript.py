@@ -5,23 +5,16 @@ from typing import Any
 from django.urls import reverse
 
 from engine.entities import ALWAYS_BLOCKED, entity_type
-from engine.messages import Message, Role, Span
+from engine.messages import Message, Role
 from engine.risk.triggers import TriggerReason
 from sessions_app.core.markdown import render_markdown
+from sessions_app.core.parts import Part, part_of, parts_of
 from sessions_app.knowledge.selectors import readable_articles
 from sessions_app.models import ChatSession, Turn
 from sessions_app.models.ledger import clear_key
-
-Part = dict[str, Any]
+from sessions_app.policies.selectors import trigger_in_words
 
 WITHHELD = "(Not shown, because it may have carried passages from articles that are no longer open to you.)"
-
-TRIGGER_REASONS: dict[TriggerReason | None, str] = {
-    TriggerReason.THRESHOLD: "The score reached this policy's threshold.",
-    TriggerReason.DISTINCT_VALUES: "This conversation holds many different personal details.",
-    TriggerReason.TYPE_ALONE: "This conversation holds a detail that identifies someone by itself.",
-    TriggerReason.BY_HAND: "It was turned on by hand.",
-}
 
 
 def state_after(session: ChatSession, revision: int) -> dict[str, Any]:
@@ -60,18 +53,6 @@ def requests_for_turn(turn: Turn) -> list[dict[str, Any]]:
         }
         for request in turn.session.requests.filter(turn=turn)
     ]
-
-
-def parts_of(message: Message) -> list[Part]:
-    return [_part(text, span) for text, span in message.pieces()]
-
-
-def _part(text: str, span: Span | None) -> Part:
-    if span is None:
-        return {"text": text}
-    kind = entity_type(span.entity_type)
-    about = {"type": kind.name, "label": kind.label, "group": kind.group}
-    return {"text": text, **about, "form": span.form, "value": span.value_id}
 
 
 def _sources(turn: Turn) -> list[dict[str, str]]:
@@ -129,12 +110,6 @@ def _protection_notice(turn: Turn) -> dict[str, Any]:
     for rendering in turn.session.renderings.filter(since_request__lte=earlier.number if earlier else 0):
         for text, span in conversation.mark(message).pieces() if (message := rendering.message) else ():
             if span and (key := clear_key(span)):
-                sent.setdefault(key, _part(text, span))
+                sent.setdefault(key, part_of(text, span))
     reason = trigger_in_words(conversation.state.trigger_reason, turn)
     return {"reason": reason, "by_hand": by_hand, "already_sent": list(sent.values())}
-
-
-def trigger_in_words(reason: TriggerReason | None, turn: Turn) -> str:
-    if reason is TriggerReason.THRESHOLD and turn.policy_version.parsed.threshold == 0:
-        return "This policy protects from the first message."
-    return TRIGGER_REASONS[reason]

@@ -9,7 +9,7 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST
 
 from sessions_app.chat import actions
-from sessions_app.chat.selectors import list_own_sessions, own_sessions, usable_policies
+from sessions_app.chat.selectors import list_own_sessions, own_sessions
 from sessions_app.chat.transcript import requests_for_turn
 from sessions_app.core.access import SignedInRequest, for_support
 from sessions_app.core.errors import Refused
@@ -17,6 +17,7 @@ from sessions_app.files import EXTENSIONS, LARGEST_FILE, MOST_CHARACTERS
 from sessions_app.files.attachments import MOST_FILES
 from sessions_app.models import ChatSession, Policy
 from sessions_app.pipeline.screening import MAX_CHARACTERS
+from sessions_app.policies.selectors import usable_policies
 from sessions_app.providers.selectors import config_of, model_status
 from sessions_app.providers.trial_model import fetch_trial_model
 

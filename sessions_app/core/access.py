@@ -3,13 +3,15 @@ from functools import wraps
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
-from django.contrib.auth.models import User
+from django.contrib.auth.models import AnonymousUser, User
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.cache import never_cache
 
 from sessions_app.core.errors import Refused
 from sessions_app.core.roles import Roles, roles_of
+from sessions_app.models import ChatSession
 
 View = Callable[..., HttpResponse]
 
@@ -44,3 +46,8 @@ for_compliance = requires(lambda roles: roles.compliance)
 def roles_context(request: HttpRequest) -> dict[str, Roles]:
     # A request refused by the first middleware has no user yet.
     return {"roles": roles_of(request.user) if hasattr(request, "user") else Roles()}
+
+
+def overseen_sessions(user: User | AnonymousUser) -> QuerySet[ChatSession]:
+    sessions = ChatSession.objects.all() if roles_of(user).oversees else ChatSession.objects.none()
+    return sessions.select_related("owner", "team", "policy")

@@ -6,15 +6,11 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from engine.risk import Band
 from sessions_app.core.periods import Period
-from sessions_app.models import AuditEvent, ChatSession, Policy, Team
-from sessions_app.oversight.selectors import ORDERS
 
 DEFAULT_DAYS = 30
 LONGEST_DAYS = 3660
 ANY = ("", "Any")
-YES_OR_NO = [ANY, ("yes", "Yes"), ("no", "No")]
 
 
 class DayField(forms.DateField):
@@ -60,24 +56,3 @@ class PeriodFilters(Filters):
         else:
             asked["period"] = usual
             self.add_error("start", "A period must start before it ends, and cover ten years at most.")
-
-
-class SessionFilters(PeriodFilters):
-    agent = forms.CharField(required=False, max_length=150, widget=forms.TextInput({"placeholder": "Username"}))
-    team = forms.ModelChoiceField(Team.objects.all(), required=False, empty_label="Any")
-    policy = forms.ModelChoiceField(Policy.objects.all(), required=False, empty_label="Any")
-    band = forms.ChoiceField(required=False, choices=[ANY, *((band, band) for band in Band)])
-    triggered = forms.ChoiceField(required=False, choices=YES_OR_NO)
-    blocks = forms.ChoiceField(required=False, choices=YES_OR_NO)
-    review = forms.ChoiceField(required=False, choices=[ANY, *ChatSession.Review.choices])
-    sort = forms.ChoiceField(
-        required=False, choices=[(sign + name,) * 2 for name in ORDERS for sign in ("", "-")], widget=forms.HiddenInput
-    )
-
-
-class AuditFilters(Filters):
-    action = forms.ChoiceField(label="Event", required=False, choices=[ANY, *AuditEvent.Action.choices])
-    actor = forms.CharField(label="User", required=False, max_length=150)
-    session = forms.UUIDField(label="Session ID", required=False)
-    start = DayField(label="From", required=False)
-    end = DayField(label="To", required=False)

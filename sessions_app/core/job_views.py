@@ -6,7 +6,7 @@ from django.urls import reverse
 from django.utils.http import content_disposition_header
 
 from sessions_app.core.access import SignedInRequest, for_overseers
-from sessions_app.core.job_selectors import own_jobs
+from sessions_app.core.jobs import own_jobs
 from sessions_app.models import Job
 
 

@@ -9,12 +9,13 @@ from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from sessions_app.core import queues
 from sessions_app.core.encryption import new_wrapped_key
 from sessions_app.core.errors import Refused
+from sessions_app.core.roles import roles_of
 from sessions_app.models import Job
 
 logger = logging.getLogger(__name__)
@@ -24,6 +25,8 @@ QUEUE_PATIENCE = timedelta(seconds=10)
 KEPT_FOR = timedelta(hours=1)
 MOST_ATTEMPTS = 3
 REPORT_EVERY = 0.5
+FOR_ADMINS = {Job.Kind.WHAT_IF, Job.Kind.VERIFY_AUDIT}
+FOR_COMPLIANCE = set(Job.Kind) - {Job.Kind.WHAT_IF}
 
 # Called with how much is done, and of how much.
 Progress = Callable[[int, int], None]
@@ -90,3 +93,9 @@ def sweep_jobs() -> None:
             queues.queue_job(job.pk)
     for job in Job.objects.filter(lease_until=None, created_at__lt=now - KEPT_FOR).only("pk"):
         job.delete()
+
+
+def own_jobs(user: User) -> QuerySet[Job]:
+    roles = roles_of(user)
+    kinds = [*(FOR_ADMINS if roles.admin else ()), *(FOR_COMPLIANCE if roles.compliance else ())]
+    return Job.objects.filter(owner=user, kind__in=kinds)

@@ -3,7 +3,10 @@
 import hashlib
 from typing import Any
 
+from django.contrib.auth import get_user
+from django.contrib.auth.models import AnonymousUser, User
 from django.contrib.sessions.backends import db
+from django.http import HttpRequest
 from django.utils import timezone
 
 
@@ -29,3 +32,10 @@ class SessionStore(db.SessionStore):
 
 def _hashed(session_key: str | None) -> str:
     return hashlib.sha256((session_key or "").encode(errors="replace")).hexdigest()[:40]
+
+
+def signed_in_user(session_cookie: str | None) -> User | AnonymousUser:
+    """Who holds this cookie now. A socket's own copy of the login would outlive a logout."""
+    request = HttpRequest()
+    request.session = SessionStore(session_cookie)
+    return get_user(request)

@@ -12,9 +12,9 @@ from django.db import InterfaceError, OperationalError
 from kombu.exceptions import OperationalError as BrokerError
 from redis import RedisError
 
-from sessions_app.accounts.selectors import signed_in_user
 from sessions_app.core import events
 from sessions_app.core.errors import Refused
+from sessions_app.core.sign_ins import signed_in_user
 
 logger = logging.getLogger(__name__)
 

@@ -12,10 +12,10 @@ from django.db import connection, transaction
 from engine.conversation import Conversation
 from engine.messages import Form, Message
 from sessions_app import audit, search_schema
+from sessions_app.core.database import empty_the_write_ahead_log
 from sessions_app.core.errors import Refused
 from sessions_app.core.text import storable
 from sessions_app.models import Article, Passage, Policy, Team
-from sessions_app.privacy.erasure import empty_the_write_ahead_log
 
 MAX_CHARACTERS = 200_000
 # Where a passage may end, the best first.

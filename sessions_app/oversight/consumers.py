@@ -3,10 +3,10 @@
 from channels.db import database_sync_to_async
 
 from sessions_app.core import events
+from sessions_app.core.access import overseen_sessions
 from sessions_app.core.errors import Refused
 from sessions_app.core.roles import roles_of
 from sessions_app.core.sockets import AccessDenied, Frame, SignedInConsumer
-from sessions_app.oversight.selectors import overseen_sessions
 
 
 class OverviewConsumer(SignedInConsumer):

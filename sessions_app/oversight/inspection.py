@@ -8,7 +8,6 @@ from engine.entities import entity_type
 from engine.messages import Form
 from engine.risk.graph import Graph
 from engine.risk.score import shares
-from sessions_app.chat.transcript import trigger_in_words
 from sessions_app.models import AuditEvent, ChatSession, ProviderRequest, Turn
 from sessions_app.oversight.disguise import (
     disguised,
@@ -19,6 +18,7 @@ from sessions_app.oversight.disguise import (
     vault_reference,
 )
 from sessions_app.oversight.exposure import exposures
+from sessions_app.policies.selectors import trigger_in_words
 
 REVIEW_ACTIONS = (
     AuditEvent.Action.SESSION_FLAGGED,

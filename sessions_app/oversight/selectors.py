@@ -1,44 +1,17 @@
 """Everybody's sessions, the alerts and the audit trail, for those who may oversee them."""
 
-from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
-from django.contrib.auth.models import AnonymousUser, User
-from django.db.models import Func, Model, QuerySet
+from django.contrib.auth.models import User
+from django.db.models import Func, QuerySet
 
 from engine.risk import Band
+from sessions_app.core.access import overseen_sessions
 from sessions_app.core.periods import Period
 from sessions_app.core.roles import roles_of
-from sessions_app.models import Alert, AuditEvent, ChatSession
+from sessions_app.models import Alert, ChatSession
 
-PAGE_SIZE = 25
-# Counting is linear, so counts stop here and show as "99+".
-MOST_COUNTED = 100
 ORDERS = {"activity": ["updated_at"], "score": ["score", "updated_at"], "blocks": ["block_count", "updated_at"]}
-
-Row = TypeVar("Row", bound=Model)
-
-
-@dataclass(frozen=True)
-class Page(Generic[Row]):
-    rows: list[Row]
-    number: int
-    has_next: bool
-
-
-def page_of(rows: QuerySet[Row], number: int) -> Page[Row]:
-    found = list(rows[(number - 1) * PAGE_SIZE : number * PAGE_SIZE + 1])
-    return Page(found[:PAGE_SIZE], number, len(found) > PAGE_SIZE)
-
-
-def capped_count(rows: QuerySet[Row]) -> str:
-    count = len(rows.values_list("pk")[:MOST_COUNTED])
-    return f"{count - 1}+" if count == MOST_COUNTED else str(count)
-
-
-def overseen_sessions(user: User | AnonymousUser) -> QuerySet[ChatSession]:
-    sessions = ChatSession.objects.all() if roles_of(user).oversees else ChatSession.objects.none()
-    return sessions.select_related("owner", "team", "policy")
 
 
 def find_sessions(user: User, period: Period, filters: dict[str, Any], order: str) -> QuerySet[ChatSession]:
@@ -64,17 +37,6 @@ def review_queue(user: User) -> QuerySet[ChatSession]:
 def open_alerts(user: User) -> QuerySet[Alert]:
     alerts = Alert.objects.filter(acknowledged_by=None) if roles_of(user).oversees else Alert.objects.none()
     return alerts.order_by("-id")
-
-
-def audit_trail(user: User, filters: dict[str, Any]) -> QuerySet[AuditEvent]:
-    events = AuditEvent.objects.all() if roles_of(user).oversees else AuditEvent.objects.none()
-    lookups = {"action": "action", "actor": "actor__iexact", "session": "session_id"}
-    events = events.filter(**{lookup: filters[name] for name, lookup in lookups.items() if filters.get(name)})
-    if filters.get("start"):
-        events = events.filter(at__gte=Period(filters["start"], filters["start"]).starts_at)
-    if filters.get("end"):
-        events = events.filter(at__lt=Period(filters["end"], filters["end"]).ends_at)
-    return events.order_by("-number")
 
 
 def _listed(user: User) -> QuerySet[ChatSession]:

@@ -7,12 +7,12 @@ from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
-from sessions_app.core.access import SignedInRequest, for_compliance, for_overseers
+from sessions_app.audit.selectors import audit_trail
+from sessions_app.core.access import SignedInRequest, for_compliance, for_overseers, overseen_sessions
 from sessions_app.core.errors import Refused
 from sessions_app.models import AuditEvent, ChatSession
 from sessions_app.oversight import actions
 from sessions_app.oversight.inspection import inspect, messages_sent
-from sessions_app.oversight.selectors import audit_trail, overseen_sessions
 
 
 @for_overseers
@@ -49,14 +49,6 @@ def reveal(request: SignedInRequest, session_id: UUID) -> HttpResponse:
 def review(request: SignedInRequest, session_id: UUID) -> HttpResponse:
     session = _overseen(request, session_id)
     actions.review(request.user, session, request.POST.get("verdict", ""), request.POST.get("note", ""))
-    return JsonResponse({})
-
-
-@for_compliance
-@require_POST
-def hold(request: SignedInRequest, session_id: UUID) -> HttpResponse:
-    session, on_hold = _overseen(request, session_id), request.POST.get("verdict") != "lift"
-    actions.set_hold(request.user, session, request.POST.get("note", ""), on_hold=on_hold)
     return JsonResponse({})
 
 

@@ -6,11 +6,11 @@ from django.views.decorators.http import require_POST
 
 from sessions_app.core.access import SignedInRequest, for_overseers
 from sessions_app.core.errors import Refused
-from sessions_app.core.filters import AuditFilters, Filters, SessionFilters
-from sessions_app.oversight import selectors
+from sessions_app.core.filters import Filters
+from sessions_app.core.paging import PAGE_SIZE, capped_count, page_of
+from sessions_app.oversight import actions, selectors
 from sessions_app.oversight.figures import charts
-from sessions_app.oversight.selectors import capped_count, page_of
-from sessions_app.pipeline import alerts
+from sessions_app.oversight.filters import SessionFilters
 
 ALERTS_ON_OVERVIEW = 3
 PERIODS = {1: "Today", 7: "7 days", 30: "30 days", 90: "90 days"}
@@ -52,14 +52,7 @@ def alert_list(request: SignedInRequest) -> HttpResponse:
 @require_POST
 def acknowledge(request: SignedInRequest) -> HttpResponse:
     numbers = request.POST.get("alerts", "").split()
-    if not 0 < len(numbers) <= selectors.PAGE_SIZE or not all(n.isdecimal() and len(n) < 19 for n in numbers):
-        raise Refused(f"Give the numbers of up to {selectors.PAGE_SIZE} alerts.")
-    alerts.acknowledge(request.user, [int(number) for number in numbers])
+    if not 0 < len(numbers) <= PAGE_SIZE or not all(n.isdecimal() and len(n) < 19 for n in numbers):
+        raise Refused(f"Give the numbers of up to {PAGE_SIZE} alerts.")
+    actions.acknowledge(request.user, [int(number) for number in numbers])
     return JsonResponse({})
-
-
-@for_overseers
-def audit_trail(request: SignedInRequest) -> HttpResponse:
-    filters = AuditFilters(request.GET)
-    page = page_of(selectors.audit_trail(request.user, filters.asked), filters.page_number)
-    return render(request, "dashboard/audit.html", {"filters": filters, "page": page})

@@ -2,13 +2,10 @@ from collections.abc import Iterable, Mapping, Set
 from datetime import timedelta
 from uuid import UUID
 
-from django.contrib.auth.models import User
-from django.db import transaction
 from django.db.models import Q, Sum
 from django.utils import timezone
 
 from engine.entities import entity_type
-from sessions_app import audit
 from sessions_app.core import events
 from sessions_app.models import Alert, Tally
 
@@ -27,16 +24,6 @@ def check_reply(session_id: UUID, index: int, findings: Mapping[str, int], block
     if blocked := findings.keys() & blocked_types:
         raise_alert(Alert.Kind.BLOCKED_IN_REPLY, session_id, f"Redacted from reply {index + 1}: {_labels(blocked)}.")
     _check_for_spike()
-
-
-@transaction.atomic
-def acknowledge(user: User, numbers: Iterable[int]) -> None:
-    still_open = Alert.objects.select_for_update().filter(pk__in=numbers, acknowledged_by=None).order_by("pk")
-    for alert in list(still_open):
-        alert.acknowledged_by = user
-        alert.save()
-        audit.record(audit.Action.ALERT_ACKNOWLEDGED, user, alert.session_id, alert=alert.pk, kind=alert.kind)
-    events.refresh_dashboard()
 
 
 def _check_for_spike() -> None:

@@ -1,6 +1,6 @@
 from engine.state import SessionState
 from sessions_app.models import ChatSession, IndexEntry
-from sessions_app.privacy.selectors import digests, identities_of
+from sessions_app.pipeline.identities import digests, identities_of
 
 
 def index_values(session: ChatSession, state: SessionState, known_before: set[int]) -> None:

@@ -13,7 +13,6 @@ from engine.decision import Decision, decide
 from engine.messages import Form
 from engine.risk import Band
 from sessions_app import audit
-from sessions_app.chat.selectors import recent_texts
 from sessions_app.core import events, queues
 from sessions_app.core.errors import Refused
 from sessions_app.core.rate_limits import within_rate
@@ -147,3 +146,13 @@ def _report(turn: Turn, before: ChatSession) -> None:
     tallies.count_turn(turn, before)
     if turn.band == Band.CRITICAL and before.band != Band.CRITICAL:
         alerts.raise_alert(Alert.Kind.CRITICAL, before.id, f"It scored {turn.score:.2f} at turn {turn.index + 1}.")
+
+
+CONTEXT_TURNS = 2
+
+
+def recent_texts(session: ChatSession, replaces: int | None = None) -> list[str]:
+    """What came just before, so that a bare answer is read with its question."""
+    earlier = session.turns.all() if replaces is None else session.turns.filter(index__lt=replaces)
+    recent = reversed(earlier.filter(removed=False).order_by("-index")[:CONTEXT_TURNS])
+    return [message.text for turn in recent for message in (turn.message, turn.reply) if message]

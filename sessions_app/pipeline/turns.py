@@ -5,11 +5,11 @@ from datetime import timedelta
 from django.utils import timezone
 
 from sessions_app import audit
-from sessions_app.chat.selectors import policies_open_to
 from sessions_app.core import queues
 from sessions_app.core.errors import Refused
 from sessions_app.models import ChatSession, Turn
 from sessions_app.pipeline import changes
+from sessions_app.policies.selectors import policies_open_to
 
 # How long a queued turn may go unclaimed before the sweeper takes its task for lost.
 QUEUE_PATIENCE = timedelta(seconds=5)

@@ -4,12 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from django.contrib.auth.models import User
 from django.db import connection
+from django.db.models import Q, QuerySet
 
 import engine.policy
 from engine.entities import ENTITY_TYPES, Treatment, entity_type
+from engine.risk.triggers import TriggerReason
 from sessions_app.core.errors import Refused
-from sessions_app.models import Connection, Policy, PolicyVersion, Team
+from sessions_app.core.roles import roles_of
+from sessions_app.models import Connection, Policy, PolicyVersion, Team, Turn
 
 Rules = engine.policy.Policy
 
@@ -121,3 +125,25 @@ def _in_words(rules: Rules, setup: dict[str, Any]) -> dict[str, str]:
         setting = f"Pattern for {pattern.entity}"
         words[setting] = "\n".join(filter(None, [words.get(setting), *facts]))
     return words
+
+
+def usable_policies(user: User) -> QuerySet[Policy]:
+    return policies_open_to(user.pk) if roles_of(user).support else Policy.objects.none()
+
+
+def policies_open_to(user_id: int) -> QuerySet[Policy]:
+    return Policy.objects.filter(Q(teams=None) | Q(teams__members=user_id)).distinct()
+
+
+TRIGGER_REASONS: dict[TriggerReason | None, str] = {
+    TriggerReason.THRESHOLD: "The score reached this policy's threshold.",
+    TriggerReason.DISTINCT_VALUES: "This conversation holds many different personal details.",
+    TriggerReason.TYPE_ALONE: "This conversation holds a detail that identifies someone by itself.",
+    TriggerReason.BY_HAND: "It was turned on by hand.",
+}
+
+
+def trigger_in_words(reason: TriggerReason | None, turn: Turn) -> str:
+    if reason is TriggerReason.THRESHOLD and turn.policy_version.parsed.threshold == 0:
+        return "This policy protects from the first message."
+    return TRIGGER_REASONS[reason]

@@ -7,8 +7,8 @@ from engine.decision import Decision
 from engine.messages import Message
 from engine.prompt import LastCheckFailed
 from engine.state import SessionState
-from sessions_app.chat.transcript import parts_of
 from sessions_app.core.errors import Refused
+from sessions_app.core.parts import parts_of
 from sessions_app.policies.selectors import Rules
 
 MOST_MESSAGES = 30

@@ -10,10 +10,10 @@ from django.contrib.auth.models import User
 
 from engine.masking.rewriter import HIDDEN_TERM
 from engine.risk.replay import Detections, Replay
+from sessions_app.core.access import overseen_sessions
 from sessions_app.core.jobs import Progress, start_job
 from sessions_app.core.periods import Period
 from sessions_app.models import Job, Policy, Turn
-from sessions_app.oversight.selectors import overseen_sessions
 from sessions_app.policies.selectors import Rules
 
 THRESHOLDS = [step / 4 for step in range(17)] + [5.0, 6.0, 8.0, 10.0]

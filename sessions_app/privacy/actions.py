@@ -12,12 +12,13 @@ from django.utils import timezone
 
 from sessions_app import audit
 from sessions_app.core import reasons
+from sessions_app.core.access import overseen_sessions
 from sessions_app.core.jobs import Progress, file_result
 from sessions_app.models import Export, Job
-from sessions_app.oversight.selectors import overseen_sessions
+from sessions_app.pipeline.identities import Identity
 from sessions_app.privacy.export_log import record_export
 from sessions_app.privacy.holdings import chosen_sessions, held_in, values_of
-from sessions_app.privacy.selectors import Identity, Match, articles_holding, find_person, names_in
+from sessions_app.privacy.selectors import Match, articles_holding, find_person, names_in
 
 MOST_MATCHES = 100
 

@@ -6,7 +6,7 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib.auth.models import User
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import F
 from django.urls import reverse
 from django.utils import timezone
@@ -14,13 +14,15 @@ from django.utils import timezone
 from engine.masking.tokens import key_of
 from sessions_app import audit
 from sessions_app.core import events, reasons
+from sessions_app.core.access import overseen_sessions
+from sessions_app.core.database import empty_the_write_ahead_log
 from sessions_app.core.errors import Refused
 from sessions_app.core.jobs import Progress
 from sessions_app.models import AuditEvent, ChatSession, Correction, IndexEntry, Job, Policy, Rendering, Turn
-from sessions_app.oversight.selectors import overseen_sessions
 from sessions_app.pipeline import changes
+from sessions_app.pipeline.identities import Identity
 from sessions_app.privacy.holdings import Chosen, beyond_reach, chosen_sessions, values_of
-from sessions_app.privacy.selectors import Identity, articles_holding, names_in
+from sessions_app.privacy.selectors import articles_holding, names_in
 
 BATCH = 200
 HOLDING_TEXT = (Job.Kind.ACCESS_REQUEST, Job.Kind.FINE_TUNING, Job.Kind.WHAT_IF)
@@ -135,10 +137,3 @@ def _remove_terms(actor: User | None, policy: Policy, removed: set[str]) -> int:
             number=last.number + 1, rules=last.rules, setup=last.setup, author=actor, remark="An erasure removed terms"
         )
     return len(removed)
-
-
-def empty_the_write_ahead_log() -> None:
-    """SQLite's log would keep the old pages, and the wrapped keys in them."""
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        with connection.cursor() as cursor:
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")

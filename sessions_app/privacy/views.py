@@ -3,21 +3,23 @@
 from typing import Any
 from uuid import UUID
 
-from django.http import HttpResponse
+from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
+from sessions_app.audit.selectors import audit_trail
 from sessions_app.core import reasons
-from sessions_app.core.access import SignedInRequest, for_compliance
+from sessions_app.core.access import SignedInRequest, for_compliance, overseen_sessions
 from sessions_app.core.errors import Refused
 from sessions_app.core.job_views import started
 from sessions_app.core.jobs import start_job
 from sessions_app.models import AuditEvent, Job, Policy
-from sessions_app.oversight.selectors import audit_trail, overseen_sessions
+from sessions_app.pipeline.identities import Identity
 from sessions_app.privacy import actions
 from sessions_app.privacy.erasure import listed_terms
 from sessions_app.privacy.holdings import beyond_reach, chosen_sessions, values_of
-from sessions_app.privacy.selectors import Identity, articles_holding
+from sessions_app.privacy.holds import set_hold
+from sessions_app.privacy.selectors import articles_holding
 
 
 @for_compliance
@@ -90,3 +92,12 @@ def _asked(request: SignedInRequest) -> dict[str, Any]:
         except ValueError:
             raise Refused("That is not a session from the search.") from None
     return {"query": query, "reason": reason, "chosen": chosen}
+
+
+@for_compliance
+@require_POST
+def hold(request: SignedInRequest, session_id: UUID) -> HttpResponse:
+    session = get_object_or_404(overseen_sessions(request.user), pk=session_id, erased_at=None)
+    on_hold = request.POST.get("verdict") != "lift"
+    set_hold(request.user, session, request.POST.get("note", ""), on_hold=on_hold)
+    return JsonResponse({})

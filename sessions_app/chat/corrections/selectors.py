@@ -10,7 +10,7 @@ from engine.corrections import types_to_hide_as
 from engine.entities import entity_type
 from engine.masking.tokens import key_of
 from sessions_app.models import ChatSession, Correction, Policy
-from sessions_app.privacy.selectors import digests
+from sessions_app.pipeline.identities import digests
 
 MOST_SHOWN = 200
 

@@ -5,14 +5,15 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
-from sessions_app.core.access import SignedInRequest, for_compliance
+from sessions_app.core.access import SignedInRequest, for_compliance, overseen_sessions
 from sessions_app.core.errors import Refused
-from sessions_app.core.filters import SessionFilters
 from sessions_app.core.job_views import started
+from sessions_app.core.paging import capped_count, page_of
 from sessions_app.exports.fine_tuning.actions import start_export
 from sessions_app.exports.fine_tuning.selectors import data_sets, exportable
 from sessions_app.models import ChatSession
-from sessions_app.oversight.selectors import capped_count, find_sessions, overseen_sessions, page_of
+from sessions_app.oversight.filters import SessionFilters
+from sessions_app.oversight.selectors import find_sessions
 
 
 @for_compliance

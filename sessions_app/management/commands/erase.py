@@ -8,8 +8,9 @@ from sessions_app.core import reasons
 from sessions_app.core.errors import Refused
 from sessions_app.management.base import PreparingCommand
 from sessions_app.models import ChatSession
+from sessions_app.pipeline.identities import Identity
 from sessions_app.privacy.erasure import erase_person
-from sessions_app.privacy.selectors import Identity, Match, articles_holding, find_person, names_in
+from sessions_app.privacy.selectors import Match, articles_holding, find_person, names_in
 from sessions_app.templatetags.camp import in_words
 
 

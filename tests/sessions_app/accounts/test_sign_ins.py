@@ -1,6 +1,6 @@
 from django.contrib.sessions.models import Session
 
-from sessions_app.accounts.selectors import signed_in_user
+from sessions_app.core.sign_ins import signed_in_user
 
 
 def test_what_the_database_holds_is_no_use_as_a_cookie(client, agent):

@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 
 from sessions_app.chat import preview_views as view
 from sessions_app.chat.preview import LONGEST_DRAFT
-from sessions_app.chat.transcript import parts_of
+from sessions_app.core.parts import parts_of
 from sessions_app.models import Policy, Team
 from sessions_app.policies.actions import save_policy
 from sessions_app.policies.selectors import draft_of

@@ -11,13 +11,12 @@ from django.utils import timezone
 from engine import CAMPSession
 from sessions_app.accounts.actions import create_user
 from sessions_app.chat.actions import start_session
-from sessions_app.chat.selectors import usable_policies
 from sessions_app.core import jobs
 from sessions_app.core.errors import Refused
 from sessions_app.models import AuditEvent, ChatSession, Job, Policy, PolicyVersion, Team
 from sessions_app.pipeline.screening import submit_message
 from sessions_app.policies.actions import save_policy
-from sessions_app.policies.selectors import draft_of, history
+from sessions_app.policies.selectors import draft_of, history, usable_policies
 from sessions_app.tasks import WORKS
 from tests.browser.chat_page import WORKED_EXAMPLE
 

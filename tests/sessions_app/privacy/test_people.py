@@ -11,7 +11,6 @@ from sessions_app.chat.actions import start_session
 from sessions_app.core.errors import Refused
 from sessions_app.core.jobs import run_job, start_job
 from sessions_app.models import AuditEvent, ChatSession, IndexEntry, Job, Policy, PolicyVersion, Tally
-from sessions_app.oversight import actions
 from sessions_app.pipeline import claims
 from sessions_app.pipeline.answering import answer_waiting_turns
 from sessions_app.pipeline.changes import SessionErased
@@ -19,6 +18,7 @@ from sessions_app.policies.actions import save_policy
 from sessions_app.policies.selectors import draft_of
 from sessions_app.privacy import actions as people
 from sessions_app.privacy import erasure
+from sessions_app.privacy.holds import set_hold
 from sessions_app.tasks import WORKS
 
 CUSTOMER = "Customer José O'Brien, Jose.OBrien@example.org, phone +1 (415) 555-0132, asks about Priya Raghunathan."
@@ -133,7 +133,7 @@ def test_retention_is_off_until_set_and_a_hold_stops_it_and_erasure(agent, offic
         say(CUSTOMER)
         say(CUSTOMER, to=held)
     say(CUSTOMER, to=recent)
-    actions.set_hold(officer, held, "Court order", on_hold=True)
+    set_hold(officer, held, "Court order", on_hold=True)
     erasure.apply_retention()
     assert erased() == []
 
@@ -143,7 +143,7 @@ def test_retention_is_off_until_set_and_a_hold_stops_it_and_erasure(agent, offic
         erasure.erase_person(officer, [held], {str(held.id): []}, "José O'Brien", "Asked")
     assert erased() == [session]
 
-    actions.set_hold(officer, held, "Case closed", on_hold=False)
+    set_hold(officer, held, "Case closed", on_hold=False)
     erasure.apply_retention()
     assert set(erased()) == {session, held}
 
