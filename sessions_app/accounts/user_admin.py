@@ -57,6 +57,7 @@ class UserForm(AccessForm):
 
 class UserAdmin(ForAdmins, admin.ModelAdmin):  # type: ignore[type-arg]
     actions = None
+    change_form_template = "accounts/user_form.html"
     list_display = ("username", "roles", "in_teams", "status", "last_sign_in")
     list_per_page = 50
     ordering = ("username",)
@@ -118,7 +119,7 @@ class UserAdmin(ForAdmins, admin.ModelAdmin):  # type: ignore[type-arg]
             self.message_user(request, f"The password is set, and {user} is signed out everywhere else.")
             return redirect("admin:auth_user_change", user.pk)
         context = {**self.admin_site.each_context(request), "title": f"Set a password for {user}", "form": form}
-        return render(request, "admin/auth/user/password.html", context)
+        return render(request, "accounts/set_password.html", context)
 
     def unlock(self, request: SignedInRequest, user_id: int) -> HttpResponse:
         user = get_object_or_404(User, pk=user_id)

@@ -18,6 +18,8 @@ from sessions_app.core.roles import roles_of
 
 
 class SignInView(LoginView):
+    template_name = "accounts/login.html"
+
     def get_form_kwargs(self) -> dict[str, Any]:
         # django-axes stores the fields, query and headers of the request that it is given, so it gets an empty one.
         return {**super().get_form_kwargs(), "request": HttpRequest()}
@@ -33,7 +35,7 @@ class SignInView(LoginView):
         actions.record_failed_sign_in(username, locks_out=failures >= settings.AXES_FAILURE_LIMIT)
         if is_locked_out(username):
             minutes = int(settings.AXES_COOLOFF_TIME.total_seconds() // 60)
-            return render(self.request, "registration/locked_out.html", {"minutes": minutes}, status=429)
+            return render(self.request, "accounts/locked_out.html", {"minutes": minutes}, status=429)
         return super().form_invalid(form)
 
 
@@ -57,7 +59,7 @@ def change_password(request: SignedInRequest) -> HttpResponse:
         update_session_auth_hash(request, request.user)
         messages.success(request, "Your password is changed, and you are signed out everywhere else.")
         return redirect("password")
-    return render(request, "registration/password.html", {"form": form})
+    return render(request, "accounts/password.html", {"form": form})
 
 
 @login_required

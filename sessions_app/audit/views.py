@@ -36,4 +36,4 @@ def export(request: SignedInRequest) -> HttpResponse:
 def audit_trail(request: SignedInRequest) -> HttpResponse:
     filters = AuditFilters(request.GET)
     page = page_of(selectors.audit_trail(request.user, filters.asked), filters.page_number)
-    return render(request, "dashboard/audit.html", {"filters": filters, "page": page})
+    return render(request, "audit/trail.html", {"filters": filters, "page": page})

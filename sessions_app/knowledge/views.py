@@ -8,4 +8,4 @@ from sessions_app.knowledge.selectors import readable_articles
 @for_support
 def page(request: SignedInRequest, article_id: int) -> HttpResponse:
     article = get_object_or_404(readable_articles(request.user).select_related("team"), pk=article_id)
-    return render(request, "article.html", {"article": article})
+    return render(request, "knowledge/article.html", {"article": article})

@@ -52,6 +52,8 @@ class ConnectionForm(forms.ModelForm):  # type: ignore[type-arg]
 class ConnectionAdmin(ForAdmins, admin.ModelAdmin):  # type: ignore[type-arg]
     form = ConnectionForm
     actions = None
+    change_form_template = "ops/connection_form.html"
+    change_list_template = "ops/connection_list.html"
     list_display = ("name", "kind", "model", "has_key", "used_by")
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:

@@ -21,8 +21,8 @@ def page(request: SignedInRequest, session_id: UUID) -> HttpResponse:
     actions.record_view(request.user, session, continuing="X-Live-Refresh" in request.headers)
     if session.erased_at:
         erasure = audit_trail(request.user, {"session": session.id, "action": AuditEvent.Action.SESSION_ERASED}).first()
-        return render(request, "dashboard/session/erased.html", {"session": session, "erasure": erasure})
-    return render(request, "dashboard/session.html", inspect(session))
+        return render(request, "oversight/session/erased.html", {"session": session, "erasure": erasure})
+    return render(request, "oversight/session.html", inspect(session))
 
 
 @for_overseers
@@ -30,7 +30,7 @@ def sent(request: SignedInRequest, session_id: UUID, number: int) -> HttpRespons
     session = _overseen(request, session_id)
     row = get_object_or_404(session.requests.filter(number__lte=session.request_count), number=number)
     actions.record_view(request.user, session, continuing=True)
-    return render(request, "dashboard/session/request.html", {"sent": messages_sent(row)})
+    return render(request, "oversight/session/request.html", {"sent": messages_sent(row)})
 
 
 @for_overseers

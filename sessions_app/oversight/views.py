@@ -33,19 +33,19 @@ def overview(request: SignedInRequest) -> HttpResponse:
         "alert_count": capped_count(open_alerts),
         "queue_count": capped_count(selectors.review_queue(user)),
     }
-    return render(request, "dashboard/overview.html", context)
+    return render(request, "oversight/overview.html", context)
 
 
 @for_overseers
 def queue(request: SignedInRequest) -> HttpResponse:
     page = page_of(selectors.review_queue(request.user), Filters(request.GET).page_number)
-    return render(request, "dashboard/queue.html", {"page": page})
+    return render(request, "oversight/queue.html", {"page": page})
 
 
 @for_overseers
 def alert_list(request: SignedInRequest) -> HttpResponse:
     page = page_of(selectors.open_alerts(request.user), Filters(request.GET).page_number)
-    return render(request, "dashboard/alerts.html", {"page": page})
+    return render(request, "oversight/alerts.html", {"page": page})
 
 
 @for_overseers

@@ -121,7 +121,7 @@ class PolicyAdmin(ForAdmins, admin.ModelAdmin):  # type: ignore[type-arg]
 
     def page(self, request: HttpRequest, name: str, title: str, **context: Any) -> HttpResponse:
         context |= self.admin_site.each_context(request) | {"title": title}
-        return render(request, f"admin/sessions_app/policy/{name}.html", context)
+        return render(request, f"policies/{name}.html", context)
 
 
 def _export(request: SignedInRequest, policy_id: int) -> HttpResponse:

@@ -54,5 +54,5 @@ def export_access_request(job: Job, progress: Progress) -> dict[str, Any]:
     if job.request["format"] == "json":
         text = json.dumps(report, indent=2, ensure_ascii=False)
         return file_result(f"access-request-{export.pk}.json", "application/json", text)
-    page = render_to_string("dashboard/people/access_request.html", report)
+    page = render_to_string("privacy/access_request.html", report)
     return file_result(f"access-request-{export.pk}.html", "text/html; charset=utf-8", page)

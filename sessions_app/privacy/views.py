@@ -34,7 +34,7 @@ def find(request: SignedInRequest) -> HttpResponse:
             context["articles"] = articles_holding(context["query"])
         except Refused as refusal:
             context["problem"] = refusal
-    return render(request, "dashboard/people/find.html", context)
+    return render(request, "privacy/find.html", context)
 
 
 @for_compliance
@@ -53,7 +53,7 @@ def preview(request: SignedInRequest) -> HttpResponse:
         asked = _asked(request)
         sessions = chosen_sessions(overseen_sessions(request.user), asked["chosen"])
     except Refused as refusal:
-        return render(request, "dashboard/people/find.html", {**request.POST.dict(), "problem": refusal}, status=400)
+        return render(request, "privacy/find.html", {**request.POST.dict(), "problem": refusal}, status=400)
     values = {asked["query"], *values_of(sessions, asked["chosen"])}
     erasable = [session for session in sessions if not session.on_hold]
     articles = [article.pk for article in articles_holding(asked["query"], values)]
@@ -64,7 +64,7 @@ def preview(request: SignedInRequest) -> HttpResponse:
         "outside": beyond_reach(erasable) | {"articles": articles},
         "carried": [(name, item) for name in ("query", "reason", "ticked") for item in request.POST.getlist(name)],
     }
-    return render(request, "dashboard/people/preview.html", context)
+    return render(request, "privacy/preview.html", context)
 
 
 @for_compliance
@@ -76,7 +76,7 @@ def erase(request: SignedInRequest) -> HttpResponse:
 @for_compliance
 def receipt(request: SignedInRequest, number: int) -> HttpResponse:
     event = get_object_or_404(audit_trail(request.user, {"action": AuditEvent.Action.ERASED}), number=number)
-    return render(request, "dashboard/people/receipt.html", {"receipt": event})
+    return render(request, "privacy/receipt.html", {"receipt": event})
 
 
 def _asked(request: SignedInRequest) -> dict[str, Any]:

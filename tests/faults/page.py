@@ -1,4 +1,4 @@
-"""A chat page that recovers as static/js/chat does, and the promise that must hold after any fault."""
+"""A chat page that recovers as static/chat does, and the promise that must hold after any fault."""
 
 import json
 import time

@@ -55,4 +55,4 @@ class CorrectionAdmin(ForAdmins, admin.ModelAdmin):  # type: ignore[type-arg]
 
     def _page(self, request: Any, name: str, **context: Any) -> HttpResponse:
         context |= {**self.admin_site.each_context(request), "opts": self.opts}
-        return render(request, f"admin/sessions_app/correction/{name}.html", context)
+        return render(request, f"chat/corrections/{name}.html", context)

@@ -27,7 +27,7 @@ def page(request: SignedInRequest) -> HttpResponse:
         "count": capped_count(sessions),
         "data_sets": data_sets(request.user),
     }
-    return render(request, "dashboard/fine_tuning.html", context)
+    return render(request, "exports/fine_tuning.html", context)
 
 
 @for_compliance

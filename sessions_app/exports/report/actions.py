@@ -21,15 +21,15 @@ from sessions_app.models import Job
 
 
 def _as_page(report: Report) -> str:
-    scripts = [_static("plotly/plotly.min.js"), _static("report/report.js")]
+    scripts = [_static("plotly/plotly.min.js"), _static("exports/report.js")]
     context = {
         "report": report,
         "charts": [asdict(table) for table in report.tables if table.chart and table.rows],
-        "style": _static("report/report.css"),
+        "style": _static("exports/report.css"),
         "scripts": scripts,
         "hashes": [b64encode(sha256(script.encode()).digest()).decode() for script in scripts],
     }
-    return render_to_string("report/report.html", context)
+    return render_to_string("exports/report.html", context)
 
 
 def _static(name: str) -> str:

@@ -19,7 +19,7 @@ def evidence(request: SignedInRequest) -> HttpResponse:
     if request.method != "POST":
         usual = Period.last(DEFAULT_DAYS)
         form = ReportForm(QueryDict(f"start={usual.start}&end={usual.end}&format=html"))
-        return render(request, "dashboard/evidence.html", {"form": form})
+        return render(request, "exports/evidence.html", {"form": form})
     form = ReportForm(request.POST)
     if not form.is_valid():
         raise Refused(" ".join(f"{field.label}: {error}" for field in form for error in field.errors))

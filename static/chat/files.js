@@ -1,0 +1,102 @@
+/** The files of the draft. The server reads each into text, which stays in this page's memory until it is sent. */
+import { byId, element, fill, icon } from "../core/dom.js";
+import { formatCount } from "../core/format.js";
+import { post } from "../core/http.js";
+import { announce, clearProblem, showProblem } from "./notices.js";
+
+export class Files {
+  // A file that is still being read has no text yet.
+  #held = [];
+  #limits;
+  #onChange;
+
+  constructor({ limits, onChange }) {
+    this.#limits = limits;
+    this.#onChange = onChange;
+    const picker = byId("file-picker");
+    byId("attach").addEventListener("click", () => picker.click());
+    picker.addEventListener("change", () => {
+      this.#addAll(picker.files);
+      picker.value = "";
+    });
+    for (const name of ["dragover", "dragleave", "drop"]) addEventListener(name, (event) => this.#onDrag(event));
+  }
+
+  get isEmpty() {
+    return this.#held.length === 0;
+  }
+
+  get isReading() {
+    return this.#held.some((file) => file.text === undefined);
+  }
+
+  takeAll() {
+    const files = this.#held;
+    this.#keep([]);
+    return files;
+  }
+
+  restore(files) {
+    this.#keep([...files, ...this.#held]);
+  }
+
+  #onDrag(event) {
+    if (!event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    byId("composer").classList.toggle("dropping", event.type === "dragover");
+    if (event.type === "drop") this.#addAll(event.dataTransfer.files);
+  }
+
+  #addAll(files) {
+    clearProblem();
+    const problems = [];
+    for (const file of [...files]) {
+      this.#add(file).catch((error) => {
+        problems.push(`${file.name}: ${error.message}`);
+        showProblem(problems.join("\n"));
+      });
+    }
+    byId("draft").focus();
+  }
+
+  async #add(file) {
+    const { bytes, characters, count } = this.#limits;
+    if (file.size > bytes) throw new Error(`The file is over the limit of ${bytes / 2 ** 20} MB.`);
+    if (this.#held.length >= count) throw new Error(`A message takes up to ${count} files.`);
+    const [entry, fields] = [{ name: file.name }, new FormData()];
+    fields.set("file", file);
+    this.#keep([...this.#held, entry]);
+    try {
+      const { text } = await post(byId("file-picker").dataset.url, fields);
+      if (this.#held.reduce((sum, other) => sum + lengthOf(other.text ?? ""), lengthOf(text)) > characters) {
+        throw new Error(`A message's files may hold ${formatCount(characters)} characters between them. Send this one next.`);
+      }
+      entry.text = text;
+      announce(`${file.name} is attached.`);
+    } finally {
+      this.#keep(this.#held.filter((other) => other !== entry || entry.text !== undefined));
+    }
+  }
+
+  #keep(files) {
+    this.#held = files;
+    fill(byId("files"), files.map((file) => this.#chip(file)));
+    this.#onChange();
+  }
+
+  #chip(file) {
+    const attributes = { class: "button quiet compact square", type: "button", "aria-label": `Remove ${file.name}` };
+    const remove = element("button", attributes, icon("close"));
+    remove.addEventListener("click", () => {
+      this.#keep(this.#held.filter((other) => other !== file));
+      byId("draft").focus();
+    });
+    const state =
+      file.text === undefined
+        ? element("progress", { "aria-label": `Reading ${file.name}` })
+        : element("span", { class: "muted" }, `${formatCount(lengthOf(file.text))} characters`);
+    return element("li", {}, element("span", { class: "truncate" }, file.name), state, remove);
+  }
+}
+
+const lengthOf = (text) => [...text].length;

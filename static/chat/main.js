@@ -1,0 +1,84 @@
+/** Wires the chat page's controls to the session. */
+import { copyText } from "../core/clipboard.js";
+import { openDialog } from "../core/dialogs.js";
+import { byId, fill, icon, onAction } from "../core/dom.js";
+import { plainText } from "../core/marks.js";
+import { Composer } from "./composer.js";
+import { showMeter } from "./meter.js";
+import { watchModel } from "./model.js";
+import { announce, showProblem, showSignedOut } from "./notices.js";
+import { scrollToLatest } from "./scroll.js";
+import { showSent } from "./sent.js";
+import { Session } from "./session.js";
+import { clearTranscript, markEdited, turnOf, unfinishedTurns } from "./transcript.js";
+
+const COPIED_MS = 1500;
+
+const config = JSON.parse(byId("config").textContent);
+const session = new Session({ id: config.session_id, onUnsent: (messages) => composer.restore(messages) });
+const composer = new Composer({
+  limit: config.max_characters,
+  fileLimits: config.files,
+  onEdit: markEdited,
+  onSend: (message) => {
+    session.send(message);
+    scrollToLatest();
+  },
+});
+
+async function copyReply(button) {
+  if (!(await copyText(turnOf(button).reply_text))) {
+    showProblem("The browser did not allow copying. Select the reply and copy it from there.");
+    return;
+  }
+  fill(button, icon("check"), "Copied");
+  announce("The reply is on the clipboard.");
+  setTimeout(() => fill(button, icon("copy"), "Copy"), COPIED_MS);
+}
+
+async function remove(button) {
+  const turn = turnOf(button);
+  if (await openDialog(byId("remove-dialog"))) session.act("remove", turn);
+}
+
+function showChosenPolicy() {
+  const threshold = Number(byId("policy").selectedOptions[0].dataset.threshold);
+  showMeter({ score: 0, band: "LOW", threshold, triggered: false });
+}
+
+// Whoever uses this browser next must not find the conversation on show. Only unsent work stays.
+function leaveOnlyTheDraft() {
+  for (const dialog of document.querySelectorAll("dialog[open]")) dialog.close();
+  composer.restore(session.outbox.takeAll());
+  composer.lock();
+  clearTranscript();
+  fill(byId("session-list"));
+  byId("title").textContent = "Signed out";
+  for (const id of ["welcome", "meter", "stop"]) byId(id).hidden = true;
+  showSignedOut();
+}
+
+onAction(byId("turns"), {
+  copy: copyReply,
+  edit: (button) => composer.edit(turnOf(button).index, plainText(turnOf(button).parts)),
+  remove,
+  retry: (button) => session.act("retry", turnOf(button)),
+  sent: (button) => showSent(`${session.url}turns/${turnOf(button).index}/sent/`),
+});
+byId("stop").addEventListener("click", () => {
+  // Newest first, or stopping one would let the next in line start.
+  for (const turn of unfinishedTurns().sort((a, b) => b.index - a.index)) session.act("stop", turn);
+  composer.focus();
+});
+for (const starter of document.querySelectorAll("[data-starter]")) {
+  starter.addEventListener("click", () => composer.prepend(starter.dataset.starter));
+}
+addEventListener("signed-out", leaveOnlyTheDraft, { once: true });
+addEventListener("beforeunload", (event) => {
+  if (!session.outbox.isEmpty || composer.hasDraft) event.preventDefault();
+});
+if (!config.session_id) {
+  byId("policy").addEventListener("change", showChosenPolicy);
+  showChosenPolicy();
+}
+watchModel(`${byId("main").dataset.modelUrl}?policy=${config.policy}`, config.model);

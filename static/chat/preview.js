@@ -1,0 +1,63 @@
+import { byId, element, fill } from "../core/dom.js";
+import { capitalise } from "../core/format.js";
+import { post } from "../core/http.js";
+import { markParts } from "../core/marks.js";
+
+const PAUSE_MS = 500;
+const PROTECTION = { off: "Protection stays off", starts: "Protection would start", on: "Protection is on" };
+const WITHOUT_FILES = "Typed text only. Your files are checked when you send, and may raise the score.";
+const REFUSED = "Nothing: this policy refuses a draft that holds a blocked value.";
+
+const [panel, box, picker] = ["preview", "draft", "policy"].map(byId);
+let timer;
+// Counts changes, so that an answer about an older draft is dropped.
+let version = 0;
+let isAsking = false;
+let isSignedOut = false;
+
+function schedule() {
+  version += 1;
+  clearTimeout(timer);
+  if (isSignedOut || box.value.trim() === "") return show(null);
+  panel.setAttribute("aria-busy", "true");
+  timer = setTimeout(ask, PAUSE_MS);
+}
+
+async function ask() {
+  if (isAsking) return schedule();
+  const asked = version;
+  isAsking = true;
+  // A failure is shown, because a missing panel means that nothing was detected.
+  const content = await post(`${location.pathname}preview/`, { text: box.value, policy: picker?.value ?? "" })
+    .then(describe)
+    .catch((error) => summary("No preview", error.message));
+  isAsking = false;
+  if (asked === version) show(content);
+}
+
+function show(content) {
+  fill(panel, content);
+  panel.hidden = !content;
+  panel.removeAttribute("aria-busy");
+}
+
+function describe({ parts, score, band, protection, sent }) {
+  if (!parts.some((part) => part.type)) return null;
+  const badge = element("span", { class: "badge", "data-band": band }, `${score.toFixed(2)} ${capitalise(band)}`);
+  const texts = [text("Detected", markParts(parts)), text("The model would see", sent ? markParts(sent) : REFUSED)];
+  const caveat = element("p", { class: "preview-caveat" }, WITHOUT_FILES);
+  return [summary("If you send this", badge, PROTECTION[protection]), caveat, element("dl", {}, texts)];
+}
+
+const summary = (lead, ...rest) => element("p", { class: "preview-summary" }, element("strong", {}, lead), ...rest);
+
+const text = (name, content) => element("div", {}, element("dt", {}, name), element("dd", { dir: "auto" }, content));
+
+box.addEventListener("input", schedule);
+picker?.addEventListener("change", schedule);
+addEventListener("session-changed", schedule);
+addEventListener("signed-out", () => {
+  isSignedOut = true;
+  schedule();
+});
+schedule();

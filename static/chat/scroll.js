@@ -1,0 +1,37 @@
+import { byId } from "../core/dom.js";
+
+const NEAR_BOTTOM_PX = 24;
+
+const scroller = byId("scroller");
+const button = byId("to-latest");
+let following = true;
+let lastTop = 0;
+
+export function scrollToLatest() {
+  following = true;
+  button.hidden = true;
+  scroller.scrollTop = scroller.scrollHeight;
+  lastTop = scroller.scrollTop;
+}
+
+// Growing content also moves the bottom away, so only a move upwards counts as leaving it.
+function notePosition() {
+  const atBottom = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < NEAR_BOTTOM_PX;
+  following = atBottom || (following && scroller.scrollTop >= lastTop);
+  lastTop = scroller.scrollTop;
+  button.hidden = following || !hasTurns();
+}
+
+const hasTurns = () => scroller.querySelector(".turn") !== null;
+
+const observer = new ResizeObserver(() => {
+  notePosition();
+  if (following && hasTurns()) scrollToLatest();
+});
+observer.observe(scroller);
+observer.observe(scroller.firstElementChild);
+scroller.addEventListener("scroll", notePosition, { passive: true });
+button.addEventListener("click", () => {
+  scrollToLatest();
+  byId("draft").focus();
+});

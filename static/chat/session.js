@@ -1,0 +1,104 @@
+/** The open session's link to the server: creating it, its socket, and what each frame does to the page. */
+import { byId } from "../core/dom.js";
+import { getJson, post } from "../core/http.js";
+import { LiveSocket } from "../core/socket.js";
+import { showMeter } from "./meter.js";
+import { showConnected, showProblem } from "./notices.js";
+import { Outbox } from "./outbox.js";
+import { refreshSidebar } from "./sidebar.js";
+import { applyReply, applyTurn, showPending, turnCount, unfinishedTurns } from "./transcript.js";
+
+const urls = byId("main").dataset;
+
+export class Session {
+  url = urls.sessionUrl;
+  outbox = new Outbox({ transmit: (frame) => this.#socket?.send(frame), onChange: showPending });
+  #socket = null;
+  #isCreating = false;
+  #revision = 0;
+  // How the session stood when the sidebar was last loaded, or null while that is as the page came.
+  #listedAs = null;
+  #onUnsent;
+
+  constructor({ id, onUnsent }) {
+    this.#onUnsent = onUnsent;
+    if (id) this.#connect(id);
+  }
+
+  send(message) {
+    this.outbox.add(message);
+    if (!this.#socket && !this.#isCreating) this.#create();
+  }
+
+  /** Stop, retry or remove a turn. */
+  act(type, turn) {
+    if (!this.#socket.send({ type, turn: turn.index })) showProblem("CAMP is not connected. Try again once it is back.");
+  }
+
+  async #create() {
+    const policy = byId("policy");
+    this.#isCreating = policy.disabled = true;
+    try {
+      const { id, url } = await post(urls.newUrl, { policy: policy.value });
+      this.url = url;
+      this.#listedAs = "";
+      history.replaceState(null, "", url);
+      byId("policy-fixed").querySelector("strong").textContent = policy.selectedOptions[0].text;
+      byId("policy-fixed").hidden = false;
+      byId("policy-picker").remove();
+      this.#connect(id);
+    } catch (error) {
+      this.#giveBack(error.message);
+    }
+    this.#isCreating = policy.disabled = false;
+  }
+
+  #connect(id) {
+    const handlers = {
+      state: (frame) => this.#applyState(frame),
+      reply: applyReply,
+      refused: (frame) => this.outbox.has(frame.id) && this.#giveBack(frame.message),
+      error: (frame) => showProblem(frame.message),
+    };
+    this.#socket = new LiveSocket(`/ws/chat/${id}/`, {
+      heartbeat: () => ({ type: "sync", after: this.#revision }),
+      onOpen: () => this.outbox.flush(),
+      onFrame: (frame) => handlers[frame.type]?.(frame),
+      onDrop: (failures) => {
+        showConnected(false);
+        // A refused handshake gives no reason, but a plain request finds out whether the sign-in has lapsed.
+        if (failures > 1) getJson(urls.modelUrl).catch(() => {});
+      },
+    });
+  }
+
+  // Messages queued behind a refused one come back too, since they may depend on it.
+  #giveBack(reason) {
+    this.#onUnsent(this.outbox.takeAll());
+    showProblem(reason);
+  }
+
+  #applyState({ revision, session, turns }) {
+    showConnected(true);
+    for (const turn of turns) {
+      applyTurn(turn);
+      // A new message brings a session out of the archive.
+      if (this.outbox.has(turn.id)) byId("archived").hidden = true;
+      this.outbox.confirm(turn.id);
+    }
+    byId("welcome").hidden = false;
+    byId("stop").hidden = unfinishedTurns().length === 0;
+    if (revision < this.#revision) return;
+    this.#revision = revision;
+    this.#showSummary(session);
+    dispatchEvent(new Event("session-changed"));
+  }
+
+  #showSummary(session) {
+    showMeter(session);
+    byId("title").textContent = session.title || "New session";
+    const listedAs = `${turnCount()} ${session.title}`;
+    if (this.#listedAs !== null && this.#listedAs !== listedAs) refreshSidebar();
+    this.#listedAs = listedAs;
+  }
+}

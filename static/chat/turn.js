@@ -1,0 +1,156 @@
+/** How one turn looks: what the agent wrote, what CAMP did with it, and the reply. */
+import { element, icon } from "../core/dom.js";
+import { formatCount, oldestTurns } from "../core/format.js";
+import { markParts, plainText } from "../core/marks.js";
+
+const SLOW_FROM = 20_000;
+
+export const isUnfinished = (turn) => turn.status === "waiting" || turn.status === "answering";
+
+export function turnElement(turn) {
+  const attributes = { id: `turn-${turn.index}`, "data-index": turn.index, "data-status": turn.status };
+  const started = turn.protection_started;
+  const protection = started && protectionNotice(started);
+  return element(
+    "article",
+    { class: turn.removed ? "turn removed" : "turn", ...attributes },
+    asked(turn),
+    // By hand, protection starts only after this turn's request has left.
+    started?.by_hand ? [answer(turn), protection] : [protection, answer(turn)],
+  );
+}
+
+export function pendingElement({ text: typed, files }) {
+  const text = [typed, ...files.map(({ name }) => `Attached file: ${name}`)].filter(Boolean).join("\n");
+  const size = files.reduce((sum, file) => sum + [...file.text].length, 0);
+  const words = size > SLOW_FROM ? `Checking ${formatCount(size)} characters, which can take a minute…` : "Checking for personal details…";
+  const progress = element("p", { class: "working" }, words);
+  return element("article", { class: "turn pending" }, element("div", { class: "asked" }, bubble(text), progress));
+}
+
+export function showReply(node, html) {
+  const reply = node.querySelector(".reply");
+  // Markdown that the server rendered, with raw HTML and images off.
+  reply.innerHTML = html;
+  for (const table of reply.querySelectorAll("table")) table.tabIndex = 0;
+  if (html) node.querySelector(".working")?.replaceChildren("Writing…");
+}
+
+export function decisionOf(turn) {
+  if (turn.removed) return { symbol: "remove", words: "Removed from later requests" };
+  if (turn.requests === 0 && !isUnfinished(turn)) return { symbol: "block", words: "Not sent to the model" };
+  if (turn.decision === "PASS" && turn.has_hidden_terms) {
+    return { symbol: "shield", tone: "accent", words: "Hidden terms replaced, the rest sent as typed" };
+  }
+  if (turn.decision === "PASS") return { symbol: "check", words: "Sent as typed" };
+  if (turn.decision === "PSEUDONYMIZE") {
+    const words = turn.parts.some((part) => part.type) ? "Details hidden from the model" : "Sent with protection on";
+    return { symbol: "shield", tone: "accent", words };
+  }
+  const labels = new Set(turn.parts.filter((part) => part.form === "redacted").map((part) => part.label));
+  const rest = turn.triggered ? "the rest protected" : `${turn.has_hidden_terms ? "hidden terms replaced, " : ""}the rest sent as typed`;
+  return { symbol: "block", tone: "danger", words: `${[...labels].join(", ") || "Secret"} blocked, ${rest}` };
+}
+
+const speaker = (name) => element("h2", { class: "visually-hidden" }, name);
+
+const WITH_FILES = { class: "bubble with-files", tabindex: 0, role: "group", "aria-label": "Text with its files" };
+
+const bubble = (content, hasFiles) => element("div", { class: "bubble", dir: "auto", ...(hasFiles && WITH_FILES) }, content);
+
+const caption = (part) => (part.form === "redacted_later" ? `${part.label} · recognised later` : part.label);
+
+function button(action, symbol, words) {
+  return element("button", { class: "button quiet compact", "data-action": action }, icon(symbol), words);
+}
+
+function iconButton(action, words) {
+  const attributes = { class: "button quiet compact square", "data-action": action, "aria-label": words, title: words };
+  return element("button", attributes, icon(action));
+}
+
+function asked(turn) {
+  const { symbol, tone, words } = decisionOf(turn);
+  const bar = element(
+    "div",
+    { class: "turn-bar" },
+    element("span", { class: "decision", "data-tone": tone, "data-decision": turn.decision }, icon(symbol), words),
+    element(
+      "span",
+      { class: "turn-bar" },
+      turn.requests > 0 && button("sent", "eye", "What the model saw"),
+      !turn.removed && [!turn.has_files && iconButton("edit", "Edit"), iconButton("remove", "Remove")],
+    ),
+  );
+  return element("div", { class: "asked" }, speaker("You"), bubble(markParts(turn.parts, caption), turn.has_files), bar);
+}
+
+function protectionNotice({ reason, already_sent: alreadySent }) {
+  const exposure = alreadySent.length
+    ? ["Already sent as typed, and beyond recall: ", element("span", { class: "already-sent" }, markParts(alreadySent))]
+    : "No detected value had been sent before this.";
+  const body = element(
+    "div",
+    {},
+    element("p", {}, element("strong", {}, "Protection is on."), ` ${reason} From here on, the model gets stand-ins.`),
+    element("p", {}, exposure),
+  );
+  return element("div", { class: "notice protection", "data-tone": "accent" }, icon("shield"), body);
+}
+
+function answer(turn) {
+  return element(
+    "div",
+    { class: "answer" },
+    speaker("Reply"),
+    element("div", { class: "reply prose", dir: "auto" }),
+    turn.sources.length > 0 && sources(turn),
+    turn.characters_used !== null && notice("shortened", "warning", describeShortening(turn)),
+    turn.findings.length > 0 && notice("findings", "warning", describeFindings(turn.findings)),
+    Boolean(turn.error) && notice("failure", "danger", turn.error),
+    isUnfinished(turn) ? element("p", { class: "working" }, "Waiting for the model…") : answerBar(turn),
+  );
+}
+
+function sources({ sources: articles, source_types: types }) {
+  const links = articles.map(({ title, url }) => element("a", { href: url, target: "_blank" }, title));
+  // Otherwise the score would rise with no highlight to account for it.
+  const scored = types.length > 0 && element("span", { class: "scored" }, `Details in these passages count towards the score: ${types.join(", ")}.`);
+  return element("p", { class: "sources small muted" }, "From team knowledge:", links, scored);
+}
+
+function describeShortening({ characters_used: used, parts }) {
+  const total = [...plainText(parts)].length;
+  const share = Math.max(1, Math.round((100 * used) / total));
+  return `The model had room for only the first ${formatCount(used)} of ${formatCount(total)} characters (${share}%).`;
+}
+
+function answerBar(turn) {
+  const omitted = `The model did not see ${oldestTurns(turn.omitted_turns)}, for lack of room.`;
+  return element(
+    "div",
+    { class: "turn-bar" },
+    Boolean(turn.reply_text) && button("copy", "copy", "Copy"),
+    turn.can_retry && button("retry", "retry", "Retry"),
+    turn.status === "stopped" && element("span", {}, "Stopped"),
+    turn.omitted_turns > 0 && element("span", { class: "omitted" }, omitted),
+  );
+}
+
+function notice(name, tone, text) {
+  return element("div", { class: `notice ${name}`, "data-tone": tone }, icon("alert"), element("p", {}, text));
+}
+
+function describeFindings(findings) {
+  const list = (blocked) =>
+    findings
+      .filter((finding) => finding.blocked === blocked)
+      .map(({ label, count }) => (count > 1 ? `${label} (${count})` : label))
+      .join(", ");
+  const [blocked, others] = [list(true), list(false)];
+  const sentences = [
+    blocked && `Blocked in this reply: ${blocked}.`,
+    others && `Check before you use this reply. It has details that did not come from you: ${others}.`,
+  ];
+  return sentences.filter(Boolean).join(" ");
+}

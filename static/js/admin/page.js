@@ -1,3 +1,0 @@
-import { localiseTimes } from "../times.js";
-
-localiseTimes();

@@ -1,0 +1,52 @@
+/** Real values. They are fetched with a reason, and kept only in this module's memory. */
+import { openDialog } from "../core/dialogs.js";
+import { byId, fill } from "../core/dom.js";
+import { post } from "../core/http.js";
+import { showProblem } from "./live.js";
+
+const revealed = new Map();
+const disguises = new WeakMap();
+
+export function showRevealed() {
+  for (const node of document.querySelectorAll("[data-reference]")) {
+    const text = revealed.get(node.dataset.reference);
+    if (node.classList.contains("revealed") === (text !== undefined)) continue;
+    if (text !== undefined) disguises.set(node, [...node.childNodes]);
+    fill(node, text ?? disguises.get(node));
+    node.classList.toggle("revealed");
+  }
+  byId("hide").hidden = revealed.size === 0;
+}
+
+function hide() {
+  revealed.clear();
+  showRevealed();
+}
+
+function ask(value) {
+  const dialog = byId("reveal-dialog");
+  const [form, problem] = ["form", "[role=alert]"].map((selector) => dialog.querySelector(selector));
+  fill(byId("reveal-heading"), value ? "Reveal this value" : "Reveal the transcript");
+  form.reset();
+  showProblem("", problem);
+  form.onsubmit = async (event) => {
+    event.preventDefault();
+    try {
+      const { texts } = await post(form.action, { value, reason: byId("reason").value });
+      for (const [reference, text] of Object.entries(texts)) revealed.set(reference, text);
+      dialog.close();
+      showRevealed();
+    } catch (error) {
+      showProblem(error.message, problem);
+    }
+  };
+  openDialog(dialog);
+}
+
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-reveal]");
+  if (button) ask(button.dataset.reveal);
+});
+byId("hide").addEventListener("click", hide);
+// The back button must not bring them up again.
+addEventListener("pagehide", hide);

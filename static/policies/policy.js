@@ -1,0 +1,75 @@
+/** The policy form: adding patterns and their types, and reading term lists from files. */
+import { byId, fill, onAction } from "../core/dom.js";
+import { post } from "../core/http.js";
+import { tryIt } from "./try.js";
+import "./what_if.js";
+
+const form = byId("policy-form");
+const TYPE_NAME = /^[A-Z][A-Z0-9_]*$/;
+
+/** A copy of a <template>, with a word in its attributes replaced. */
+function copyOf(id, replacements) {
+  const node = byId(id).content.firstElementChild.cloneNode(true);
+  for (const attribute of [node, ...node.querySelectorAll("*")].flatMap((part) => [...part.attributes])) {
+    for (const [from, to] of Object.entries(replacements)) attribute.value = attribute.value.replaceAll(from, to);
+  }
+  return node;
+}
+
+function addPattern() {
+  const total = form.elements["pattern-TOTAL_FORMS"];
+  const pattern = copyOf("spare-pattern", { __prefix__: total.value++ });
+  byId("patterns").append(pattern);
+  pattern.querySelector("input").focus();
+}
+
+function removePattern(button) {
+  const pattern = button.closest(".pattern");
+  pattern.hidden = pattern.querySelector("[name$=DELETE]").checked = true;
+  byId("add-pattern").focus();
+  changed();
+}
+
+function addRowsForNewTypes() {
+  const inputs = form.querySelectorAll(".pattern:not([hidden]) [name$=entity]");
+  const names = [...inputs].map((input) => input.value.trim().toUpperCase().replace(/\s+/g, "_"));
+  for (const row of form.querySelectorAll("tr.added")) if (!names.includes(row.dataset.type)) row.remove();
+  for (const name of names) {
+    if (!TYPE_NAME.test(name) || form.querySelector(`tr[data-type="${name}"]`)) continue;
+    const label = name[0] + name.slice(1).toLowerCase().replaceAll("_", " ");
+    const row = copyOf("spare-type", { NEWTYPE: name, Newtype: label });
+    row.classList.add("added");
+    fill(row.querySelector(".badge"), label);
+    byId("types").append(row);
+  }
+}
+
+async function addTerms(input) {
+  const [box, status] = [byId(input.dataset.termsFor), input.parentElement.nextElementSibling];
+  const fields = new FormData();
+  fields.set("file", input.files[0]);
+  fields.set("existing", box.value);
+  try {
+    const { text, count } = await post(form.dataset.termsUrl, fields);
+    box.value = text;
+    status.className = "hint";
+    fill(status, `Read ${count} term${count === 1 ? "" : "s"}. Check them above, then save.`);
+    changed();
+  } catch (error) {
+    status.className = "fault";
+    fill(status, error.message);
+  }
+  input.value = "";
+}
+
+function changed() {
+  byId("unsaved").hidden = false;
+  addRowsForNewTypes();
+  tryIt();
+}
+
+byId("add-pattern").addEventListener("click", addPattern);
+onAction(byId("patterns"), { remove: removePattern });
+form.addEventListener("input", ({ target }) => (target.dataset.termsFor ? addTerms(target) : changed()));
+form.addEventListener("submit", () => (byId("unsaved").hidden = true));
+addEventListener("beforeunload", (event) => byId("unsaved").hidden || event.preventDefault());

@@ -1,0 +1,46 @@
+/** Try it: a typed conversation under the form as it stands. */
+import { byId, element, fill } from "../core/dom.js";
+import { post } from "../core/http.js";
+import { markParts } from "../core/marks.js";
+
+const PAUSE_MS = 300;
+const TONES = { BLOCK: "danger", PSEUDONYMIZE: "accent" };
+
+let timer;
+let latest = 0;
+
+export function tryIt() {
+  clearTimeout(timer);
+  timer = setTimeout(screen, PAUSE_MS);
+}
+
+async function screen() {
+  const fields = new URLSearchParams(new FormData(byId("policy-form")));
+  fields.set("conversation", byId("conversation").value);
+  const thisTry = ++latest;
+  const shown = await post(byId("try").dataset.url, fields).then(
+    ({ turns }) => (turns.length ? turns.map(turnElement) : element("p", { class: "empty-state" }, "Type a message above.")),
+    (error) => element("p", { class: "notice", "data-tone": "warning" }, error.message),
+  );
+  if (thisTry === latest) fill(byId("tried"), shown);
+}
+
+const said = (who, content) => element("div", { class: "said" }, element("strong", {}, who), element("div", { dir: "auto" }, content));
+
+function turnElement({ parts, decision, score, band, starts_protection: startsProtection, request }) {
+  const facts = element(
+    "p",
+    { class: "facts small" },
+    element("span", { class: "badge", "data-tone": TONES[decision] }, decision),
+    element("span", { class: "badge", "data-band": band }, `${band} ${score.toFixed(2)}`),
+    startsProtection && element("strong", {}, "Protection starts"),
+  );
+  const outgoing = (sent) => markParts(sent, (part) => (part.form === "real" ? "in clear" : ""));
+  // The request that starts protection rewrites the messages before it, so it is shown whole.
+  const shown = startsProtection ? request : request.slice(-1);
+  const sent = request.length ? shown.flatMap((message, at) => [at > 0 && "\n", ...outgoing(message)]) : "Refused. No request is made.";
+  return element("div", { class: "entry" }, facts, said("Typed", markParts(parts)), said("Sent", sent));
+}
+
+byId("conversation").addEventListener("input", tryIt);
+screen();
