@@ -1,16 +1,33 @@
 from typing import Any
 
 from channels.security.websocket import WebsocketDenier
-from django.urls import include, path, re_path
+from django.urls import path, re_path
 
+from sessions_app.accounts import urls as accounts
 from sessions_app.admin import site
+from sessions_app.audit import urls as audit
+from sessions_app.chat import urls as chat
 from sessions_app.chat.consumers import ChatConsumer
+from sessions_app.core import urls as core
+from sessions_app.exports import urls as exports
+from sessions_app.files import urls as files
+from sessions_app.knowledge import urls as knowledge
+from sessions_app.ops import urls as ops
+from sessions_app.oversight import urls as oversight
 from sessions_app.oversight.consumers import OverviewConsumer, SessionWatchConsumer
-
-FEATURES = ["chat", "files", "knowledge", "oversight", "audit", "privacy", "exports", "accounts", "ops", "core"]
+from sessions_app.privacy import urls as privacy
 
 urlpatterns = [
-    *(path("", include(f"sessions_app.{feature}.urls")) for feature in FEATURES),
+    *chat.urlpatterns,
+    *files.urlpatterns,
+    *knowledge.urlpatterns,
+    *oversight.urlpatterns,
+    *audit.urlpatterns,
+    *privacy.urlpatterns,
+    *exports.urlpatterns,
+    *accounts.urlpatterns,
+    *ops.urlpatterns,
+    *core.urlpatterns,
     path("admin/", site.urls),
 ]
 
