@@ -19,7 +19,7 @@ _QUOTED_CELL = re.compile(r'(?<![^,;\t|\r\n])"(?:[^"]|"")*+"(?![^,;\t|\r\n])')
 def decode(data: bytes, declared: str = "utf-8") -> str:
     text = UnicodeDammit(data, user_encodings=[declared, "utf-8", "windows-1252"]).unicode_markup
     if text is None or "\0" in text:
-        raise Refused("This file is damaged, or its text is in an unknown encoding. Save it as UTF-8 and retry.")
+        raise Refused("This file is damaged, not plain text, or in an unknown encoding. Save it as UTF-8 and retry.")
     return text
 
 

@@ -5,15 +5,13 @@ import io
 import re
 from collections.abc import Iterable
 
-from charset_normalizer import from_bytes
-
 from sessions_app.core.errors import Refused
+from sessions_app.files.plain import decode
 
 MAX_TERMS = 5000
 MAX_TERM_LENGTH = 200
 
 _SEPARATORS = "\t;,|"
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _LINES_ABOVE_HEADER = 10
 # Any other header is also a likely term.
 _SURE_HEADERS = ("term", "terms")
@@ -34,12 +32,11 @@ def read_terms(text: str) -> list[str]:
 
 
 def read_term_file(data: bytes) -> list[str]:
-    # No threshold: a list of names and codes looks less like prose than the library expects.
-    text = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0, steps=1, chunk_size=len(data) or 1).best()
-    if text is None or re.search(r"[\x00-\x08]|\A%PDF|\A\{\\rtf", str(text)):
+    text = decode(data)
+    if re.search(r"[\x00-\x08]|\A%PDF|\A\{\\rtf", text):
         raise Refused("This file is not plain text. Save it as CSV (UTF-8), or copy the cells and paste them.")
     # Some programs quote every cell, the header included.
-    return _read(str(text), quoted_header=True)
+    return _read(text, quoted_header=True)
 
 
 def write_terms(terms: Iterable[str]) -> str:
