@@ -1,6 +1,7 @@
 """Django settings, read from the environment. docs/configuration.md lists the variables."""
 
 import os
+from contextlib import suppress
 from datetime import timedelta
 from importlib.resources import files
 from pathlib import Path
@@ -21,6 +22,13 @@ def _listed(name: str) -> list[str]:
     return os.environ.get(name, "").replace(",", " ").split()
 
 
+def _seconds(name: str, default: float) -> float:
+    with suppress(ValueError):
+        if 1 <= (seconds := float(os.environ.get(name) or default)) <= 3600:
+            return seconds
+    raise ImproperlyConfigured(f"{name} must be a number of seconds from 1 to 3600.")
+
+
 CAMP_DATA_DIR = Path(os.environ.get("CAMP_DATA_DIR") or "camp-data").expanduser().absolute()
 CAMP_MODELS_DIR = CAMP_DATA_DIR / "models"
 CAMP_MASTER_KEY = os.environ.get("CAMP_MASTER_KEY", "")
@@ -34,6 +42,8 @@ CAMP_METRICS_TOKEN = os.environ.get("CAMP_METRICS_TOKEN", "").strip()
 CAMP_LOG_FORMAT = os.environ.get("CAMP_LOG_FORMAT", "").strip().lower() or "plain"
 if CAMP_LOG_FORMAT not in ("plain", "json"):
     raise ImproperlyConfigured("CAMP_LOG_FORMAT must be plain or json.")
+CAMP_LEASE_SECONDS = _seconds("CAMP_LEASE_SECONDS", 15)
+CAMP_SWEEP_SECONDS = CAMP_LEASE_SECONDS / 3
 REDIS_URL = os.environ.get("REDIS_URL", "")
 
 # A wheel holds the pages inside this package; a checkout holds them beside it.
@@ -149,7 +159,7 @@ CELERY_TASK_ROUTES = {
     "camp.retention": {"queue": "jobs"},
 }
 CELERY_BEAT_SCHEDULE = {
-    "sweep": {"task": "camp.sweep", "schedule": 5.0, "options": {"expires": 5.0}},
+    "sweep": {"task": "camp.sweep", "schedule": CAMP_SWEEP_SECONDS, "options": {"expires": CAMP_SWEEP_SECONDS}},
     "retention": {"task": "camp.retention", "schedule": 60.0, "options": {"expires": 60.0}},
 }
 

@@ -9,21 +9,19 @@ from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from sessions_app.core import queues
 from sessions_app.core.encryption import new_wrapped_key
 from sessions_app.core.errors import Refused
+from sessions_app.core.leases import JOBS, MOST_LAPSES, LeaseLost
 from sessions_app.core.roles import roles_of
 from sessions_app.models import Job
 
 logger = logging.getLogger(__name__)
 
-LEASE = timedelta(seconds=60)
-QUEUE_PATIENCE = timedelta(seconds=10)
 KEPT_FOR = timedelta(hours=1)
-MOST_ATTEMPTS = 3
 REPORT_EVERY = 0.5
 FOR_ADMINS = {Job.Kind.WHAT_IF, Job.Kind.VERIFY_AUDIT}
 FOR_COMPLIANCE = set(Job.Kind) - {Job.Kind.WHAT_IF}
@@ -33,13 +31,9 @@ Progress = Callable[[int, int], None]
 Work = Callable[[Job, Progress], Any]
 
 
-class JobLost(Exception):
-    """Another worker has the job now, or it was deleted."""
-
-
 @transaction.atomic
 def start_job(owner: User, kind: Job.Kind, request: Any) -> Job:
-    job = Job(owner=owner, kind=kind, lease_until=timezone.now() + QUEUE_PATIENCE)
+    job = Job(owner=owner, kind=kind, lease_until=JOBS.queued_until())
     job.wrapped_key = new_wrapped_key(str(job.id))
     job.sealed_request = job.cipher.seal(request, "request")
     job.save(force_insert=True)
@@ -54,18 +48,15 @@ def file_result(name: str, content_type: str, text: str) -> dict[str, Any]:
 
 def run_job(job_id: UUID, works: dict[str, Work]) -> None:
     job = Job.objects.select_related("owner").filter(pk=job_id, status=Job.Status.WAITING).first()
-    if job is None or not Job.objects.filter(pk=job_id, status=job.status, attempt=job.attempt).update(
-        status=Job.Status.RUNNING, attempt=F("attempt") + 1, lease_until=timezone.now() + LEASE
-    ):
+    if job is None or not (attempt := JOBS.take(job_id, job.attempt)):
         return
-    held = Job.objects.filter(pk=job_id, status=Job.Status.RUNNING, attempt=job.attempt + 1)
+    held = JOBS.held(job_id, attempt)
     next_report = time.monotonic() + REPORT_EVERY
 
     def progress(done: int, total: int) -> None:
         nonlocal next_report
         if time.monotonic() >= next_report:
-            if not held.update(percent=min(99, 100 * done // max(total, 1)), lease_until=timezone.now() + LEASE):
-                raise JobLost
+            JOBS.renew(job_id, attempt, percent=min(99, 100 * done // max(total, 1)))
             next_report = time.monotonic() + REPORT_EVERY
 
     # What was asked may name a person, so it goes as soon as the job has ended.
@@ -73,7 +64,7 @@ def run_job(job_id: UUID, works: dict[str, Work]) -> None:
     try:
         result = job.cipher.seal(works[job.kind](job, progress), "result")
         held.update(status=Job.Status.DONE, percent=100, sealed_result=result, **ended)
-    except JobLost:
+    except LeaseLost:
         return
     except Refused as refusal:
         held.update(status=Job.Status.FAILED, error=str(refusal), **ended)
@@ -83,15 +74,14 @@ def run_job(job_id: UUID, works: dict[str, Work]) -> None:
 
 
 def sweep_jobs() -> None:
-    now = timezone.now()
-    for job in Job.objects.filter(lease_until__lt=now).only("attempt"):
-        lapsed = Job.objects.filter(pk=job.pk, lease_until__lt=now)
-        if job.attempt >= MOST_ATTEMPTS:
+    for job in JOBS.overdue().only("attempt"):
+        lapsed = JOBS.overdue().filter(pk=job.pk)
+        if job.attempt >= MOST_LAPSES:
             error, nothing = "It was interrupted each time. Try again.", job.cipher.seal(None, "request")
             lapsed.update(status=Job.Status.FAILED, error=error, lease_until=None, sealed_request=nothing)
-        elif lapsed.update(status=Job.Status.WAITING, lease_until=now + QUEUE_PATIENCE):
+        elif lapsed.update(status=Job.Status.WAITING, lease_until=JOBS.queued_until()):
             queues.queue_job(job.pk)
-    for job in Job.objects.filter(lease_until=None, created_at__lt=now - KEPT_FOR).only("pk"):
+    for job in Job.objects.filter(lease_until=None, created_at__lt=timezone.now() - KEPT_FOR).only("pk"):
         job.delete()
 
 

@@ -7,11 +7,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from uuid import UUID
 
+from django.conf import settings
 from django.db import connection
 
 from engine.masking.reply import ReplyReader
 from sessions_app.core import events
 from sessions_app.core.errors import Refused
+from sessions_app.core.leases import LeaseLost
 from sessions_app.core.markdown import render_markdown
 from sessions_app.knowledge.selectors import public_values
 from sessions_app.models import Key, Turn
@@ -23,10 +25,10 @@ from sessions_app.providers.selectors import provider_of
 logger = logging.getLogger(__name__)
 activity = logging.getLogger("sessions_app.activity")
 
-# Seconds between updates of the page, looks for a Stop, and renewals of the lease.
+# Seconds between updates of the page, and between looks for a Stop.
 SHOW_EVERY = 0.12
 LISTEN_EVERY = 0.5
-RENEW_EVERY = 4.0
+RENEWALS_PER_LEASE = 4
 
 shutting_down = threading.Event()
 
@@ -34,14 +36,14 @@ shutting_down = threading.Event()
 def answer_waiting_turns(session_id: UUID) -> None:
     with suppress(changes.SessionErased):
         while not shutting_down.is_set() and (claim := claims.claim_next(session_id)):
-            with suppress(claims.ClaimLost):
+            with suppress(LeaseLost):
                 _answer(claim)
 
 
 def _answer(claim: Claim) -> None:
     try:
         _ask(claim)
-    except (claims.ClaimLost, changes.SessionErased):
+    except (LeaseLost, changes.SessionErased):
         raise
     except ledger.StoppedBeforeSending:
         claims.finish(claim, Turn.Status.STOPPED)
@@ -85,8 +87,8 @@ def _ask(claim: Claim) -> None:
 def _relay(claim: Claim, chunks: Iterator[str], reader: ReplyReader) -> Turn.Status:
     """Feed the reply to the reader and the page, and say how it ended."""
     cipher = Key.cipher(Key.Purpose.TRANSIT)
-    told = 0
-    next_listen, next_renewal = time.monotonic() + LISTEN_EVERY, time.monotonic() + RENEW_EVERY
+    told, renew_every = 0, settings.CAMP_LEASE_SECONDS / RENEWALS_PER_LEASE
+    next_listen, next_renewal = time.monotonic() + LISTEN_EVERY, time.monotonic() + renew_every
     for chunk in chunks:
         _return_connection()
         has_news = bool(chunk and reader.feed(chunk))
@@ -94,7 +96,7 @@ def _relay(claim: Claim, chunks: Iterator[str], reader: ReplyReader) -> Turn.Sta
         if now >= next_renewal:
             claims.renew(claim, reader.message)
             # Shown again for a page that has just opened.
-            next_renewal, has_news = now + RENEW_EVERY, bool(reader.message.text)
+            next_renewal, has_news = now + renew_every, bool(reader.message.text)
         if has_news:
             sealed = cipher.seal(render_markdown(reader.message.text), str(claim.session_id))
             event = {"type": "reply.grew", "turn": claim.index, "attempt": claim.attempt, "sealed_html": sealed}

@@ -1,9 +1,8 @@
-"""Which worker answers a turn. A claim is a lease: it lapses unless renewed, and a lapsed one can write nothing."""
+"""A worker claims a turn, keeps its reply so far, and finishes it or gives it back."""
 
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import timedelta
 from uuid import UUID
 
 from django.db import transaction
@@ -13,15 +12,9 @@ from django.utils import timezone
 from engine.messages import Message
 from sessions_app import audit
 from sessions_app.core import queues
+from sessions_app.core.leases import MOST_LAPSES, TURNS, LeaseLost
 from sessions_app.models import ChatSession, Turn
 from sessions_app.pipeline import alerts, changes, tallies, turns
-
-LEASE = timedelta(seconds=15)
-MOST_LAPSES = 3
-
-
-class ClaimLost(Exception):
-    """The turn now belongs to another worker, or to none."""
 
 
 @dataclass(frozen=True)
@@ -32,12 +25,12 @@ class Claim:
     attempt: int
 
     def held(self) -> QuerySet[Turn]:
-        return Turn.objects.filter(pk=self.turn_id, attempt=self.attempt, status=Turn.Status.ANSWERING)
+        return TURNS.held(self.turn_id, self.attempt)
 
     def turn_in(self, session: ChatSession) -> Turn:
         turn = self.held().first()
         if turn is None:
-            raise ClaimLost
+            raise LeaseLost
         turn.session = session
         return turn
 
@@ -51,18 +44,15 @@ def claim_next(session_id: UUID) -> Claim | None:
         if not rows or any(status == Turn.Status.ANSWERING for *_, status in rows):
             return None
         pk, index, attempt, _ = rows[0]
-        won = unfinished.filter(pk=pk, attempt=attempt, status=Turn.Status.WAITING).update(
-            status=Turn.Status.ANSWERING, attempt=attempt + 1, lease_until=timezone.now() + LEASE
-        )
-    return Claim(session_id, pk, index, attempt + 1) if won else None
+        taken = TURNS.take(pk, attempt)
+    return Claim(session_id, pk, index, taken) if taken else None
 
 
 @transaction.atomic
 def renew(claim: Claim, reply_so_far: Message) -> None:
     turn = claim.turn_in(changes.lock(claim.session_id))
     _keep_reply(turn, reply_so_far)
-    turn.lease_until = timezone.now() + LEASE
-    turn.save()
+    TURNS.renew(turn.pk, claim.attempt, sealed_reply=turn.sealed_reply)
 
 
 def finish(
@@ -91,7 +81,7 @@ def release(claim: Claim) -> None:
 
 def sweep() -> None:
     """Queue again every turn whose task or worker was lost."""
-    overdue = Turn.objects.filter(lease_until__lt=timezone.now()).order_by()
+    overdue = TURNS.overdue()
     for session_id in set(overdue.filter(status=Turn.Status.ANSWERING).values_list("session_id", flat=True)):
         with suppress(changes.SessionErased), changes.changing(session_id) as session:
             for turn in session.turns.filter(status=Turn.Status.ANSWERING, lease_until__lt=timezone.now()):

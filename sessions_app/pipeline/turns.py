@@ -1,18 +1,12 @@
 """What an agent can do to a turn: stop its reply, ask again, or take it out of later requests."""
 
-from datetime import timedelta
-
-from django.utils import timezone
-
 from sessions_app import audit
 from sessions_app.core import queues
 from sessions_app.core.errors import Refused
+from sessions_app.core.leases import TURNS
 from sessions_app.models import ChatSession, Turn
 from sessions_app.pipeline import changes
 from sessions_app.policies.selectors import policies_open_to
-
-# How long a queued turn may go unclaimed before the sweeper takes its task for lost.
-QUEUE_PATIENCE = timedelta(seconds=5)
 
 
 def stop_reply(session: ChatSession, index: int) -> None:
@@ -53,7 +47,7 @@ def find_turn(session: ChatSession, index: int) -> Turn:
 
 def await_answer(turn: Turn) -> None:
     turn.status, turn.stop_requested = Turn.Status.WAITING, False
-    turn.lease_until = timezone.now() + QUEUE_PATIENCE
+    turn.lease_until = TURNS.queued_until()
     queues.queue_answer(turn.session_id)
 
 

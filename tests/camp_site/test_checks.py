@@ -20,3 +20,7 @@ def test_a_redis_address_must_be_a_url(settings, url, is_wrong):
     settings.REDIS_URL = url
 
     assert any(problem.is_serious() for problem in check_shared_services()) == is_wrong
+
+
+def test_a_lease_that_is_not_a_time_stops_the_start_with_its_name(tmp_path):
+    assert "CAMP_LEASE_SECONDS must be" in camp(tmp_path, "check", CAMP_LEASE_SECONDS="soon").stderr

@@ -4,6 +4,7 @@ import pytest
 from django.utils import timezone
 
 from engine.messages import Message, Role
+from sessions_app.core import leases
 from sessions_app.models import Turn
 from sessions_app.pipeline import claims, turns
 from sessions_app.pipeline.answering import answer_waiting_turns
@@ -63,14 +64,14 @@ def test_a_lapsed_claim_is_answered_again_and_its_worker_can_write_nothing(sessi
     let_leases_lapse()
     answer_waiting_turns(session.id)
 
-    with pytest.raises(claims.ClaimLost):
+    with pytest.raises(leases.LeaseLost):
         claims.finish(stale, Turn.Status.DONE, Message(Role.ASSISTANT, "Too late"))
     assert session.turns.get().status == "done"
 
 
 def test_a_turn_that_keeps_killing_its_worker_fails_visibly(session, say):
     say("Hello", answer=False)
-    for _ in range(claims.MOST_LAPSES):
+    for _ in range(leases.MOST_LAPSES):
         claims.claim_next(session.id)
         let_leases_lapse()
 

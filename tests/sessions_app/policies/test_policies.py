@@ -6,12 +6,11 @@ from datetime import timedelta
 import pytest
 import time_machine
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.utils import timezone
 
 from engine import CAMPSession
 from sessions_app.accounts.actions import create_user
 from sessions_app.chat.actions import start_session
-from sessions_app.core import jobs
+from sessions_app.core import jobs, leases
 from sessions_app.core.errors import Refused
 from sessions_app.models import AuditEvent, ChatSession, Job, Policy, PolicyVersion, Team
 from sessions_app.pipeline.screening import submit_message
@@ -267,7 +266,7 @@ def test_a_job_whose_worker_died_starts_again(agent):
     job = jobs.start_job(agent, Job.Kind.WHAT_IF, {})
     with pytest.raises(SystemExit):
         jobs.run_job(job.id, {job.kind: die})
-    with time_machine.travel(timezone.now() + jobs.LEASE + timedelta(seconds=1)):
+    with time_machine.travel(leases.JOBS.ends() + timedelta(seconds=1)):
         jobs.sweep_jobs()
     jobs.run_job(job.id, {job.kind: lambda job, progress: "answer"})
 
