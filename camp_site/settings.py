@@ -1,4 +1,4 @@
-"""Django settings, read from the environment. docs/configuration.md lists the variables."""
+"""Django settings, read from the environment. docs/operator.md lists the variables."""
 
 import os
 from contextlib import suppress

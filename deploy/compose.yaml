@@ -1,4 +1,4 @@
-# Needs .env and tls/ in this folder: see docs/deployment.md.
+# Needs .env and tls/ in this folder: see docs/operator.md.
 name: camp
 
 x-camp: &camp

@@ -65,7 +65,7 @@ def existing_database() -> Path:
 
 def _database() -> Path:
     if connection.vendor != "sqlite":
-        raise Refused("DATABASE_URL names PostgreSQL. Use pg_dump and pg_restore, as docs/backups.md describes.")
+        raise Refused("DATABASE_URL names PostgreSQL. Use pg_dump and pg_restore, as docs/operator.md describes.")
     return Path(connection.settings_dict["NAME"])
 
 

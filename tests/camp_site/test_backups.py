@@ -99,8 +99,8 @@ def test_the_documented_way_for_postgresql(servers_installed, tmp_path, provider
     old, new, data, dump = "the old key of this test", "the new key of this test", tmp_path / "data", tmp_path / "dump"
     with Postgres() as postgres:
         first = {"DATABASE_URL": postgres.url, "CAMP_MASTER_KEY": old, "CAMP_OTHER_MASTER_KEYS": new}
-        assert "docs/backups.md" in refusal(camp(data, "backup", dump, **first))
-        assert "docs/backups.md" in refusal(camp(data, "restore", dump, **first))
+        assert "docs/operator.md" in refusal(camp(data, "backup", dump, **first))
+        assert "docs/operator.md" in refusal(camp(data, "restore", dump, **first))
         with Server(data, **provider_settings, **first) as server:
             visitor = Visitor(server.url, "admin")
             session_id = chat(visitor)

@@ -17,7 +17,7 @@ class Command(PreparingCommand):
         if settings.CAMP_MASTER_KEY and not settings.CAMP_OTHER_MASTER_KEYS.strip():
             raise CommandError(
                 "Put the new key in CAMP_MASTER_KEY and the old one in CAMP_OTHER_MASTER_KEYS, for every process, "
-                "in the order that docs/backups.md gives."
+                "in the order that docs/operator.md gives."
             )
         try:
             if connection.vendor == "sqlite":
