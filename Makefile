@@ -8,10 +8,10 @@ INSTALL ?= $(BIN)/pip install --quiet --disable-pip-version-check
 run: .venv/.installed
 	@$(BIN)/camp serve $(ARGS)
 
-# The second run repeats the app's main tests on PostgreSQL and Redis.
+# The second run repeats the tests of what is stored on PostgreSQL and Redis.
 test: .venv/.installed-dev
 	$(PYTEST) $(ARGS)
-	CAMP_TEST_SERVERS=1 $(PYTEST) $(addprefix tests/sessions_app/,actions admin consumers views test_sign_ins.py) $(ARGS)
+	CAMP_TEST_SERVERS=1 $(PYTEST) -m both_databases $(ARGS)
 
 bench: .venv/.installed-dev
 	$(BIN)/python -u -m tests.benchmarks.load $(ARGS)

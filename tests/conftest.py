@@ -11,6 +11,13 @@ from tests.services import Floor, missing_servers
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
+            item.add_marker("both_databases")
+
+
 @pytest.fixture(scope="session")
 def servers_installed():
     if missing := missing_servers():

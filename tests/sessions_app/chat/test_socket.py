@@ -7,6 +7,8 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from tests.chat_socket import ChatSocket, open_socket
 from tests.server import Visitor
 
+pytestmark = pytest.mark.both_databases
+
 
 @pytest.fixture(scope="module")
 def visitor(server):
