@@ -1,4 +1,4 @@
-/** Draws a chart from `selectors/figures.py`. */
+/** Draws a chart from `sessions_app/oversight/figures.py`. */
 import { literal, plot, plotNothing, token, wholeNumbers } from "../core/plots.js";
 
 const MOST_BARS = 8;
