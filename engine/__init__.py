@@ -1,6 +1,81 @@
-"""CAMP's method, in plain Python: guard a whole conversation, not one message at a time."""
+"""CAMP's method, in plain Python: guard a whole conversation, not one message at a time.
 
+This module is the front door, with `engine.detection`, `engine.evaluation`, `engine.integrations` and `engine.text`.
+"""
+
+import sys
+
+from engine.conversation import Conversation, Screening
+from engine.corrections import CannotCorrect, types_to_hide_as
 from engine.masker import CAMPMasker
+from engine.masking import state
+from engine.masking.pairs import Kind
+from engine.masking.reply import ReplyReader
+from engine.masking.rewriter import HIDDEN_TERM
+from engine.masking.state import SessionState
+from engine.policies import files as policy_file
+from engine.policies import policy
+from engine.policies.files import dump_policy, parse_policy
+from engine.policies.policy import DEFAULT_REDACTION, SHIPPED_POLICIES, Policy
+from engine.prompt import LastCheckFailed, ProtectedPrompt
+from engine.risk.graph import Graph
+from engine.risk.registry import Value
+from engine.risk.replay import Detections, Replay
+from engine.risk.score import Band, shares
+from engine.risk.triggers import TriggerReason
 from engine.session import CAMPSession
+from engine.values import decision, entities, messages, normalise
+from engine.values.decision import Decision, decide
+from engine.values.entities import ALWAYS_BLOCKED, ENTITY_TYPES, EntityType, Treatment, entity_type
+from engine.values.messages import Form, Message, Role, Span
 
-__all__ = ["CAMPMasker", "CAMPSession"]
+__all__ = [
+    "ALWAYS_BLOCKED",
+    "DEFAULT_REDACTION",
+    "ENTITY_TYPES",
+    "HIDDEN_TERM",
+    "SHIPPED_POLICIES",
+    "Band",
+    "CAMPMasker",
+    "CAMPSession",
+    "CannotCorrect",
+    "Conversation",
+    "Decision",
+    "Detections",
+    "EntityType",
+    "Form",
+    "Graph",
+    "Kind",
+    "LastCheckFailed",
+    "Message",
+    "Policy",
+    "ProtectedPrompt",
+    "Replay",
+    "ReplyReader",
+    "Role",
+    "Screening",
+    "SessionState",
+    "Span",
+    "Treatment",
+    "TriggerReason",
+    "Value",
+    "decide",
+    "dump_policy",
+    "entity_type",
+    "parse_policy",
+    "shares",
+    "types_to_hide_as",
+]
+
+# Released programs import these modules from here, as in `from engine.policy import Policy`.
+sys.modules.update(
+    {
+        "engine.decision": decision,
+        "engine.entities": entities,
+        "engine.messages": messages,
+        "engine.normalise": normalise,
+        "engine.policy": policy,
+        "engine.policy_file": policy_file,
+        "engine.state": state,
+    }
+)

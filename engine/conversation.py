@@ -4,19 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine import corrections
-from engine.decision import Decision, decide
-from engine.entities import Entity
 from engine.extraction import extract
 from engine.masking.phrases import Terms
 from engine.masking.reply import ReplyReader
 from engine.masking.rewriter import Rewriter
-from engine.messages import Message, Span
-from engine.policy import Policy
+from engine.masking.state import SessionState
+from engine.policies.policy import Policy
 from engine.prompt import Fits, ProtectedPrompt, protect
 from engine.risk.registry import Value
 from engine.risk.score import Band, cpe
 from engine.risk.triggers import TriggerReason, trigger_reason
-from engine.state import SessionState
+from engine.values.decision import Decision, decide
+from engine.values.entities import Entity
+from engine.values.messages import Message, Span
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,17 +3,17 @@
 import re
 from collections.abc import Sequence
 
-from engine.entities import ENTITY_TYPES, Entity
 from engine.extraction import enter_value, retire_values
 from engine.masking.pairs import Kind
 from engine.masking.phrases import Terms
 from engine.masking.rewriter import HIDDEN_TERM, Rewriter
 from engine.masking.spans import Cover
 from engine.masking.stand_ins import Mint
+from engine.masking.state import SessionState
 from engine.masking.tokens import key_of
-from engine.messages import Form, Message
-from engine.policy import Policy
-from engine.state import SessionState
+from engine.policies.policy import Policy
+from engine.values.entities import ENTITY_TYPES, Entity
+from engine.values.messages import Form, Message
 
 LONGEST = 200
 _SHORT_NUMBER = re.compile(r"\d{1,4}")

@@ -5,16 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from engine.detection import detect
-from engine.entities import Entity, Treatment
 from engine.masking.fingerprints import Fingerprints
 from engine.masking.pairs import Alias, Kind
 from engine.masking.rewriter import HIDDEN_TERM, Rewriter
 from engine.masking.spans import Cover, merged, rewrite
 from engine.masking.stand_ins import Mint, stand_ins_for
+from engine.masking.state import SessionState
 from engine.masking.tokens import TITLE, key_of, tokenise
-from engine.messages import Form, Message, Role, Span
-from engine.policy import Policy
-from engine.state import SessionState
+from engine.policies.policy import Policy
+from engine.values.entities import Entity, Treatment
+from engine.values.messages import Form, Message, Role, Span
 
 _LEADING_TITLE = re.compile(rf"(?:{TITLE})\b\.?\s+(?=\w)", re.IGNORECASE)
 _POSSESSIVE = re.compile(r"(?<=\w)['’][sS]\Z")

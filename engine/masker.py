@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any, Self
 
 from engine.conversation import Conversation, Screening
-from engine.decision import Decision
-from engine.entities import ENTITY_TYPES, Entity, Treatment, entity_type
-from engine.messages import Form, Message
-from engine.policy import Policy, pattern_from_dict
-from engine.policy_file import parse_policy
+from engine.masking.state import SessionState
+from engine.policies.files import parse_policy
+from engine.policies.policy import Policy, pattern_from_dict
 from engine.prompt import ProtectedPrompt
 from engine.risk import Band
-from engine.state import SessionState
+from engine.values.decision import Decision
+from engine.values.entities import ENTITY_TYPES, Entity, Treatment, entity_type
+from engine.values.messages import Form, Message
 
 _CONTEXT_MESSAGES = 4
 

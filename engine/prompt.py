@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 from engine.masking.last_check import find_leak
 from engine.masking.rewriter import Rewriter
-from engine.messages import Message, Role
-from engine.policy import DEFAULT_SYSTEM_PROMPT
+from engine.policies.policy import DEFAULT_SYSTEM_PROMPT
+from engine.values.messages import Message, Role
 
 Fits = Callable[[Sequence[Message]], int]
 

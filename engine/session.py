@@ -8,9 +8,9 @@ from threading import Lock
 from typing import Any, Self
 
 from engine import session_file
-from engine.decision import Decision
 from engine.masker import CAMPMasker, TurnResult
-from engine.messages import Message
+from engine.values.decision import Decision
+from engine.values.messages import Message
 
 FORMAT_VERSION = 1
 

@@ -10,7 +10,7 @@ from engine.detection.patterns import Pattern, PatternError
 from engine.detection.reading import read
 from engine.detection.second_opinion import ModelUnavailable
 from engine.detection.streaming import find_blocked, unsettled_from
-from engine.entities import ALWAYS_BLOCKED, Entity
+from engine.values.entities import ALWAYS_BLOCKED, Entity
 
 __all__ = [
     "DEFAULT_MIN_CONFIDENCE",

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Set
 from dataclasses import replace
 
 from engine.detection import lexicon
-from engine.entities import Entity
+from engine.values.entities import Entity
 
 _UNIT = r"(?:apt|apartment|suite|ste|unit|flat|floor|box|p\.? ?o\.? box)\b\.? ?#?\d{1,5}[a-z]?"
 _POSTCODE = r"[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}|[a-z]\d[a-z] ?\d[a-z]\d|\d{5}-\d{3,4}|\d{3} \d{2,3}|\d{2}-\d{3}|\d{4,6}"

@@ -19,7 +19,7 @@ from engine.detection.places import complete_places
 from engine.detection.rules import blocked_rules, other_rules
 from engine.detection.second_opinion import SecondOpinion
 from engine.detection.tables import within_cells
-from engine.entities import ENTITY_TYPES, Entity
+from engine.values.entities import ENTITY_TYPES, Entity
 
 
 def analyze(text: str, previous: Sequence[str]) -> list[Entity]:

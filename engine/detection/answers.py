@@ -9,8 +9,8 @@ from engine.detection.lexicon import is_first_name, is_ordinary_word
 from engine.detection.rules import blocked, credentials, identifiers, person
 from engine.detection.rules.rule import AFTER_REFERENCE, END, START, UNIT, Rule, code, digits, is_not_date
 from engine.detection.rules.ruleset import RuleSet
-from engine.entities import Entity
-from engine.normalise import normalise
+from engine.values.entities import Entity
+from engine.values.normalise import normalise
 
 _LONGEST_ANSWER = 120
 _QUESTION_TAIL = 400

@@ -10,7 +10,7 @@ from engine.detection.network import Network
 from engine.detection.rules import blocked_rules, other_rules
 from engine.detection.rules.rule import AFTER_REFERENCE, is_not_date, only_digits
 from engine.detection.tagger import load_tagger, tokenise, words_of
-from engine.entities import ENTITY_TYPES, Entity
+from engine.values.entities import ENTITY_TYPES, Entity
 
 # The tagger gives no probabilities. A guess that the word lists support gets the higher score.
 _LIKELY, _POSSIBLE = 0.7, 0.5

@@ -12,7 +12,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
-from engine.normalise import normalise
+from engine.values.normalise import normalise
 
 Gender = Literal["female", "male"]
 

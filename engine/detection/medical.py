@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any
 
 from engine.detection.lexicon import data_file, is_first_name, is_ordinary_word, surnames, towns, zipf
-from engine.entities import Entity
+from engine.values.entities import Entity
 
 _WORD = re.compile(r"[^\W_]+(?:'s\b)?")
 _LONGEST_TERM = 5

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from engine.detection import lexicon
-from engine.entities import Entity
+from engine.values.entities import Entity
 
 _PAIR = re.compile(r"(?<![\w@./-])(?=([^\W\d_]{3,20}) ([^\W\d_]{3,20})(?![\w@]))")
 _WORD_BEFORE = re.compile(r"(?<![^\s(\"])([^\W\d_]{2,20})(?: [A-Z]\.?)?[ -]\Z")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Set
 from dataclasses import replace
 from itertools import groupby
 
-from engine.entities import ALWAYS_BLOCKED, Entity
+from engine.values.entities import ALWAYS_BLOCKED, Entity
 
 # Findings from this score up rest on a shape, a label or a checksum, so their edges are trusted over a guess's.
 _SURE = 0.75

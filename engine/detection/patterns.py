@@ -8,8 +8,8 @@ from typing import Any
 
 import re2  # type: ignore[import-untyped]
 
-from engine.entities import Entity
-from engine.normalise import normalise
+from engine.values.entities import Entity
+from engine.values.normalise import normalise
 
 _MAX_LENGTH = 1000
 _CONTEXT_REACH = 60

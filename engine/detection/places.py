@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from engine.detection import lexicon
 from engine.detection.addresses import COUNTRY_ALIASES, find_streets, whole_address
-from engine.entities import Entity
+from engine.values.entities import Entity
 
 _WORD = re.compile(r"\w+")
 _CAPITALISED = re.compile(r"\b(?=([A-Z][a-z]{2,14})( [A-Z][a-z]{2,14})?\b)")

@@ -2,7 +2,7 @@
 
 import re
 
-from engine.normalise import Normalised, normalise
+from engine.values.normalise import Normalised, normalise
 
 DIGIT_WORDS = {
     word: str(digit % 10)

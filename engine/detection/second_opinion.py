@@ -3,7 +3,7 @@
 import re
 from threading import Lock
 
-from engine.entities import Entity
+from engine.values.entities import Entity
 
 _TYPES = {"PERSON": "PERSON", "PER": "PERSON", "GPE": "LOCATION", "LOC": "LOCATION", "ORG": "ORGANIZATION"}
 _UNUSED = ["tagger", "parser", "attribute_ruler", "lemmatizer", "morphologizer"]

@@ -8,8 +8,8 @@ from engine.detection.overlaps import resolve
 from engine.detection.reading import DIGIT_WORDS, read
 from engine.detection.rules import blocked, blocked_rules, credentials
 from engine.detection.rules.rule import Rule
-from engine.entities import Entity
-from engine.normalise import normalise
+from engine.values.entities import Entity
+from engine.values.normalise import normalise
 
 # Longer than any label and value together, keys aside.
 _TAIL = 400

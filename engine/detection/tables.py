@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from engine.entities import Entity
+from engine.values.entities import Entity
 
 _LINE = re.compile(r"[^\r\n]+")
 _BLANK_LINE = re.compile(r"\n[ \t]*\r?\n\Z|\r[ \t]*\r\Z")

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from engine.detection import load_detector
-from engine.entities import Treatment
-from engine.evaluation.labelled import UNKNOWN, Label, LabelledTurn
+from engine.detection.labelled import UNKNOWN, Label, LabelledTurn
 from engine.masker import CAMPMasker
-from engine.policy import Policy
+from engine.policies.policy import Policy
+from engine.values.entities import Treatment
 
 _WORD = re.compile(r"[^\W_]+")
 # People draw these with the words around them ("42 years old"), so hiding any of their words counts.

@@ -8,8 +8,8 @@ from presidio_analyzer.nlp_engine import NoOpNlpEngine
 from presidio_analyzer.predefined_recognizers import EmailRecognizer, SpacyRecognizer
 from tldextract import TLDExtract
 
-from engine.entities import Entity
 from engine.masking.spans import merged, splice
+from engine.values.entities import Entity
 
 _SUFFIXES = TLDExtract(cache_dir=None, suffix_list_urls=())
 

@@ -11,7 +11,7 @@ from engine.conversation import Conversation
 from engine.detection.lexicon import is_ordinary_word
 from engine.masker import CAMPMasker
 from engine.masking.pairs import Kind
-from engine.messages import Message
+from engine.values.messages import Message
 
 THRESHOLDS = (0.0, 1.5, 2.0, 2.5)
 

@@ -14,7 +14,7 @@ from engine.conversation import Conversation
 from engine.integrations.change import Change
 from engine.integrations.errors import CallStopped
 from engine.masker import CAMPMasker, TurnResult
-from engine.messages import Form, Message, Role
+from engine.values.messages import Form, Message, Role
 
 Request = TypeVar("Request")
 

@@ -7,9 +7,9 @@ from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, Self
 
 from engine.detection.lexicon import is_ordinary_word
-from engine.entities import ALWAYS_BLOCKED, Entity
 from engine.masking.context import means_short_secret, surroundings
 from engine.masking.tokens import DIGIT_WORDS, MAX_GAP, Token, affixes, tokenise, words_of
+from engine.values.entities import ALWAYS_BLOCKED, Entity
 
 _DISTINCTIVE_LENGTH = 6
 _DIGITS = {word: str(digit) for digit, word in enumerate(DIGIT_WORDS)}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from engine.masking.rewriter import HIDDEN_TERM, Rewriter
 from engine.masking.spans import Cover, gaps
 from engine.masking.tokens import key_of
-from engine.messages import Form, Message, Span
+from engine.values.messages import Form, Message, Span
 
 
 def find_leak(rewriter: Rewriter, rendered: Message) -> str | None:

@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 from engine.detection import detect, find_blocked, unsettled_from
-from engine.entities import Entity
 from engine.masking.pairs import Alias, Kind
 from engine.masking.phrases import Terms
 from engine.masking.rewriter import Rewriter
@@ -16,7 +15,8 @@ from engine.masking.shapes import dress
 from engine.masking.spans import Cover, merged, rewrite, splice
 from engine.masking.tokens import tokenise
 from engine.masking.vault import Found
-from engine.messages import Form, Message, Role, Span
+from engine.values.entities import Entity
+from engine.values.messages import Form, Message, Role, Span
 
 # How much released text is read again with each chunk, for the label before a value.
 _LOOK_BACK = 160

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from engine.entities import ALWAYS_BLOCKED, Entity, Treatment, entity_type
 from engine.masking.pairs import Alias
 from engine.masking.phrases import EitherTerms, Terms, terms_of
 from engine.masking.spans import Cover, gaps, merged, rewrite
+from engine.masking.state import SessionState
 from engine.masking.tokens import key_of
-from engine.messages import Form, Message, Span
-from engine.policy import DEFAULT_REDACTION, Policy
-from engine.state import SessionState
+from engine.policies.policy import DEFAULT_REDACTION, Policy
+from engine.values.entities import ALWAYS_BLOCKED, Entity, Treatment, entity_type
+from engine.values.messages import Form, Message, Span
 
 # The type of a policy's always-hidden term that the detector has no type for.
 HIDDEN_TERM = "HIDDEN_TERM"

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from engine.masking.spans import splice
 from engine.masking.tokens import Token, key_of, tokenise, words_of
-from engine.normalise import normalise
+from engine.values.normalise import normalise
 
 _PUNCTUATION_COUNTS = {"EMAIL_ADDRESS", "USERNAME", "IP_ADDRESS"}
 _AMOUNTS = {"SALARY", "FINANCIAL_AMOUNT", "FINANCIAL_METRIC", "INTERNAL_PROJECTION", "AGE"}

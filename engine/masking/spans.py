@@ -3,8 +3,8 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
 
-from engine.entities import Entity
-from engine.messages import Message, Span
+from engine.values.entities import Entity
+from engine.values.messages import Message, Span
 
 
 class Cover:

@@ -5,7 +5,7 @@ from functools import reduce
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from engine.normalise import Normalised, normalise
+from engine.values.normalise import Normalised, normalise
 
 # The longest run of separators inside one value; a JSON escape such as \u0040 takes all of it.
 MAX_GAP = 6

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from engine.entities import Treatment
-from engine.policy import Policy
+from engine.policies.policy import Policy
 from engine.risk.graph import Graph
 from engine.risk.score import cpe
 from engine.risk.triggers import trigger_reason
+from engine.values.entities import Treatment
 
 
 class Detections(NamedTuple):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from engine.policy import Policy
+from engine.policies.policy import Policy
 from engine.risk.graph import Graph
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from enum import StrEnum
 
-from engine.policy import Policy
+from engine.policies.policy import Policy
 
 
 class TriggerReason(StrEnum):

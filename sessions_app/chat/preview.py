@@ -3,10 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from engine.conversation import Conversation
-from engine.decision import Decision
-from engine.prompt import LastCheckFailed
-from engine.state import SessionState
+from engine import Conversation, Decision, LastCheckFailed, SessionState
 from sessions_app.core.errors import Refused
 from sessions_app.core.parts import parts_of
 from sessions_app.models import ChatSession, Policy

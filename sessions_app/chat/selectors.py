@@ -3,7 +3,7 @@ from itertools import islice
 from django.contrib.auth.models import AnonymousUser, User
 from django.db.models import QuerySet
 
-from engine.normalise import normalise
+from engine.text import normalise
 from sessions_app.core.roles import roles_of
 from sessions_app.models import ChatSession
 

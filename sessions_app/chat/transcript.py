@@ -4,9 +4,7 @@ from typing import Any
 
 from django.urls import reverse
 
-from engine.entities import ALWAYS_BLOCKED, entity_type
-from engine.messages import Message, Role
-from engine.risk.triggers import TriggerReason
+from engine import ALWAYS_BLOCKED, Message, Role, TriggerReason, entity_type
 from sessions_app.core.markdown import render_markdown
 from sessions_app.core.parts import Part, part_of, parts_of
 from sessions_app.knowledge.selectors import readable_articles

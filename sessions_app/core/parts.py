@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from engine.entities import entity_type
-from engine.messages import Message, Span
+from engine import Message, Span, entity_type
 
 Part = dict[str, Any]
 

@@ -3,10 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from engine.conversation import Conversation
-from engine.entities import entity_type
-from engine.masking.tokens import words_of
-from engine.policy import Policy
+from engine import Conversation, Policy, entity_type
+from engine.text import words_of
 from sessions_app.core.errors import Refused
 from sessions_app.core.text import storable
 from sessions_app.models import ChatSession

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from engine.messages import Message
+from engine import Message
 
 TITLE_LENGTH = 60
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from engine.messages import Message
+from engine import Message
 from sessions_app.core.errors import Refused
 from sessions_app.files import MOST_CHARACTERS
 

@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from django.contrib.auth.models import User
 from django.db import connection, transaction
 
-from engine.conversation import Conversation
-from engine.messages import Form, Message
+from engine import Conversation, Form, Message
 from sessions_app import audit, search_schema
 from sessions_app.core.database import empty_the_write_ahead_log
 from sessions_app.core.errors import Refused

@@ -7,7 +7,7 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from engine.entities import entity_type
+from engine import entity_type
 from sessions_app.core.admin import ForAdmins
 from sessions_app.core.errors import Refused
 from sessions_app.files import read_file

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from django.contrib.auth.models import User
 
-from engine.conversation import Conversation, Screening
+from engine import Conversation, Message, Screening
 from engine.detection import Pattern
-from engine.messages import Message
 from sessions_app.files.attachments import FILE_LABEL
 from sessions_app.knowledge.selectors import best_passages, readable_articles
 

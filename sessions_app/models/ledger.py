@@ -3,7 +3,7 @@
 from django.db import models
 from django.utils import timezone
 
-from engine.messages import Form, Message, Span
+from engine import Form, Message, Span
 from sessions_app.models.policies import PolicyVersion
 from sessions_app.models.sessions import ChatSession, Turn
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from django.conf import settings
 from django.db import models
 
-import engine.policy
+import engine
 from sessions_app.models.connections import Connection
 from sessions_app.models.keys import Key
 from sessions_app.models.teams import Team
@@ -38,7 +38,7 @@ class Policy(models.Model):
         return self.versions.latest("number")
 
     @cached_property
-    def rules(self) -> engine.policy.Policy:
+    def rules(self) -> engine.Policy:
         terms = self.hidden_terms
         return replace(self.current.parsed, always_hidden=tuple(terms)) if terms else self.current.parsed
 
@@ -76,5 +76,5 @@ class PolicyVersion(models.Model):
         return f"{self.policy} v{self.number}"
 
     @cached_property
-    def parsed(self) -> engine.policy.Policy:
-        return engine.policy.Policy.from_dict(self.rules)
+    def parsed(self) -> engine.Policy:
+        return engine.Policy.from_dict(self.rules)

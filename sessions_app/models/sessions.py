@@ -5,9 +5,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from engine.conversation import Conversation
-from engine.messages import Message
-from engine.state import SessionState
+from engine import Conversation, Message, SessionState
 from sessions_app.core.encryption import Cipher, unwrap_key
 from sessions_app.models.connections import Connection
 from sessions_app.models.policies import Policy, PolicyVersion

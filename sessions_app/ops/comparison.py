@@ -2,7 +2,7 @@
 
 from uuid import uuid4
 
-from engine.evaluation.experiment import Scenario, count_unrestored
+from engine.evaluation import Scenario, count_unrestored
 from sessions_app.accounts.selectors import active_admins
 from sessions_app.chat.actions import archive_session, start_session
 from sessions_app.core.errors import Refused

@@ -8,7 +8,7 @@ from django.contrib.auth.models import Group, User
 from django.core.exceptions import ImproperlyConfigured
 from django.db import transaction
 
-from engine.policy import SHIPPED_POLICIES
+from engine import SHIPPED_POLICIES
 from sessions_app.accounts.actions import create_user
 from sessions_app.core import encryption, master_keys
 from sessions_app.core.roles import Role

@@ -3,11 +3,9 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
-from engine.conversation import Conversation
+from engine import Conversation, EntityType, Form, Message, Span, entity_type
 from engine.detection import detect
-from engine.entities import EntityType, entity_type
-from engine.masking.spans import gaps, merged
-from engine.messages import Form, Message, Span
+from engine.text import gaps, merged
 from sessions_app.models import ChatSession, Rendering, Turn
 from sessions_app.models.ledger import clear_key, reply_position
 

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
-from engine.conversation import Conversation
-from engine.entities import EntityType, entity_type
+from engine import Conversation, EntityType, entity_type
 from sessions_app.models import ChatSession, ProviderRequest, Rendering
 from sessions_app.models.ledger import SYSTEM_POSITION, values_in_clear
 from sessions_app.oversight.disguise import vault_reference

@@ -6,9 +6,7 @@ from dataclasses import dataclass
 from django.contrib.auth.models import User
 from django.db.models import QuerySet, Sum
 
-from engine.decision import Decision
-from engine.entities import entity_type
-from engine.risk import Band
+from engine import Band, Decision, entity_type
 from sessions_app.core.periods import Period
 from sessions_app.core.roles import roles_of
 from sessions_app.models import Tally

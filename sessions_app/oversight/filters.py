@@ -1,6 +1,6 @@
 from django import forms
 
-from engine.risk import Band
+from engine import Band
 from sessions_app.core.filters import ANY, PeriodFilters
 from sessions_app.models import ChatSession, Policy, Team
 from sessions_app.oversight.selectors import ORDERS

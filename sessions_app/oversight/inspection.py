@@ -3,11 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from engine.conversation import Conversation
-from engine.entities import entity_type
-from engine.messages import Form
-from engine.risk.graph import Graph
-from engine.risk.score import shares
+from engine import Conversation, Form, Graph, entity_type, shares
 from sessions_app.models import AuditEvent, ChatSession, ProviderRequest, Turn
 from sessions_app.oversight.disguise import (
     disguised,

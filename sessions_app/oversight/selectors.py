@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db.models import Func, QuerySet
 
-from engine.risk import Band
+from engine import Band
 from sessions_app.core.access import overseen_sessions
 from sessions_app.core.periods import Period
 from sessions_app.core.roles import roles_of

@@ -5,7 +5,7 @@ from uuid import UUID
 from django.db.models import Q, Sum
 from django.utils import timezone
 
-from engine.entities import entity_type
+from engine import entity_type
 from sessions_app.core import events
 from sessions_app.models import Alert, Tally
 

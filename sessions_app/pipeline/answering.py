@@ -10,7 +10,7 @@ from uuid import UUID
 from django.conf import settings
 from django.db import connection
 
-from engine.masking.reply import ReplyReader
+from engine import ReplyReader
 from sessions_app.core import events
 from sessions_app.core.errors import Refused
 from sessions_app.core.leases import LeaseLost

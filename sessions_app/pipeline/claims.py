@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from engine.messages import Message
+from engine import Message
 from sessions_app import audit
 from sessions_app.core import queues
 from sessions_app.core.leases import MOST_LAPSES, TURNS, LeaseLost

@@ -6,9 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, Self
 
-from engine.masking.tokens import TITLE, words_of
-from engine.normalise import normalise
-from engine.risk.registry import Value
+from engine import Value
+from engine.text import TITLE, normalise, words_of
 from sessions_app.core.errors import Refused
 from sessions_app.models import Key
 

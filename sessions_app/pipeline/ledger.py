@@ -5,10 +5,7 @@ from dataclasses import replace
 
 from django.db import transaction
 
-from engine.conversation import Conversation
-from engine.entities import entity_type
-from engine.messages import Form, Message
-from engine.prompt import LastCheckFailed, ProtectedPrompt
+from engine import Conversation, Form, LastCheckFailed, Message, ProtectedPrompt, entity_type
 from sessions_app import audit
 from sessions_app.core.errors import Refused
 from sessions_app.files.attachments import shortened

@@ -1,4 +1,4 @@
-from engine.state import SessionState
+from engine import SessionState
 from sessions_app.models import ChatSession, IndexEntry
 from sessions_app.pipeline.identities import digests, identities_of
 

@@ -1,6 +1,6 @@
 """Removing a blocked value that was stored before anything gave it away."""
 
-from engine.conversation import Conversation
+from engine import Conversation
 from sessions_app import audit
 from sessions_app.models import ChatSession
 from sessions_app.models.ledger import values_in_clear

@@ -9,9 +9,7 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from engine.decision import Decision, decide
-from engine.messages import Form
-from engine.risk import Band
+from engine import Band, Decision, Form, decide
 from sessions_app import audit
 from sessions_app.core import events, queues
 from sessions_app.core.errors import Refused

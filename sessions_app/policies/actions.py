@@ -3,8 +3,8 @@
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from engine import ALWAYS_BLOCKED, ENTITY_TYPES, entity_type
 from engine.detection import find_blocked
-from engine.entities import ALWAYS_BLOCKED, ENTITY_TYPES, entity_type
 from sessions_app import audit
 from sessions_app.core.errors import Refused
 from sessions_app.models import Policy

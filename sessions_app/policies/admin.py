@@ -12,8 +12,7 @@ from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
-from engine.policy import SHIPPED_POLICIES
-from engine.policy_file import dump_policy, parse_policy
+from engine import SHIPPED_POLICIES, dump_policy, parse_policy
 from sessions_app.core.access import SignedInRequest, requires
 from sessions_app.core.admin import ForAdmins
 from sessions_app.core.errors import Refused

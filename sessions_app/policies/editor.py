@@ -6,8 +6,7 @@ from typing import Any
 
 from django.http import QueryDict
 
-from engine.entities import ENTITY_TYPES, Treatment
-from engine.policy import DEFAULT_REDACTION
+from engine import DEFAULT_REDACTION, ENTITY_TYPES, Treatment
 from sessions_app.core.errors import Refused
 from sessions_app.policies.actions import check_rules
 from sessions_app.policies.forms import PatternForm, PatternFormSet, SettingsForm, TypeForm

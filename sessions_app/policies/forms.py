@@ -5,9 +5,8 @@ from typing import Any
 
 from django import forms
 
+from engine import ALWAYS_BLOCKED, DEFAULT_REDACTION, Treatment, entity_type
 from engine.detection import Pattern, PatternError
-from engine.entities import ALWAYS_BLOCKED, Treatment, entity_type
-from engine.policy import DEFAULT_REDACTION
 from sessions_app.core.errors import Refused
 from sessions_app.models import Connection, Team
 from sessions_app.policies.actions import LARGEST_FACTOR, LONGEST_NAME, LONGEST_PROMPT, LONGEST_REDACTION, MOST_PATTERNS

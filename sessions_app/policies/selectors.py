@@ -8,14 +8,13 @@ from django.contrib.auth.models import User
 from django.db import connection
 from django.db.models import Q, QuerySet
 
-import engine.policy
-from engine.entities import ENTITY_TYPES, Treatment, entity_type
-from engine.risk.triggers import TriggerReason
+import engine
+from engine import ENTITY_TYPES, Treatment, TriggerReason, entity_type
 from sessions_app.core.errors import Refused
 from sessions_app.core.roles import roles_of
 from sessions_app.models import Connection, Policy, PolicyVersion, Team, Turn
 
-Rules = engine.policy.Policy
+Rules = engine.Policy
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,7 @@
 
 from typing import Any
 
-from engine.conversation import Conversation
-from engine.decision import Decision
-from engine.messages import Message
-from engine.prompt import LastCheckFailed
-from engine.state import SessionState
+from engine import Conversation, Decision, LastCheckFailed, Message, SessionState
 from sessions_app.core.errors import Refused
 from sessions_app.core.parts import parts_of
 from sessions_app.policies.selectors import Rules

@@ -8,8 +8,7 @@ from uuid import UUID
 
 from django.contrib.auth.models import User
 
-from engine.masking.rewriter import HIDDEN_TERM
-from engine.risk.replay import Detections, Replay
+from engine import HIDDEN_TERM, Detections, Replay
 from sessions_app.core.access import overseen_sessions
 from sessions_app.core.jobs import Progress, start_job
 from sessions_app.core.periods import Period

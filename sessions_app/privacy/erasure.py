@@ -11,7 +11,7 @@ from django.db.models import F
 from django.urls import reverse
 from django.utils import timezone
 
-from engine.masking.tokens import key_of
+from engine.text import key_of
 from sessions_app import audit
 from sessions_app.core import events, reasons
 from sessions_app.core.access import overseen_sessions

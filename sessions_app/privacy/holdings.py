@@ -6,8 +6,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from engine.entities import entity_type
-from engine.messages import Form
+from engine import Form, entity_type
 from sessions_app.core.errors import Refused
 from sessions_app.models import ChatSession, Export, ProviderRequest
 from sessions_app.oversight.disguise import Piece, disguised, message_place, real_texts, reply_place

@@ -6,7 +6,7 @@ from itertools import islice
 
 from django.db.models import Count, QuerySet
 
-from engine.risk.registry import Value
+from engine import Value
 from sessions_app.models import Article, ChatSession, IndexEntry
 from sessions_app.pipeline.identities import Identity, digests, identities_of
 

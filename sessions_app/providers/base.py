@@ -8,8 +8,7 @@ from concurrent.futures import Future
 from queue import Empty, SimpleQueue
 from typing import final
 
-from engine.messages import Message
-from engine.prompt import ProtectedPrompt
+from engine import Message, ProtectedPrompt
 from sessions_app.providers.budget import messages_to_drop
 from sessions_app.providers.errors import ProviderError
 

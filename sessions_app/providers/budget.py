@@ -4,7 +4,7 @@ import math
 import string
 from collections.abc import Sequence
 
-from engine.messages import Message, Role
+from engine import Message, Role
 from sessions_app.providers.errors import ProviderError
 
 _PROSE = (string.ascii_letters + " ").encode()

@@ -4,7 +4,7 @@ from typing import Any
 from django import template
 from django.utils.html import format_html
 
-from engine.entities import entity_type
+from engine import entity_type
 
 register = template.Library()
 

@@ -12,8 +12,8 @@ from faker import Faker
 
 from engine import CAMPMasker
 from engine.detection import load_detector
+from engine.detection.labelled import read_conversations
 from engine.evaluation.experiment import load_scenarios
-from engine.evaluation.labelled import read_conversations
 from tests.benchmarks.peer import stock_presidio
 
 LOAD = """

@@ -1,12 +1,12 @@
 import re
 
 import pytest
+from engine.policy import Policy
 
 from engine.conversation import Conversation
 from engine.detection import Pattern
-from engine.messages import Message, Role
-from engine.policy import Policy
-from engine.state import SessionState
+from engine.masking.state import SessionState
+from engine.values.messages import Message, Role
 
 
 class Chat:

@@ -5,8 +5,8 @@ import pytest
 
 from engine import extraction
 from engine.conversation import Conversation
-from engine.messages import Form
-from engine.state import SessionState
+from engine.masking.state import SessionState
+from engine.values.messages import Form
 
 CUSTOMER = {"Michael Torres": "PERSON", "Chase": "ORGANIZATION", "Austin, Texas": "LOCATION"}
 

@@ -2,14 +2,14 @@ import json
 from dataclasses import replace
 
 import pytest
+from engine.policy import SHIPPED_POLICIES, Policy
 
 from engine.conversation import Conversation
 from engine.corrections import CannotCorrect
 from engine.masking.last_check import find_leak
 from engine.masking.rewriter import Rewriter
-from engine.messages import Message, Role
-from engine.policy import SHIPPED_POLICIES, Policy
-from engine.state import SessionState
+from engine.masking.state import SessionState
+from engine.values.messages import Message, Role
 
 
 def begin(*texts, **settings):

@@ -3,9 +3,9 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from engine.policy import SHIPPED_POLICIES
 
 from engine import CAMPMasker
-from engine.policy import SHIPPED_POLICIES
 
 WORKED_EXAMPLE = [
     ("Hi, I need help with my bank account.", 0, "LOW", "PASS", False),

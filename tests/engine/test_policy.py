@@ -1,9 +1,9 @@
 import json
 
 import pytest
+from engine.policy import SHIPPED_POLICIES, Policy
 
 from engine.detection import Pattern
-from engine.policy import SHIPPED_POLICIES, Policy
 
 
 def test_a_policy_survives_json():

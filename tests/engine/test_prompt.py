@@ -1,8 +1,8 @@
 import pytest
+from engine.policy import DEFAULT_SYSTEM_PROMPT
 
 from engine.masking.rewriter import Rewriter
 from engine.masking.vault import Vault
-from engine.policy import DEFAULT_SYSTEM_PROMPT
 from engine.prompt import LastCheckFailed, ProtectedPrompt
 
 NAME = {"Michael Torres": "PERSON"}

@@ -5,7 +5,7 @@ from itertools import pairwise
 from random import Random
 
 from engine import CAMPMasker
-from engine.entities import ALWAYS_BLOCKED
+from engine.values.entities import ALWAYS_BLOCKED
 from tests.engine.detection.examples import BLOCKED, HARMLESS, MARK, OTHERS
 
 TEXTS = [MARK.sub(r"\2", example) for example in OTHERS + BLOCKED + HARMLESS]

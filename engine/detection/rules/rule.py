@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from engine.entities import Entity
+from engine.values.entities import Entity
 
 _FILLER = (
     "is|was|are|it|it's|its|s|be|as|of|the|my|his|her|their|your|our|a|number|numbers|num|nbr|nr|no|id|code|digits?"

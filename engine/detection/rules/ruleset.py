@@ -8,7 +8,7 @@ import re2  # type: ignore[import-untyped]
 
 from engine.detection.rules.rule import Rule
 from engine.detection.tables import Cell, cells, number_in
-from engine.entities import Entity
+from engine.values.entities import Entity
 
 # With less, RE2 keeps discarding and rebuilding its states on long prose.
 _SEARCH_MEMORY = 24 << 20

@@ -12,11 +12,11 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import Adam, NumpyOps, fix_random_seed, set_current_ops
 
+from engine.detection.labelled import UNKNOWN
 from engine.detection.tagger import LABELS, WEIGHTS, blank_tagger, make_doc, tokenise
 from engine.detection.training.corpus import PLAIN, Sample, read_corpus, vary
 from engine.detection.training.generator import Generator
 from engine.detection.training.values import Values
-from engine.evaluation.labelled import UNKNOWN
 
 _LEARN_RATE = 0.002
 _BATCH_TEXTS = 40

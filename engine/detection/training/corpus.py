@@ -6,11 +6,11 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
+from engine.detection.labelled import UNKNOWN, LabelledTurn, read_conversations
 from engine.detection.lexicon import fold, is_first_name, is_ordinary_word, towns, zipf
 from engine.detection.tagger import LABELS
 from engine.detection.training.values import Values
-from engine.evaluation.labelled import UNKNOWN, LabelledTurn, read_conversations
-from engine.normalise import normalise
+from engine.values.normalise import normalise
 
 PLAIN = ""
 _LABEL_OF = {label: label for label in (*LABELS, PLAIN)} | {

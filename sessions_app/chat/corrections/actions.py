@@ -8,10 +8,8 @@ from uuid import UUID
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from engine.conversation import Conversation
-from engine.corrections import CannotCorrect
-from engine.masking.tokens import key_of
-from engine.messages import Message
+from engine import CannotCorrect, Conversation, Message
+from engine.text import key_of
 from sessions_app import audit
 from sessions_app.chat.corrections.selectors import correction_digests
 from sessions_app.core import events

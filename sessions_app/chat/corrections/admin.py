@@ -6,7 +6,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import URLPattern, path
 
-from engine.entities import entity_type
+from engine import entity_type
 from sessions_app.chat.corrections.actions import add_to_policy, reveal_correction
 from sessions_app.chat.corrections.selectors import MOST_SHOWN, recurring_corrections
 from sessions_app.core.admin import ForAdmins

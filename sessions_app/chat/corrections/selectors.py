@@ -6,9 +6,8 @@ from typing import Any
 
 from django.db.models import Count, Max
 
-from engine.corrections import types_to_hide_as
-from engine.entities import entity_type
-from engine.masking.tokens import key_of
+from engine import entity_type, types_to_hide_as
+from engine.text import key_of
 from sessions_app.models import ChatSession, Correction, Policy
 from sessions_app.pipeline.identities import digests
 

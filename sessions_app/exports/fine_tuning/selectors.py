@@ -5,8 +5,7 @@ from collections.abc import Collection
 from django.contrib.auth.models import User
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
-from engine.conversation import Conversation
-from engine.messages import Message
+from engine import Conversation, Message
 from sessions_app.core.roles import roles_of
 from sessions_app.models import ChatSession, Export, Turn
 from sessions_app.oversight.disguise import disguised

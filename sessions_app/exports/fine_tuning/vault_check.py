@@ -4,10 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from engine.conversation import Conversation
-from engine.detection.lexicon import is_ordinary_word
-from engine.masking.pairs import Kind
-from engine.messages import Message, Role
+from engine import Conversation, Kind, Message, Role
+from engine.text import is_ordinary_word
 
 # Anything shorter, such as an age or an initial, is in most texts by chance.
 SHORTEST = 3

@@ -11,8 +11,7 @@ from django.contrib.auth.models import User
 from django.db.models import Count, QuerySet
 from django.utils import timezone
 
-from engine.decision import Decision
-from engine.entities import entity_type
+from engine import Decision, entity_type
 from sessions_app.audit.chain import verify_chain
 from sessions_app.core.errors import Refused
 from sessions_app.core.periods import Period

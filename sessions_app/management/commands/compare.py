@@ -5,8 +5,16 @@ from celery import current_app
 from django.core.management import CommandError
 from tqdm import tqdm
 
-from engine.evaluation.baseline import mask_by_stock_rules
-from engine.evaluation.experiment import THRESHOLDS, Exposure, Scenario, Secret, load_scenarios, per_message, under_camp
+from engine.evaluation import (
+    THRESHOLDS,
+    Exposure,
+    Scenario,
+    Secret,
+    load_scenarios,
+    mask_by_stock_rules,
+    per_message,
+    under_camp,
+)
 from sessions_app.core.errors import Refused
 from sessions_app.management.base import PreparingCommand
 from sessions_app.management.tables import as_table

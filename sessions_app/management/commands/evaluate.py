@@ -5,10 +5,8 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError
 from tqdm import tqdm
 
-from engine.evaluation.accuracy import Accuracy, measure
-from engine.evaluation.labelled import read_conversations
-from engine.policy import SHIPPED_POLICIES, Policy
-from engine.policy_file import parse_policy
+from engine import SHIPPED_POLICIES, Policy, parse_policy
+from engine.evaluation import Accuracy, measure, read_conversations
 from sessions_app.management.tables import as_table
 from sessions_app.policies.selectors import stored_policies
 

@@ -11,8 +11,7 @@ import time_machine
 from django.contrib.auth.models import User
 from faker import Faker
 
-from engine.prompt import ProtectedPrompt
-from engine.risk import Band
+from engine import Band, ProtectedPrompt
 from sessions_app.chat.actions import start_session
 from sessions_app.models import ChatSession, Policy, Turn
 from sessions_app.ops.demo.provider import ScriptedProvider

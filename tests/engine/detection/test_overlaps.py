@@ -1,5 +1,5 @@
 from engine.detection.overlaps import resolve
-from engine.entities import Entity
+from engine.values.entities import Entity
 
 
 def test_a_guess_joined_to_a_sure_finding_does_not_take_a_sure_neighbours_text():

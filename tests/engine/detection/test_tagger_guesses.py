@@ -3,7 +3,7 @@ import pytest
 from engine.detection import detect
 from engine.detection.addresses import find_streets, whole_address
 from engine.detection.names import find_listed_names, whole_name
-from engine.entities import Entity
+from engine.values.entities import Entity
 
 
 def values(text, *kinds):

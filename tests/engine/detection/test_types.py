@@ -3,7 +3,7 @@ import pytest
 from engine.detection import detect, find_blocked
 from engine.detection.reading import read
 from engine.detection.rules import blocked_rules, other_rules
-from engine.entities import ALWAYS_BLOCKED, ENTITY_TYPES
+from engine.values.entities import ALWAYS_BLOCKED, ENTITY_TYPES
 from tests.engine.detection.examples import ANSWERS, BLOCKED, HARMLESS, MARK, OTHERS, WORKED_EXAMPLE
 
 

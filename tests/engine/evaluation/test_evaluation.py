@@ -2,14 +2,14 @@ import json
 from dataclasses import replace
 
 import pytest
+from engine.policy import Policy
 
 from engine import CAMPMasker
+from engine.detection.labelled import Label, LabelledTurn, read_conversations
 from engine.evaluation.accuracy import measure
 from engine.evaluation.baseline import mask_by_stock_rules
 from engine.evaluation.experiment import count_unrestored, load_scenarios, per_message, under_camp
-from engine.evaluation.labelled import Label, LabelledTurn, read_conversations
-from engine.messages import Message, Role
-from engine.policy import Policy
+from engine.values.messages import Message, Role
 
 CONVERSATION = [
     LabelledTurn("My name is Michael Torres.", [Label(11, 25, "PERSON")]),

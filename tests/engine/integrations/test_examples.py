@@ -2,7 +2,8 @@ import re
 from pathlib import Path
 
 from engine.policy import SHIPPED_POLICIES
-from engine.policy_file import dump_policy
+
+from engine.policies.files import dump_policy
 from tests.engine.integrations.desk import leaks, looks_up
 
 PAGE = Path(__file__).parents[3] / "docs" / "engine.md"

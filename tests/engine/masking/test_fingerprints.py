@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from engine.messages import Form
+from engine.values.messages import Form
 
 
 def stored(chat):

@@ -3,7 +3,7 @@ from dateutil.parser import parse
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.messages import Form
+from engine.values.messages import Form
 
 VALUES = {
     "Ronald McDonald": "PERSON",

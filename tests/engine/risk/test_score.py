@@ -1,6 +1,6 @@
 import pytest
-
 from engine.policy import Policy
+
 from engine.risk import band_of
 from engine.risk.graph import Graph
 from engine.risk.score import cpe, shares

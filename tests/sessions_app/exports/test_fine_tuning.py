@@ -2,9 +2,9 @@ import json
 
 import pytest
 from django.utils import timezone
+from engine.policy import Policy as Rules
 
 from engine.conversation import Conversation
-from engine.policy import Policy as Rules
 from sessions_app import tasks
 from sessions_app.chat.actions import start_session
 from sessions_app.exports.fine_tuning import actions

@@ -8,8 +8,8 @@ from django.contrib.auth.models import User
 from django.core.management import CommandError, call_command
 from django.http import HttpRequest
 from django.utils import timezone
-
 from engine.policy import SHIPPED_POLICIES
+
 from engine.risk import Band
 from sessions_app.accounts.actions import create_user
 from sessions_app.core.roles import Role, Roles, roles_of

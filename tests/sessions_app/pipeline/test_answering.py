@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from engine.messages import Message, Role
+from engine.values.messages import Message, Role
 from sessions_app.core import leases
 from sessions_app.models import Turn
 from sessions_app.pipeline import claims, turns

@@ -4,7 +4,7 @@ import uuid
 import pytest
 from cryptography.exceptions import InvalidTag
 
-from engine.messages import Form
+from engine.values.messages import Form
 from sessions_app.chat import actions
 from sessions_app.core.errors import Refused
 from sessions_app.models import AuditEvent, ChatSession, Key, Policy

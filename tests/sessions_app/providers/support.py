@@ -1,10 +1,10 @@
 import threading
 
 import pytest
+from engine.policy import Policy
 
 from engine.conversation import Conversation
-from engine.messages import Message, Role
-from engine.policy import Policy
+from engine.values.messages import Message, Role
 from sessions_app.providers import ProviderError
 
 

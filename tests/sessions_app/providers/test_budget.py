@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from engine.messages import Message, Role
+from engine.values.messages import Message, Role
 from sessions_app.providers import Kind, ProviderConfig, ProviderError, provider_for
 from sessions_app.providers.budget import estimate_tokens
 

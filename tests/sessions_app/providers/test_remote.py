@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from engine.messages import Message, Role
+from engine.values.messages import Message, Role
 from sessions_app.providers import Kind, ProviderConfig, config_from_environment, provider_for
 from sessions_app.providers.reply import MAX_REPLY_CHARACTERS, refusal
 from tests.recording_provider import RecordingProvider

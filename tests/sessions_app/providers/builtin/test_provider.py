@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from engine.messages import Message, Role
+from engine.values.messages import Message, Role
 from sessions_app.providers import ProviderError, provider_for
 from sessions_app.providers.budget import estimate_tokens
 from sessions_app.providers.builtin.download import model_folder

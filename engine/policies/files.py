@@ -3,7 +3,7 @@
 import json
 import re
 
-from engine.policy import Policy
+from engine.policies.policy import Policy
 
 
 def dump_policy(name: str, policy: Policy) -> bytes:

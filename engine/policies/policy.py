@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from engine.detection import DEFAULT_MIN_CONFIDENCE, Pattern
-from engine.entities import ALWAYS_BLOCKED, Treatment, entity_type
+from engine.values.entities import ALWAYS_BLOCKED, Treatment, entity_type
 
 FORMAT_VERSION = 1
 DEFAULT_REDACTION = "[BLOCKED]"

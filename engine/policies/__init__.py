@@ -1,0 +1,1 @@
+"""The settings under which a conversation is screened, and their file format."""
