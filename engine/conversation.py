@@ -27,7 +27,7 @@ class Screening:
     score: float
     band: Band
     triggered: bool
-    # A distinctive blocked value was first recognised, so the caller must scrub() what it has stored.
+    # A distinctive blocked value was first recognised, so the caller must redact() what it has stored.
     learnt_blocked_value: bool
 
 
@@ -37,7 +37,7 @@ class Conversation:
     def __init__(self, policy: Policy, state: SessionState | None = None) -> None:
         self.policy = policy
         self.state = state if state is not None else SessionState()
-        # For scrub(), since a hash does not find a short secret everywhere. Never stored.
+        # For redact(), since a hash does not find a short secret everywhere. Never stored.
         self._blocked_by_hand: list[tuple[str, Terms]] = []
 
     def screen(self, text: str, turn_index: int, previous: Sequence[str] = ()) -> Screening:
@@ -77,7 +77,7 @@ class Conversation:
     def hide(self, text: str, kind: str, history: Sequence[Message]) -> tuple[str, int | None]:
         """Hide text of the history whatever the score. Gives the text as it was taken, and its value's id.
 
-        A blocked type has no id, and the caller must scrub() what it has stored, with this same object.
+        A blocked type has no id, and the caller must redact() what it has stored, with this same object.
         """
         if kind not in corrections.types_to_hide_as(self.policy):
             raise corrections.CannotCorrect("Choose one of the listed types.")
@@ -99,33 +99,33 @@ class Conversation:
         if not self.state.triggered:
             self.state.trigger_reason, self.state.trigger_turn = TriggerReason.BY_HAND, turn_index
 
-    def scrub(self, message: Message) -> Message:
+    def redact(self, message: Message) -> Message:
         """Redact the distinctive blocked values that were recognised after the message was stored."""
         by_hand = [Entity(kind, *at, 1.0) for kind, term in self._blocked_by_hand for at in term.find(message.text)]
-        return self._rewriter().scrub(message, by_hand)
+        return self._rewriter().redact(message, by_hand)
 
-    def annotate(self, message: Message) -> Message:
-        """Mark the known values that were recognised after the message was stored."""
-        return self._rewriter().annotate(message)
+    def find_values(self, message: Message) -> Message:
+        """Put spans on the known values that were recognised after the message was stored."""
+        return self._rewriter().find_values(message)
 
-    def mark(self, message: Message) -> Message:
+    def for_agent(self, message: Message) -> Message:
         """The message with a span on every known value, and without what may never be shown."""
-        return self._rewriter().mark(message)
+        return self._rewriter().for_agent(message)
 
-    def render(self, message: Message) -> Message:
+    def for_model(self, message: Message) -> Message:
         """The message as the model gets it now."""
-        return self._rewriter().render(message)
+        return self._rewriter().for_model(message)
 
-    def disguise(self, message: Message) -> Message:
+    def for_officer(self, message: Message) -> Message:
         """The message as audit views show it: every value as its stand-in, triggered or not."""
-        return self._rewriter().disguise(message)
+        return self._rewriter().for_officer(message)
 
-    def disguise_span(self, text: str, span: Span) -> str:
+    def stand_in_at(self, text: str, span: Span) -> str:
         """The stand-in for one span. `text` is the piece under it, as Message.pieces() gives it."""
-        return self._rewriter().disguise_span(text, span)
+        return self._rewriter().stand_in_at(text, span)
 
     def protect(self, history: Sequence[Message], fits: Fits | None = None) -> ProtectedPrompt:
-        """Render and check a request. `fits` gets it, system prompt first, and says how many old messages to drop."""
+        """Rewrite and check a request. `fits` gets it, system prompt first, and says how many old messages to drop."""
         return protect(self._rewriter(), history, fits)
 
     def reply_reader(self) -> ReplyReader:
@@ -148,7 +148,11 @@ class Conversation:
 
     def stand_in(self, value_id: int) -> str:
         value = self.value(value_id)
-        return self.disguise_span(value.value, Span(0, len(value.value), value.entity_type, value_id=value_id))
+        return self.stand_in_at(value.value, Span(0, len(value.value), value.entity_type, value_id=value_id))
 
     def _rewriter(self) -> Rewriter:
         return Rewriter(self.policy, self.state)
+
+    # The names that released programs call.
+    scrub, annotate, mark = redact, find_values, for_agent
+    render, disguise, disguise_span = for_model, for_officer, stand_in_at

@@ -8,7 +8,7 @@ from engine.masking.pairs import Kind
 from engine.masking.phrases import Terms
 from engine.masking.rewriter import HIDDEN_TERM, Rewriter
 from engine.masking.spans import Cover
-from engine.masking.stand_ins import Mint
+from engine.masking.stand_ins import StandInSource
 from engine.masking.state import SessionState
 from engine.masking.tokens import key_of
 from engine.policies.policy import Policy
@@ -43,14 +43,18 @@ def as_written(text: str, history: Sequence[Message]) -> str:
 
 
 def hide(policy: Policy, state: SessionState, text: str, kind: str, history: Sequence[Message]) -> int:
-    mint = Mint(state.secret, state.vault, nearby=tuple(message.text for message in history))
+    source = StandInSource(state.secret, state.vault, nearby=tuple(message.text for message in history))
     rewriter = Rewriter(policy, state)
     if rewriter.uses_pseudonym(kind) and _SHORT_NUMBER.fullmatch(key_of(text)):
         # In a reply, a made-up short number would pass for any number. A placeholder can be restored.
         kind = HIDDEN_TERM
-    value_id = enter_value(rewriter, mint, text, Entity(kind, 0, len(text), 1.0))
+    value_id = enter_value(rewriter, source, text, Entity(kind, 0, len(text), 1.0))
     # A surname that came before its full name is a value of its own.
-    parts = {alias.real_key for alias in state.vault.aliases if alias.value_id == value_id and alias.kind != Kind.ECHO}
+    parts = {
+        alias.real_key
+        for alias in state.vault.aliases
+        if alias.value_id == value_id and alias.kind != Kind.RESTORE_ONLY
+    }
     values = state.registry.values.values()
     earlier = {item.value: item.value_id for item in values if item.entity_type == kind and key_of(item.value) in parts}
     state.hidden_by_hand = {**_without(state.hidden_by_hand, text), **earlier, text: value_id}

@@ -9,7 +9,7 @@ from engine.masking.fingerprints import Fingerprints
 from engine.masking.pairs import Alias, Kind
 from engine.masking.rewriter import HIDDEN_TERM, Rewriter
 from engine.masking.spans import Cover, merged, rewrite
-from engine.masking.stand_ins import Mint, stand_ins_for
+from engine.masking.stand_ins import StandInSource, stand_ins_for
 from engine.masking.state import SessionState
 from engine.masking.tokens import TITLE, key_of, tokenise
 from engine.policies.policy import Policy
@@ -43,7 +43,7 @@ def extract(policy: Policy, state: SessionState, text: str, turn: int | None, pr
     entities = merged([*detected, *recalled], lambda entity: _strictness(policy, entity))
     spans = _register(rewriter, text, entities, previous)
     # A value that is new in this message may recur in it where the detector saw nothing.
-    typed = rewriter.annotate(Message(Role.USER, text, spans))
+    typed = rewriter.find_values(Message(Role.USER, text, spans))
     for span in typed.spans:
         if turn is not None and span.value_id is not None:
             state.registry.mention(span.value_id, turn, span.start, span.end)
@@ -130,7 +130,7 @@ def _recall(rewriter: Rewriter, text: str) -> Iterator[Entity]:
 
 def _register(rewriter: Rewriter, text: str, entities: Sequence[Entity], previous: Sequence[str]) -> tuple[Span, ...]:
     state = rewriter.state
-    mint = Mint(state.secret, state.vault, nearby=(text, *previous))
+    source = StandInSource(state.secret, state.vault, nearby=(text, *previous))
     spans = []
     # Full names go first, since short names, e-mail addresses and usernames follow their owner's stand-in.
     for entity in sorted(entities, key=lambda entity: (entity.entity_type != "PERSON", entity.start - entity.end)):
@@ -138,12 +138,14 @@ def _register(rewriter: Rewriter, text: str, entities: Sequence[Entity], previou
             spans.append(Span(entity.start, entity.end, entity.entity_type, Form.REDACTED))
         else:
             spans.append(
-                Span(entity.start, entity.end, entity.entity_type, Form.REAL, enter_value(rewriter, mint, text, entity))
+                Span(
+                    entity.start, entity.end, entity.entity_type, Form.REAL, enter_value(rewriter, source, text, entity)
+                )
             )
     return tuple(sorted(spans, key=lambda span: span.start))
 
 
-def enter_value(rewriter: Rewriter, mint: Mint, text: str, entity: Entity) -> int:
+def enter_value(rewriter: Rewriter, source: StandInSource, text: str, entity: Entity) -> int:
     state, kind, value = rewriter.state, entity.entity_type, text[entity.start : entity.end]
     alias = state.vault.alias_of(value, kind)
     # A placeholder comes back as the whole value, so "diabetes" cannot share one with "type 2 diabetes".
@@ -154,7 +156,7 @@ def enter_value(rewriter: Rewriter, mint: Mint, text: str, entity: Entity) -> in
         _supersede_short_names(state, value)
     value_id = state.registry.add(kind, value, entity.start, entity.end)
     before = text[max(entity.start - 12, 0) : entity.start]
-    state.vault.add(value_id, kind, stand_ins_for(mint, kind, value, before))
+    state.vault.add(value_id, kind, stand_ins_for(source, kind, value, before))
     if alias:
         state.registry.supersede(value_id)
     return value_id

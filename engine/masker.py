@@ -95,8 +95,8 @@ class CAMPMasker:
         """Score text that the model will read, such as a tool's result, without making it a user's turn."""
         screening = self.conversation.screen(text, turn_index, previous)
         if screening.learnt_blocked_value:
-            self._turns = list(map(self.conversation.scrub, self._turns))
-            self._recent = deque(map(self.conversation.scrub, self._recent), maxlen=_CONTEXT_MESSAGES)
+            self._turns = list(map(self.conversation.redact, self._turns))
+            self._recent = deque(map(self.conversation.redact, self._recent), maxlen=_CONTEXT_MESSAGES)
         return screening
 
     def refusal(self, messages: Iterable[Message]) -> str | None:

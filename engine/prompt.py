@@ -56,9 +56,9 @@ def protect(rewriter: Rewriter, history: Sequence[Message], fits: Fits | None) -
     system = Message(Role.SYSTEM, rewriter.policy.system_prompt)
     # The default is the same in every session, so a word that it shares with a value gives nothing away.
     if system.text != DEFAULT_SYSTEM_PROMPT:
-        system = rewriter.render(system)
+        system = rewriter.for_model(system)
         check(rewriter, system, None)
-    rendered = [rewriter.render(message) for message in history]
+    rendered = [rewriter.for_model(message) for message in history]
     dropped = fits((system, *rendered)) if fits else 0
     if not 0 <= dropped <= len(rendered):
         raise ValueError(f"Cannot drop {dropped} of {len(rendered)} messages.")

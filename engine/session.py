@@ -92,7 +92,7 @@ class CAMPSession:
             result = self._masker.process_turn(text, self._turns)
             self._turns += 1
             if result.decision is Decision.BLOCK:
-                self._history = list(map(self._masker.conversation.scrub, self._history))
+                self._history = list(map(self._masker.conversation.redact, self._history))
             return result
 
     def demask(self, text: str) -> str:

@@ -79,7 +79,7 @@ class Guard:
             reply = self._conversation.restore(text)
             # A real value may hold a quote or a line break.
             if reply.text != text and _is_json(text) and not _is_json(reply.text):
-                reply = self._conversation.annotate(Message(Role.ASSISTANT, self.restoring.json(text)))
+                reply = self._conversation.find_values(Message(Role.ASSISTANT, self.restoring.json(text)))
             self.note_reply(reply.text, reply)
             return reply.text
 
@@ -98,7 +98,7 @@ class Guard:
 
     def _is_clean(self, text: str) -> bool:
         text = _spelled_out(text)
-        return self._conversation.render(Message(Role.ASSISTANT, text)).text == text
+        return self._conversation.for_model(Message(Role.ASSISTANT, text)).text == text
 
     def _refusal(self, pieces: Sequence[_Piece], messages: Sequence[Message]) -> str | None:
         return self.masker.refusal(messages[position] for position in _since_last_reply(pieces))

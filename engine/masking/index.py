@@ -16,7 +16,7 @@ class Index:
     def __init__(self, aliases: Sequence[Alias], stand_in_words: Iterable[str]) -> None:
         self.by_real = PhraseIndex(
             ((alias.real_key, alias) for alias in aliases if alias.kind != Kind.PLACEHOLDER),
-            sought=lambda alias: alias.kind != Kind.ECHO,
+            sought=lambda alias: alias.kind != Kind.RESTORE_ONLY,
         )
         self.by_stand_in = PhraseIndex((alias.stand_in_key, alias) for alias in aliases)
         self.stand_in_words = set(map(str.lower, stand_in_words))

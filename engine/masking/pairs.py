@@ -11,7 +11,7 @@ class Kind(StrEnum):
     # The value, a distinctive part of it, or another format of it: hidden, and restored.
     PSEUDONYM = "pseudonym"
     # A part too common to hide alone, such as "New" of "New Haven". Its stand-in is still restored.
-    ECHO = "echo"
+    RESTORE_ONLY = "echo"  # as saved sessions spell it
     PLACEHOLDER = "placeholder"
 
 

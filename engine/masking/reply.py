@@ -11,7 +11,7 @@ from engine.detection import detect, find_blocked, unsettled_from
 from engine.masking.pairs import Alias, Kind
 from engine.masking.phrases import Terms
 from engine.masking.rewriter import Rewriter
-from engine.masking.shapes import dress
+from engine.masking.shapes import in_same_style
 from engine.masking.spans import Cover, merged, rewrite, splice
 from engine.masking.tokens import tokenise
 from engine.masking.vault import Found
@@ -59,7 +59,7 @@ class ReplyReader:
         texts = {edit.span: edit.text for edit in edits}
         raw = Message(Role.ASSISTANT, self._raw[: self._released], tuple(texts))
         restored = rewrite(raw, lambda _, span: (texts[span], span))
-        return self._rewriter.annotate(restored) if self._closed else restored
+        return self._rewriter.find_values(restored) if self._closed else restored
 
     def findings(self, public: Sequence[str] = ()) -> dict[str, int]:
         """By type: the blocked values redacted, and other personal data that is neither the session's nor public."""
@@ -168,4 +168,4 @@ class ReplyReader:
 
 
 def _real(alias: Alias, written: str) -> str:
-    return alias.real if alias.kind == Kind.PLACEHOLDER else dress(written, alias.stand_in, alias.real)
+    return alias.real if alias.kind == Kind.PLACEHOLDER else in_same_style(written, alias.stand_in, alias.real)

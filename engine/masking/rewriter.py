@@ -68,7 +68,7 @@ class Rewriter:
             if alias.entity_type in self.policy.blocked_types or not allowed.holds(left, right)
         ]
 
-    def annotate(self, message: Message) -> Message:
+    def find_values(self, message: Message) -> Message:
         # Known values go first, since their spans take in the punctuation that belongs to them.
         return self._with_hidden_by_hand(self._with_known_values(self._without_lifted(message)))
 
@@ -86,27 +86,27 @@ class Rewriter:
             return message
         return replace(message, spans=tuple(sorted(spans, key=lambda span: span.start)))
 
-    def scrub(self, message: Message, also: Sequence[Entity] = ()) -> Message:
+    def redact(self, message: Message, also: Sequence[Entity] = ()) -> Message:
         repeats = [*self.blocked_repeats(message.text, distinctive_only=True), *also]
         message = self._redact(message, [*self._retired(message), *repeats], Form.REDACTED_LATER)
         retired = self.state.registry.retired
         spans = (replace(span, value_id=None) if span.value_id in retired else span for span in message.spans)
         return replace(message, spans=tuple(spans))
 
-    def render(self, message: Message) -> Message:
+    def for_model(self, message: Message) -> Message:
         def change(piece: str, span: Span) -> tuple[str, Span]:
             hidden = span.form is Form.REAL and self.hides(span.entity_type, span.value_id, piece)
             return self._replaced(piece, span) if hidden else (piece, span)
 
-        return rewrite(self.mark(message), change)
+        return rewrite(self.for_agent(message), change)
 
-    def disguise(self, message: Message) -> Message:
+    def for_officer(self, message: Message) -> Message:
         def change(piece: str, span: Span) -> tuple[str, Span]:
             return self._replaced(piece, span) if span.form is Form.REAL else (piece, span)
 
-        return rewrite(self.mark(message), change)
+        return rewrite(self.for_agent(message), change)
 
-    def disguise_span(self, text: str, span: Span) -> str:
+    def stand_in_at(self, text: str, span: Span) -> str:
         piece = text if len(text) == span.end - span.start else text[span.start : span.end]
         return self._replaced(piece, span)[0] if span.form is Form.REAL else piece
 
@@ -149,10 +149,10 @@ class Rewriter:
         value = self.state.registry.values.get(value_id or 0)
         return bool(self.always_hidden.find(text) or (value and self.always_hidden.find(value.value)))
 
-    def mark(self, message: Message) -> Message:
+    def for_agent(self, message: Message) -> Message:
         """The message with a span on every value, and without what may never be shown."""
         repeats = self.blocked_repeats(message.text)
-        message = self.annotate(self._redact(message, [*self._retired(message), *repeats], Form.REDACTED_LATER))
+        message = self.find_values(self._redact(message, [*self._retired(message), *repeats], Form.REDACTED_LATER))
         if not self.policy.always_hidden:
             return message
         # A term added to the policy since this message was screened has no stand-in to be restored from.
@@ -160,7 +160,7 @@ class Rewriter:
         terms = [
             Entity(HIDDEN_TERM, *at, 1.0) for at in self.always_hidden.find(message.text) if not covered.holds(*at)
         ]
-        return self.annotate(self._redact(message, terms, Form.REDACTED_LATER)) if terms else message
+        return self.find_values(self._redact(message, terms, Form.REDACTED_LATER)) if terms else message
 
     def _retired(self, message: Message) -> Iterator[Entity]:
         for span in message.spans:

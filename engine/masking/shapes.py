@@ -35,7 +35,7 @@ def cased(word: str, like: str) -> str:
     return word.title() if like[:1].isupper() and (word.islower() or word.isupper()) else word
 
 
-def dress(text: str, source: str, target: str) -> str:
+def in_same_style(text: str, source: str, target: str) -> str:
     """`text` is `source` written in some way. Write `target` in that way."""
     if text == source:
         return target

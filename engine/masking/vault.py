@@ -8,7 +8,7 @@ from typing import Any, Self
 from engine.masking.context import means_number, means_value, surroundings
 from engine.masking.index import Index
 from engine.masking.pairs import Alias, Kind, Pair
-from engine.masking.shapes import dress, is_same_value
+from engine.masking.shapes import in_same_style, is_same_value
 from engine.masking.tokens import affixes, key_of, words_of
 
 _OPENING_BRACKET = re.compile(r"\\?\[\Z")
@@ -50,7 +50,7 @@ class Vault:
     def add_spelling(self, alias: Alias, text: str) -> None:
         """Keep another way of writing a known value, so that McDonald does not come back as Mcdonald."""
         if text != alias.real:
-            self._append(alias._replace(real=text, stand_in=dress(text, alias.real, alias.stand_in)))
+            self._append(alias._replace(real=text, stand_in=in_same_style(text, alias.real, alias.stand_in)))
 
     def forget(self, value_ids: Set[int]) -> None:
         gone = (alias.real for alias in self.aliases if alias.value_id in value_ids)
@@ -80,7 +80,7 @@ class Vault:
 
     def alias_of(self, text: str, entity_type: str) -> Alias | None:
         """The known value of this type that the text is, or is a part of."""
-        aliases = [alias for alias in self._index.by_real.get(key_of(text)) if alias.kind != Kind.ECHO]
+        aliases = [alias for alias in self._index.by_real.get(key_of(text)) if alias.kind != Kind.RESTORE_ONLY]
         aliases.sort(key=self.is_whole, reverse=True)
         return _closest(text, (alias for alias in aliases if alias.entity_type == entity_type))
 
@@ -102,7 +102,7 @@ class Vault:
                 return exact.stand_in
         own = _closest(text, (alias for alias in aliases if alias.value_id == value_id))
         alias = own or _closest(text, aliases)
-        return dress(text, alias.real, alias.stand_in) if alias else self.placeholder(value_id)
+        return in_same_style(text, alias.real, alias.stand_in) if alias else self.placeholder(value_id)
 
     def find_values(self, text: str, *, opens_message: bool, prefer: Callable[[Alias], bool]) -> list[Found]:
         def choose(aliases: Sequence[Alias], start: int, end: int) -> Found | None:
@@ -164,7 +164,7 @@ def _extent(entity_type: str, known: str, text: str, start: int, end: int) -> tu
 
 
 def _as_value(alias: Alias, text: str, start: int, end: int, opens_message: bool) -> Found | None:
-    if alias.kind == Kind.ECHO or not (extent := _extent(alias.entity_type, alias.real, text, start, end)):
+    if alias.kind == Kind.RESTORE_ONLY or not (extent := _extent(alias.entity_type, alias.real, text, start, end)):
         return None
     start, end = extent
     before, after = surroundings(text, start, end, opens_message=opens_message)

@@ -106,7 +106,7 @@ def _protection_notice(turn: Turn) -> dict[str, Any]:
         # That came after the turn, whose own request had left by then.
         earlier = turn.session.requests.filter(turn__index__lte=turn.index).last()
     for rendering in turn.session.renderings.filter(since_request__lte=earlier.number if earlier else 0):
-        for text, span in conversation.mark(message).pieces() if (message := rendering.message) else ():
+        for text, span in conversation.for_agent(message).pieces() if (message := rendering.message) else ():
             if span and (key := clear_key(span)):
                 sent.setdefault(key, part_of(text, span))
     reason = trigger_in_words(conversation.state.trigger_reason, turn)

@@ -49,7 +49,7 @@ def screen_article(title: str, text: str) -> ScreenedArticle:
     conversation = Conversation(Policy.objects.get(is_default=True).rules)
     both = [conversation.screen_aside(part) for part in (title, text)]
     # Either may give away a value in the other.
-    return ScreenedArticle(*map(conversation.mark, both))
+    return ScreenedArticle(*map(conversation.for_agent, both))
 
 
 @transaction.atomic

@@ -11,7 +11,7 @@ from sessions_app import audit
 from sessions_app.core import events, reasons
 from sessions_app.core.errors import Refused
 from sessions_app.models import Alert, AuditEvent, ChatSession
-from sessions_app.oversight.disguise import real_texts
+from sessions_app.oversight.officer_text import real_texts
 from sessions_app.pipeline import changes
 
 # A page that stays open keeps fetching. That counts as one view for this long.

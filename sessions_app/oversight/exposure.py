@@ -7,7 +7,7 @@ from itertools import zip_longest
 from engine import Conversation, EntityType, entity_type
 from sessions_app.models import ChatSession, ProviderRequest, Rendering
 from sessions_app.models.ledger import SYSTEM_POSITION, values_in_clear
-from sessions_app.oversight.disguise import vault_reference
+from sessions_app.oversight.officer_text import vault_reference
 
 
 @dataclass
@@ -34,7 +34,7 @@ class Exposure:
 def exposures(session: ChatSession, conversation: Conversation, requests: Sequence[ProviderRequest]) -> list[Exposure]:
     found: dict[str, Exposure] = {}
     for row, until in _with_ends(list(session.renderings.all())):
-        in_clear = values_in_clear(conversation.mark(message)) if (message := row.message) else {}
+        in_clear = values_in_clear(conversation.for_agent(message)) if (message := row.message) else {}
         if not in_clear:
             continue
         carriers = {

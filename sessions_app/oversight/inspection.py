@@ -5,15 +5,15 @@ from typing import Any
 
 from engine import Conversation, Form, Graph, entity_type, shares
 from sessions_app.models import AuditEvent, ChatSession, ProviderRequest, Turn
-from sessions_app.oversight.disguise import (
-    disguised,
+from sessions_app.oversight.exposure import exposures
+from sessions_app.oversight.officer_text import (
     findings_by_position,
     message_place,
+    pieces_for_officer,
     rendering_place,
     reply_place,
     vault_reference,
 )
-from sessions_app.oversight.exposure import exposures
 from sessions_app.policies.selectors import trigger_in_words
 
 REVIEW_ACTIONS = (
@@ -27,7 +27,7 @@ REVIEW_ACTIONS = (
 
 def inspect(session: ChatSession) -> dict[str, Any]:
     conversation = session.load_conversation()
-    # A turn committed since the session was read has values that this state does not know, and so could not disguise.
+    # A turn committed since the session was read has values that this state does not know, and so could not hide.
     turns = list(session.turns.filter(index__lt=session.turn_count).prefetch_related("policy_version"))
     requests = list(session.requests.filter(number__lte=session.request_count).select_related("turn"))
     transcript = [_entry(conversation, turn) for turn in turns]
@@ -42,7 +42,7 @@ def inspect(session: ChatSession) -> dict[str, Any]:
     exposed = exposures(session, conversation, requests)
     return {
         "session": session,
-        "title": disguised(conversation, title, "title") if title else [],
+        "title": pieces_for_officer(conversation, title, "title") if title else [],
         "trigger_reason": trigger and trigger_in_words(conversation.state.trigger_reason, trigger),
         "growth": _growth(turns),
         "transcript": transcript,
@@ -59,19 +59,22 @@ def inspect(session: ChatSession) -> dict[str, Any]:
 def messages_sent(request: ProviderRequest) -> list[dict[str, Any]]:
     conversation, findings = request.session.load_conversation(), findings_by_position(request.session)
     return [
-        {"role": message.role, "pieces": disguised(conversation, message, rendering_place(row), findings.get(at, ()))}
+        {
+            "role": message.role,
+            "pieces": pieces_for_officer(conversation, message, rendering_place(row), findings.get(at, ())),
+        }
         for at, row in request.renderings().items()
         if (message := row.message)
     ]
 
 
 def _entry(conversation: Conversation, turn: Turn) -> dict[str, Any]:
-    # A reply that is still growing may end in half a value, which nothing would disguise.
+    # A reply that is still growing may end in half a value, which nothing would hide.
     reply = None if turn.status in Turn.UNFINISHED else turn.reply
     return {
         "turn": turn,
-        "message": disguised(conversation, turn.message, message_place(turn)),
-        "reply": disguised(conversation, reply, reply_place(turn), turn.findings) if reply else [],
+        "message": pieces_for_officer(conversation, turn.message, message_place(turn)),
+        "reply": pieces_for_officer(conversation, reply, reply_place(turn), turn.findings) if reply else [],
         "findings": [(entity_type(name), count) for name, count in turn.findings.items()],
     }
 

@@ -108,4 +108,4 @@ def _keep_reply(turn: Turn, reply: Message | None) -> None:
         turn.reply = None
     else:
         # A message or title screened since the request may have given away a blocked value that the reply repeats.
-        turn.reply = turn.session.load_conversation().scrub(reply)
+        turn.reply = turn.session.load_conversation().redact(reply)

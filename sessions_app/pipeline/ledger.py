@@ -148,7 +148,7 @@ def _new_renderings(
             row.message = now
             rows.append(row)
             # A value may have left before anything recognised it.
-            for message in filter(None, (before and conversation.mark(before), now)):
+            for message in filter(None, (before and conversation.for_agent(before), now)):
                 in_clear |= values_in_clear(message)
     return rows, in_clear
 

@@ -11,7 +11,7 @@ from sessions_app.pipeline.exposure import note_sent_in_clear
 def redact_stored_text(session: ChatSession, conversation: Conversation) -> None:
     """Call it while the session is `changing`. The ledger keeps a mark where the value was sent."""
     if title := session.title_message:
-        session.title_message = conversation.scrub(title)
+        session.title_message = conversation.redact(title)
 
     # A value that was counted as sent under another type is not counted again.
     for value_id, blocked_type in conversation.state.registry.retired.items():
@@ -22,16 +22,16 @@ def redact_stored_text(session: ChatSession, conversation: Conversation) -> None
     sent_in_clear: dict[str, str] = {}
     for turn in session.turns.all():
         message, reply, passages = stored = turn.message, turn.reply, turn.passages
-        scrub = conversation.scrub
-        if (scrubbed := (scrub(message), reply and scrub(reply), passages and scrub(passages))) != stored:
-            turn.message, turn.reply, turn.passages = scrubbed
+        redact = conversation.redact
+        if (redacted := (redact(message), reply and redact(reply), passages and redact(passages))) != stored:
+            turn.message, turn.reply, turn.passages = redacted
             changes.save_turn(turn)
             turns += 1
     for rendering in session.renderings.all():
-        if (sent := rendering.message) and (redacted := conversation.scrub(sent)) != sent:
-            rendering.message = redacted
+        if (sent := rendering.message) and (kept := conversation.redact(sent)) != sent:
+            rendering.message = kept
             rendering.save()
-            sent_in_clear |= values_in_clear(redacted)
+            sent_in_clear |= values_in_clear(kept)
 
     if turns or sent_in_clear:
         audit.record(audit.Action.REDACTED_LATER, None, session.id, turns=turns, already_sent=bool(sent_in_clear))

@@ -90,7 +90,7 @@ def _screen_and_commit(read: ChatSession, client_id: UUID, text: str, replaces: 
     state = conversation.state
     values = state.registry.values.values()
     may_hide_terms = not state.triggered and bool(state.hidden_by_hand or conversation.policy.always_hidden)
-    as_sent = conversation.render(screening.message).spans if may_hide_terms else ()
+    as_sent = conversation.for_model(screening.message).spans if may_hide_terms else ()
 
     with changes.changing(read.id, based_on=read.revision) as session:
         turn = Turn(

@@ -9,8 +9,8 @@ from django.db.models import QuerySet
 from engine import Form, entity_type
 from sessions_app.core.errors import Refused
 from sessions_app.models import ChatSession, Export, ProviderRequest
-from sessions_app.oversight.disguise import Piece, disguised, message_place, real_texts, reply_place
 from sessions_app.oversight.exposure import exposures
+from sessions_app.oversight.officer_text import Piece, message_place, pieces_for_officer, real_texts, reply_place
 
 # By session id, the numbers of the values that are this person's.
 Chosen = Mapping[str, Collection[int]]
@@ -44,10 +44,10 @@ def held_in(session: ChatSession, own: Collection[int]) -> dict[str, Any]:
     messages = []
     for turn in session.turns.filter(index__lt=session.turn_count):
         at = turn.created_at.isoformat(timespec="seconds")
-        text = in_words(disguised(conversation, turn.message, message_place(turn)))
+        text = in_words(pieces_for_officer(conversation, turn.message, message_place(turn)))
         messages.append({"from": "Support agent", "at": at, "text": text})
         if turn.status not in turn.UNFINISHED and (reply := turn.reply):
-            text = in_words(disguised(conversation, reply, reply_place(turn), turn.findings))
+            text = in_words(pieces_for_officer(conversation, reply, reply_place(turn), turn.findings))
             messages.append({"from": "Model", "at": at, "text": text})
     return {
         "session": str(session.id),

@@ -5,14 +5,14 @@ import { post } from "../core/http.js";
 import { showProblem } from "./live.js";
 
 const revealed = new Map();
-const disguises = new WeakMap();
+const standIns = new WeakMap();
 
 export function showRevealed() {
   for (const node of document.querySelectorAll("[data-reference]")) {
     const text = revealed.get(node.dataset.reference);
     if (node.classList.contains("revealed") === (text !== undefined)) continue;
-    if (text !== undefined) disguises.set(node, [...node.childNodes]);
-    fill(node, text ?? disguises.get(node));
+    if (text !== undefined) standIns.set(node, [...node.childNodes]);
+    fill(node, text ?? standIns.get(node));
     node.classList.toggle("revealed");
   }
   byId("hide").hidden = revealed.size === 0;

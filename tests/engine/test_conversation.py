@@ -46,7 +46,7 @@ def test_rendering_and_reading_a_reply_change_nothing(chat_with):
     chat = chat_with(CUSTOMER)
     before = chat.conversation.state.to_dict()
     chat.hear("Ask Dana Whitlock, SSN 431-82-7765.")
-    chat.conversation.disguise(chat.history[-1])
+    chat.conversation.for_officer(chat.history[-1])
     chat.sent()
     assert chat.conversation.state.to_dict() == before
 
@@ -81,14 +81,14 @@ def test_blocking_a_type_later_changes_what_is_sent_but_not_what_is_stored(chat_
     assert chat.say("Michael Torres") == "[BLOCKED]"
     assert not chat.last.learnt_blocked_value
     assert chat.sent().startswith("[BLOCKED]\nChase")
-    assert chat.conversation.scrub(chat.history[0]) == chat.history[0]
+    assert chat.conversation.redact(chat.history[0]) == chat.history[0]
     assert chat.conversation.value(1).value == "Michael Torres"
 
 
-def test_a_kept_type_is_scored_but_sent_and_still_disguised_for_audit(chat_with):
+def test_a_kept_type_is_scored_but_sent_and_still_hidden_for_audit(chat_with):
     chat = chat_with({"lupus": "MEDICAL"}, treatments={"MEDICAL": "keep"})
     assert (chat.sent(), chat.last.score) == ("lupus", 0.85)
-    assert chat.conversation.disguise(chat.history[0]).text == "[MEDICAL_1]"
+    assert chat.conversation.for_officer(chat.history[0]).text == "[MEDICAL_1]"
 
 
 def test_a_type_moved_to_placeholders_is_masked_and_restored_that_way(chat_with):
@@ -118,16 +118,16 @@ def test_never_hidden_terms_go_in_clear_but_never_lift_a_blocked_value(chat_with
     assert chat.say("SSN 512-34-7891") == "SSN [BLOCKED]"
 
 
-def test_a_title_is_redacted_and_disguised_but_not_scored(chat_with):
+def test_a_title_is_redacted_and_hidden_but_not_scored(chat_with):
     conversation = chat_with(CUSTOMER, told=False, threshold=0.1).conversation
     title = conversation.screen_aside("Michael Torres, SSN 512-34-7891")
     assert title.text == "Michael Torres, SSN [BLOCKED]"
-    assert conversation.disguise(title).text == f"{conversation.stand_in(1)}, SSN [BLOCKED]"
+    assert conversation.for_officer(title).text == f"{conversation.stand_in(1)}, SSN [BLOCKED]"
     assert (conversation.state.score, conversation.state.triggered, conversation.value(1).count) == (0, False, 0)
 
 
 def test_audit_views_get_stand_ins_for_what_was_sent_in_clear(chat_with):
     chat = chat_with(CUSTOMER, threshold=99)
-    rendered = chat.conversation.render(chat.history[0])
+    rendered = chat.conversation.for_model(chat.history[0])
     assert [span.form for span in rendered.spans] == [Form.REAL]
-    assert chat.conversation.disguise(rendered).text == chat.conversation.stand_in(1) != "Michael Torres"
+    assert chat.conversation.for_officer(rendered).text == chat.conversation.stand_in(1) != "Michael Torres"

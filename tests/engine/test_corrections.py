@@ -50,7 +50,7 @@ def test_hidden_text_leaves_the_whole_history_and_comes_back_in_replies(kind, te
     assert f" {text} " not in sent(conversation, history).lower()
     assert not conversation.state.triggered
     reader = reloaded(conversation).reply_reader()
-    reader.feed(conversation.render(history[0]).text)
+    reader.feed(conversation.for_model(history[0]).text)
     reader.close()
     assert reader.message.text == history[0].text
     assert find_leak(Rewriter(conversation.policy, conversation.state), Message(Role.USER, f"a {text} b"))

@@ -27,7 +27,7 @@ def test_the_oldest_messages_are_dropped_to_fit(chat_with):
 @pytest.mark.parametrize(
     ("owner", "method", "defect"),
     [
-        (Rewriter, "render", lambda self, message: message),
+        (Rewriter, "for_model", lambda self, message: message),
         (Vault, "pseudonym", lambda self, value_id, text: text),
     ],
 )
@@ -48,7 +48,7 @@ def test_the_last_check_stops_a_value_that_a_defect_left_in(chat_with, monkeypat
 def test_the_last_check_reads_text_that_has_no_spans(chat_with, monkeypatch, text, entity_type):
     chat = chat_with(NAME, always_hidden=("Falcon",))
     chat.say("SSN 512-34-7891")
-    monkeypatch.setattr(Rewriter, "render", lambda self, message: message)
+    monkeypatch.setattr(Rewriter, "for_model", lambda self, message: message)
     with pytest.raises(LastCheckFailed, match=entity_type):
         chat.mask(text)
 

@@ -5,12 +5,12 @@ from itertools import count
 
 from engine.masking.pairs import Kind, Pair
 from engine.masking.stand_ins import codes, contacts, dates, people, places
-from engine.masking.stand_ins.mint import Mint
+from engine.masking.stand_ins.source import StandInSource
 from engine.masking.tokens import key_of
 
-__all__ = ["Mint", "stand_ins_for"]
+__all__ = ["StandInSource", "stand_ins_for"]
 
-_MAKERS: dict[str, Callable[[Mint, str], list[Pair]]] = {
+_MAKERS: dict[str, Callable[[StandInSource, str], list[Pair]]] = {
     "PERSON": people.person,
     "LOCATION": places.location,
     "ORGANIZATION": places.organisation,
@@ -32,30 +32,30 @@ _TRIES = 12
 _TRIES_FOR_PARTS = 3
 
 
-def stand_ins_for(mint: Mint, entity_type: str, value: str, before: str) -> list[Pair]:
+def stand_ins_for(source: StandInSource, entity_type: str, value: str, before: str) -> list[Pair]:
     """The whole value's pair, then those of its parts. `before` is the text ahead of it, which may hold a title."""
-    mint.before = before
+    source.before = before
     if not key_of(value):
-        return [Pair(value, mint.fresh(value, people.surname))]
+        return [Pair(value, source.fresh(value, people.surname))]
     for attempt in count():
-        mint.attempt = attempt
+        source.attempt = attempt
         maker = _MAKERS.get(entity_type, codes.code) if attempt < 3 * _TRIES else codes.code
-        whole, *parts = maker(mint, value)
+        whole, *parts = maker(source, value)
         if attempt >= 4 * _TRIES:
-            whole = Pair(value, whole.stand_in + mint.digits(attempt // _TRIES))
-        if not mint.is_usable(whole):
+            whole = Pair(value, whole.stand_in + source.digits(attempt // _TRIES))
+        if not source.is_usable(whole):
             continue
-        if all(map(mint.is_usable, parts)):
+        if all(map(source.is_usable, parts)):
             return [whole, *parts]
-        if attempt + 1 >= _TRIES_FOR_PARTS or entity_type in mint.crowded:
+        if attempt + 1 >= _TRIES_FOR_PARTS or entity_type in source.crowded:
             break
-    mint.crowded.add(entity_type)
-    return [whole, *filter(None, (part if mint.is_usable(part) else _set_apart(mint, part) for part in parts))]
+    source.crowded.add(entity_type)
+    return [whole, *filter(None, (part if source.is_usable(part) else _set_apart(source, part) for part in parts))]
 
 
-def _set_apart(mint: Mint, part: Pair) -> Pair | None:
+def _set_apart(source: StandInSource, part: Pair) -> Pair | None:
     """A part whose stand-in is taken must still be hidden, but not as somebody else's."""
-    if part.kind == Kind.ECHO or part.real_key == part.stand_in_key or mint.vault.is_real(part.real_key):
+    if part.kind == Kind.RESTORE_ONLY or part.real_key == part.stand_in_key or source.vault.is_real(part.real_key):
         return None
-    others = (Pair(part.real, codes.scramble(mint.random, part.real)) for _ in range(_TRIES))
-    return next(filter(mint.is_usable, others), part)
+    others = (Pair(part.real, codes.scramble(source.random, part.real)) for _ in range(_TRIES))
+    return next(filter(source.is_usable, others), part)

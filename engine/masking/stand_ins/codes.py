@@ -8,8 +8,8 @@ from engine.detection.lexicon import is_ordinary_word, zipf
 from engine.masking.pairs import Pair
 from engine.masking.shapes import cased, fill
 from engine.masking.spans import splice
-from engine.masking.stand_ins.mint import Mint
 from engine.masking.stand_ins.people import surname
+from engine.masking.stand_ins.source import StandInSource
 from engine.masking.tokens import DIGIT_WORDS, Token, key_of, tokenise, words_of
 
 # A scheme's prefix, which says what kind of identifier it is and not whose.
@@ -38,31 +38,33 @@ def scramble(random: Random, text: str, *, letters: bool = True) -> str:
     return "".join(other(position, character) for position, character in enumerate(text))
 
 
-def code(mint: Mint, value: str) -> list[Pair]:
+def code(source: StandInSource, value: str) -> list[Pair]:
     tokens = tokenise(value)
     if all(token.key in DIGIT_WORDS for token in tokens):
-        words = ((at.start, at.end, cased(mint.random.choice(DIGIT_WORDS), value[at.start : at.end])) for at in tokens)
+        words = (
+            (at.start, at.end, cased(source.random.choice(DIGIT_WORDS), value[at.start : at.end])) for at in tokens
+        )
         return [Pair(value, splice(value, words))]
     if len(key_of(value)) < 5 and key_of(value).isalpha():
-        return [Pair(value, cased(mint.fresh(key_of(value), surname), value))]
+        return [Pair(value, cased(source.fresh(key_of(value), surname), value))]
     prefix = match[0] if (match := _PREFIX.match(value)) else ""
     rest = value.removeprefix(prefix)
-    other = scramble(mint.random, rest)
+    other = scramble(source.random, rest)
     return [Pair(value, prefix + other), *([Pair(rest, other)] if prefix and len(key_of(rest)) >= 6 else [])]
 
 
-def stray_words(mint: Mint, value: str, tokens: list[Token]) -> list[tuple[int, int, str]]:
+def stray_words(source: StandInSource, value: str, tokens: list[Token]) -> list[tuple[int, int, str]]:
     """Edits for what was detected with a number or date and, unlike "ext" or "Tuesday", may be a name."""
     words = (token for token in tokens if token.key.isalpha() and token.key not in _KEPT_WORDS and len(token.key) > 2)
-    return [(word.start, word.end, mint.word(value[word.start : word.end], surname)) for word in words]
+    return [(word.start, word.end, source.word(value[word.start : word.end], surname)) for word in words]
 
 
-def quantity(mint: Mint, value: str) -> list[Pair]:
+def quantity(source: StandInSource, value: str) -> list[Pair]:
     """The number is the value, whatever words were detected with it ("aged 34", "34 years old")."""
-    other = scramble(mint.random, value, letters=False)
+    other = scramble(source.random, value, letters=False)
     numbers = list(_NUMBER.finditer(value))
     if not numbers:
-        return code(mint, value)
+        return code(source, value)
     start, end = numbers[0].span()
     scaled = re.match(r"\s?(?:k|m|b|bn|mm|thousand|million|billion)\b", value[end:], re.IGNORECASE)
     end += scaled.end() if scaled else 0
@@ -70,26 +72,26 @@ def quantity(mint: Mint, value: str) -> list[Pair]:
     return [Pair(value, other), *([Pair(value[start:end], other[start:end])] if alone else [])]
 
 
-def medical(mint: Mint, value: str) -> list[Pair]:
+def medical(source: StandInSource, value: str) -> list[Pair]:
     """A reply may shorten "type 2 diabetes" to its last word, or "metformin 500mg" to its rare one."""
     words = [word for word in words_of(value) if word.isalpha() and len(word) > 4]
     telling = [
         word for word in words if not is_ordinary_word(word) or (word == words[-1] and zipf(word) < _TELLING_ZIPF)
     ]
-    return [code(mint, text)[0] for text in (value, *(word for word in telling if word != key_of(value)))]
+    return [code(source, text)[0] for text in (value, *(word for word in telling if word != key_of(value)))]
 
 
-def iban(mint: Mint, value: str) -> list[Pair]:
+def iban(source: StandInSource, value: str) -> list[Pair]:
     plain = "".join(token.key for token in tokenise(value)).upper()
     if not re.fullmatch(r"[A-Z]{2}\d\d[A-Z0-9]{8,30}", plain):
-        return code(mint, value)
-    country, account = plain[:2], scramble(mint.random, plain[4:])
+        return code(source, value)
+    country, account = plain[:2], scramble(source.random, plain[4:])
     check = 98 - int("".join(str(int(character, 36)) for character in f"{account}{country}00")) % 97
     other = fill(value, f"{country}{check:02}{account}")
     return [Pair(value, other.lower() if value.islower() else other)]
 
 
-def itin(mint: Mint, value: str) -> list[Pair]:
+def itin(source: StandInSource, value: str) -> list[Pair]:
     if not re.fullmatch(r"\d{9}", key_of(value)):
-        return code(mint, value)
-    return [Pair(value, fill(value, f"9{mint.digits(2)}7{mint.digits(5)}"))]
+        return code(source, value)
+    return [Pair(value, fill(value, f"9{source.digits(2)}7{source.digits(5)}"))]

@@ -6,7 +6,7 @@ from itertools import filterfalse
 from engine.masking.pairs import Pair
 from engine.masking.spans import splice
 from engine.masking.stand_ins.codes import code, stray_words
-from engine.masking.stand_ins.mint import Mint
+from engine.masking.stand_ins.source import StandInSource
 from engine.masking.tokens import tokenise
 
 _DOCUMENTATION_NETWORKS = ("192.0.2", "198.51.100", "203.0.113")
@@ -26,18 +26,18 @@ _LINES = tuple(f"55501{line:02}" for line in range(100))
 _TRIES = 24
 
 
-def phone_number(mint: Mint, value: str) -> list[Pair]:
+def phone_number(source: StandInSource, value: str) -> list[Pair]:
     tokens = tokenise(value)
     groups = [token for token in tokens if token.key.isdigit()]
     digits = "".join(group.key for group in groups)
     if len(digits) < 7:
-        return code(mint, value)
+        return code(source, value)
     country, prefix = _country_and_prefix(value, digits)
     national = digits[len(prefix) :]
-    other = _national(mint, country, national)
+    other = _national(source, country, national)
     remaining = iter(prefix + other)
     edits = ((group.start, group.end, "".join(next(remaining) for _ in group.key)) for group in groups)
-    pairs = [Pair(value, splice(value, sorted([*edits, *stray_words(mint, value, tokens)])))]
+    pairs = [Pair(value, splice(value, sorted([*edits, *stray_words(source, value, tokens)])))]
     if country == "1" and len(national) >= 10:
         pairs += map(Pair, _american_forms(national), _american_forms(other))
     elif len(national) >= 8:
@@ -69,33 +69,32 @@ def _country_and_prefix(value: str, digits: str) -> tuple[str, str]:
     return "1", "1" if digits.startswith("1") and len(digits) > 10 else ""
 
 
-def _national(mint: Mint, country: str, national: str) -> str:
+def _national(source: StandInSource, country: str, national: str) -> str:
     start = national[0]
     if country == "1" and len(national) >= 10:
-        start = (
-            f"{mint.random.randint(2, 9)}{mint.random.randint(0, 8)}{mint.random.choice('02345678')}{_free_line(mint)}"
-        )
-    elif (reserved := _FICTION.get((country, len(national)))) and mint.attempt < _TRIES:
-        start = mint.random.choice([each for each in reserved if each[0] == start] or reserved)
-    return start + mint.digits(len(national) - len(start))
+        area = f"{source.random.randint(2, 9)}{source.random.randint(0, 8)}{source.random.choice('02345678')}"
+        start = area + _free_line(source)
+    elif (reserved := _FICTION.get((country, len(national)))) and source.attempt < _TRIES:
+        start = source.random.choice([each for each in reserved if each[0] == start] or reserved)
+    return start + source.digits(len(national) - len(start))
 
 
-def _free_line(mint: Mint) -> str:
+def _free_line(source: StandInSource) -> str:
     """There are only a hundred, and a reply may leave the area code out."""
-    first = mint.random.randrange(len(_LINES))
-    lines = () if "PHONE_NUMBER" in mint.crowded else _LINES[first:] + _LINES[:first]
-    if line := next(filterfalse(mint.vault.holds, lines), None):
+    first = source.random.randrange(len(_LINES))
+    lines = () if "PHONE_NUMBER" in source.crowded else _LINES[first:] + _LINES[:first]
+    if line := next(filterfalse(source.vault.holds, lines), None):
         return line
-    mint.crowded.add("PHONE_NUMBER")
+    source.crowded.add("PHONE_NUMBER")
     return _LINES[first]
 
 
-def ip_address(mint: Mint, value: str) -> list[Pair]:
-    random = mint.random
+def ip_address(source: StandInSource, value: str) -> list[Pair]:
+    random = source.random
     if value.count(":") > 1:
         return [Pair(value, f"2001:db8:{random.getrandbits(16):x}::{random.getrandbits(16):x}")]
     # 198.18.0.0/15 is reserved too, for benchmarks, and is far larger.
-    network = random.choice(_DOCUMENTATION_NETWORKS) if mint.attempt < _TRIES else f"198.18.{random.randint(0, 255)}"
+    network = random.choice(_DOCUMENTATION_NETWORKS) if source.attempt < _TRIES else f"198.18.{random.randint(0, 255)}"
     other = f"{network}.{random.randint(1, 254)}"
     if address := re.search(r"\d+(?:\.\d+){3}", value):
         return [Pair(value, splice(value, [(*address.span(), other)])), Pair(address[0], other)]

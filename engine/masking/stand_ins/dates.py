@@ -9,7 +9,7 @@ from engine.masking.shapes import cased
 from engine.masking.spans import splice
 from engine.masking.stand_ins.codes import code, stray_words
 from engine.masking.stand_ins.date_words import DAYS_OF_MONTH, MONTHS, months, ordinal_ending
-from engine.masking.stand_ins.mint import Mint
+from engine.masking.stand_ins.source import StandInSource
 from engine.masking.tokens import Token, key_of, tokenise, words_of
 
 _SPELT_DAY = re.compile(rf"\b(?:{'|'.join(reversed(DAYS_OF_MONTH))})\b".replace("-", "[ -]"), re.IGNORECASE)
@@ -35,11 +35,11 @@ class _Date(NamedTuple):
         return shape.format(y=year, yy=year % 100, m=month, d=day, B=name, b=name[:3], th=ordinal_ending(day))
 
 
-def date_of_birth(mint: Mint, value: str) -> list[Pair]:
+def date_of_birth(source: StandInSource, value: str) -> list[Pair]:
     tokens = _tokens(value)
     fields = _fields(tokens)
     if not fields:
-        return _partial_date(mint, value, tokens)
+        return _partial_date(source, value, tokens)
     year, month, day = fields
     century = 0 if len(year.key) == 4 else 1900 if int(year.key) > 25 else 2000
     real = _Date(
@@ -47,9 +47,9 @@ def date_of_birth(mint: Mint, value: str) -> list[Pair]:
     )
     # A day past the 12th cannot be read as a month, and an earlier year cannot be in the future.
     other = _Date(
-        real.year - mint.random.randint(1, 3 + mint.attempt),
-        mint.random.choice([number for number in range(1, 13) if number != real.month]),
-        mint.random.choice([number for number in range(13, 29) if number != real.day]),
+        real.year - source.random.randint(1, 3 + source.attempt),
+        source.random.choice([number for number in range(1, 13) if number != real.month]),
+        source.random.choice([number for number in range(13, 29) if number != real.day]),
     )
     padded = month.key.startswith("0") or day.key.startswith("0") or len(month.key) == len(day.key) == 2
     made = {
@@ -62,7 +62,7 @@ def date_of_birth(mint: Mint, value: str) -> list[Pair]:
             made[token] = cased(ordinal_ending(other.day), value[token.start : token.end])
 
     edits = [(token.start, token.end, text) for token, text in made.items()]
-    edits += stray_words(mint, value, [token for token in tokens if token not in made])
+    edits += stray_words(source, value, [token for token in tokens if token not in made])
 
     def pairs(shapes: tuple[str, ...], kind: Kind) -> list[Pair]:
         written = dict.fromkeys((real.written(shape), other.written(shape)) for shape in shapes)
@@ -73,8 +73,8 @@ def date_of_birth(mint: Mint, value: str) -> list[Pair]:
         Pair(value, splice(value, sorted(edits))),
         *pairs((*_FORMATS, *own), Kind.PSEUDONYM),
         # With day and month swapped, 03/04 is somebody else's birthday.
-        *pairs(swapped, Kind.PSEUDONYM if real.day > 12 else Kind.ECHO),
-        *filter(mint.is_usable, pairs(("{B} {y}",), Kind.ECHO)),
+        *pairs(swapped, Kind.PSEUDONYM if real.day > 12 else Kind.RESTORE_ONLY),
+        *filter(source.is_usable, pairs(("{B} {y}",), Kind.RESTORE_ONLY)),
     ]
 
 
@@ -87,9 +87,9 @@ def _tokens(value: str) -> list[Token]:
     return sorted([day, *(token for token in tokens if not day.start <= token.start < day.end)])
 
 
-def _partial_date(mint: Mint, value: str, tokens: list[Token]) -> list[Pair]:
+def _partial_date(source: StandInSource, value: str, tokens: list[Token]) -> list[Pair]:
     """A year, or a day and month, has too little in it to be written in other formats."""
-    other = _Date(0, mint.random.randint(1, 12), mint.random.randint(13, 28))
+    other = _Date(0, source.random.randint(1, 12), source.random.randint(13, 28))
     numeric = all(token.key.isdigit() for token in tokens)
     edits: list[tuple[int, int, str]] = []
     for token in tokens:
@@ -98,13 +98,15 @@ def _partial_date(mint: Mint, value: str, tokens: list[Token]) -> list[Pair]:
         elif token.key in _ORDINAL_ENDINGS:
             edits.append((token.start, token.end, ordinal_ending(other.day)))
         elif token.key.isdigit() and len(token.key) == 4:
-            edits.append((token.start, token.end, str(abs(int(token.key) - mint.random.randint(1, 3 + mint.attempt)))))
+            edits.append(
+                (token.start, token.end, str(abs(int(token.key) - source.random.randint(1, 3 + source.attempt))))
+            )
         elif token.key.isdigit() and len(token.key) <= 2:
             edits.append(
                 (token.start, token.end, str(other.month) if numeric and not edits else _day(value, token, other))
             )
         elif token.key not in {"the", "of", "de"}:
-            return code(mint, value)
+            return code(source, value)
     return [Pair(value, splice(value, edits))]
 
 

@@ -10,7 +10,7 @@ from engine.detection.lexicon import gender_of, is_first_name, is_ordinary_word,
 from engine.masking.pairs import Pair
 from engine.masking.shapes import cased
 from engine.masking.spans import splice
-from engine.masking.stand_ins.mint import Draw, Mint, is_common
+from engine.masking.stand_ins.source import Draw, StandInSource, is_common
 from engine.masking.tokens import TITLE, Token, affixes, key_of, tokenise
 
 _KEPT = {*TITLE.split("|"), "jr", "sr", "ii", "iii", "phd", "md", "and"}
@@ -53,14 +53,14 @@ def _either_names(gender: str) -> tuple[str, ...]:
     return tuple(name for name in _first_names(gender) if name in _listed("last_names"))
 
 
-def _surname_for(mint: Mint, key: str) -> Draw:
+def _surname_for(source: StandInSource, key: str) -> Draw:
     """Thomas may turn up later as somebody's first name, so its stand-in should serve as both."""
     gender = gender_of(key)
     if gender is None or key.title() not in _listed(f"first_names_{gender}"):
         return surname
 
     def draw(random: Random) -> str:
-        free = [name for name in _either_names(gender) if not mint.vault.has_word(name.lower())]
+        free = [name for name in _either_names(gender) if not source.vault.has_word(name.lower())]
         return random.choice(free) if len(free) > 3 else surname(random)
 
     return draw
@@ -90,41 +90,43 @@ def name_words(text: str) -> list[Token]:
     return words
 
 
-def person(mint: Mint, name: str) -> list[Pair]:
+def person(source: StandInSource, name: str) -> list[Pair]:
     every = name_words(name)
     particles = [word for word in every[:-1] if _is_particle(name, word)]
     words = [word for word in every if word.key not in _KEPT and word not in particles] or every
     spelt = [word for word in words if len(word.key) > 1] or words
-    title = _TITLE_BEFORE.search(mint.before)
+    title = _TITLE_BEFORE.search(source.before)
     family = _family_names(name, words, spelt, titled=bool(title) or every[0] in particles)
     titled_gender = _TITLE_GENDERS.get(title[1].lower()) if title else None
 
-    initials = _relatives_initials(mint, spelt[-1].key)
+    initials = _relatives_initials(source, spelt[-1].key)
     made = {}
     for word in spelt:
         gender = titled_gender or gender_of(word.key)
-        draw = _surname_for(mint, word.key) if word in family else _first_name(gender, initials)
-        made[word] = mint.word(name[word.start : word.end], draw)
+        draw = _surname_for(source, word.key) if word in family else _first_name(gender, initials)
+        made[word] = source.word(name[word.start : word.end], draw)
     parts = [Pair(name[word.start : word.end], made[word]) for word in spelt if len(word.key) > 1]
     if len(parts) > 1 and spelt[0] not in family:
         first, last = parts[0], parts[-1]
         short = Pair(f"{first.real[0]}. {last.real}", f"{first.stand_in[0]}. {last.stand_in}")
         # Two relatives' stand-ins may begin with one letter.
-        parts += [short] if mint.is_usable(short) else []
-        parts += _one_word_forms(mint, first, last)
+        parts += [short] if source.is_usable(short) else []
+        parts += _one_word_forms(source, first, last)
     # A stand-in of its own, since Mueller may yet be another person than Müller.
-    parts += [Pair(other, cased(mint.fresh(key_of(other), surname), other)) for other in _respelt(mint, name, spelt)]
+    parts += [
+        Pair(other, cased(source.fresh(key_of(other), surname), other)) for other in _respelt(source, name, spelt)
+    ]
     for word in words:
         if word not in made:
-            made[word] = cased(_initial(mint, word.key, spelt[-1].key), name[word.start : word.end])
+            made[word] = cased(_initial(source, word.key, spelt[-1].key), name[word.start : word.end])
     return [Pair(name, splice(name, ((word.start, word.end, made[word]) for word in words))), *parts]
 
 
-def _respelt(mint: Mint, name: str, words: list[Token]) -> list[str]:
+def _respelt(source: StandInSource, name: str, words: list[Token]) -> list[str]:
     """As forms and mail systems write them: OBrien, Mueller, Soren."""
     others = (name[word.start : word.end].translate(_PLAIN_LETTERS) for word in words)
     keys = {word.key for word in words}
-    return [other for other in others if key_of(other) not in keys and not mint.vault.is_real(key_of(other))]
+    return [other for other in others if key_of(other) not in keys and not source.vault.is_real(key_of(other))]
 
 
 def _is_particle(name: str, word: Token) -> bool:
@@ -133,14 +135,14 @@ def _is_particle(name: str, word: Token) -> bool:
     return written.lower() in _PARTICLES and (word.start > 0 or (written.islower() and not name.islower()))
 
 
-def _relatives_initials(mint: Mint, family_name: str) -> set[str]:
+def _relatives_initials(source: StandInSource, family_name: str) -> set[str]:
     """Of their stand-ins. A new relative avoids these, so that "J. Thornton" and "R. Thornton" stay two people."""
-    known = mint.vault.words
-    names = mint.vault.names_with(family_name) if family_name in known else ()
+    known = source.vault.words
+    names = source.vault.names_with(family_name) if family_name in known else ()
     return {known[name[0]][0].lower() for name in names if name[0] in known}
 
 
-def _one_word_forms(mint: Mint, first: Pair, last: Pair) -> Iterator[Pair]:
+def _one_word_forms(source: StandInSource, first: Pair, last: Pair) -> Iterator[Pair]:
     """KarenWhitfield, kwhitfield and the Whitfields, unless that spells a word or someone else's name."""
     forms = [
         Pair(first.real + last.real, first.stand_in + last.stand_in),
@@ -150,10 +152,10 @@ def _one_word_forms(mint: Mint, first: Pair, last: Pair) -> Iterator[Pair]:
     for form in forms:
         if not _means_nothing_else(form.real):
             continue
-        if _means_nothing_else(form.stand_in) and mint.is_usable(form):
+        if _means_nothing_else(form.stand_in) and source.is_usable(form):
             yield form
-        elif not mint.vault.is_real(form.real_key):
-            yield Pair(form.real, cased(mint.fresh(form.real_key, surname), form.real))
+        elif not source.vault.is_real(form.real_key):
+            yield Pair(form.real, cased(source.fresh(form.real_key, surname), form.real))
 
 
 def _plural(name: str) -> str:
@@ -175,30 +177,30 @@ def _family_names(name: str, words: list[Token], spelt: list[Token], *, titled: 
     return [*(word for word in spelt[1:-1] if not is_first_name(word.key)), spelt[-1]]
 
 
-def _initial(mint: Mint, letter: str, family_name: str) -> str:
+def _initial(source: StandInSource, letter: str, family_name: str) -> str:
     """The initial of the stand-in for the first name that this letter shortens, if that name is known."""
-    for name in mint.vault.names_with(family_name) if mint.attempt < 2 else ():
+    for name in source.vault.names_with(family_name) if source.attempt < 2 else ():
         for word in name:
-            if word != family_name and word.startswith(letter) and word in mint.vault.words:
-                return mint.vault.words[word][0].lower()
-    return mint.letter(unlike=letter)
+            if word != family_name and word.startswith(letter) and word in source.vault.words:
+                return source.vault.words[word][0].lower()
+    return source.letter(unlike=letter)
 
 
-def email_address(mint: Mint, address: str) -> list[Pair]:
+def email_address(source: StandInSource, address: str) -> list[Pair]:
     local = _AT.split(address, maxsplit=1)[0]
-    handle, *names = username(mint, local if key_of(local) else address)
-    domain = mint.random.choice(_RESERVED_DOMAINS)
+    handle, *names = username(source, local if key_of(local) else address)
+    domain = source.random.choice(_RESERVED_DOMAINS)
     mailbox = re.sub(r"[^A-Za-z0-9._+-]+", ".", handle.stand_in).strip(".")
     return [Pair(address, f"{affixes(address)[0]}{mailbox}@{domain.upper() if address.isupper() else domain}"), *names]
 
 
-def username(mint: Mint, handle: str) -> list[Pair]:
+def username(source: StandInSource, handle: str) -> list[Pair]:
     tokens = tokenise(handle)
     names = [token for token in tokens if token.key.isalpha() and len(token.key) > 2]
-    made = {token: _handle_part(mint, token.key, names) for token in tokens}
+    made = {token: _handle_part(source, token.key, names) for token in tokens}
     edits = [(token.start, token.end, cased(made[token], handle[token.start : token.end])) for token in tokens]
-    if mint.attempt > 3:
-        edits.append((tokens[-1].end, tokens[-1].end, mint.digits(mint.attempt // 4 + 1)))
+    if source.attempt > 3:
+        edits.append((tokens[-1].end, tokens[-1].end, source.digits(source.attempt // 4 + 1)))
     # From priya.nair@... a model works out a name and uses it, so that name is a part of the value.
     spells_name = bool(names) and is_first_name(names[0].key) and not is_ordinary_word(names[0].key)
     parts = [
@@ -206,22 +208,22 @@ def username(mint: Mint, handle: str) -> list[Pair]:
         for token in names[:2]
         if spells_name and not is_ordinary_word(token.key)
     ]
-    return [Pair(handle, splice(handle, edits)), *filter(mint.is_usable, parts)]
+    return [Pair(handle, splice(handle, edits)), *filter(source.is_usable, parts)]
 
 
-def _handle_part(mint: Mint, part: str, names: list[Token]) -> str:
-    known = mint.vault.words
+def _handle_part(source: StandInSource, part: str, names: list[Token]) -> str:
+    known = source.vault.words
     if part.isdigit():
-        return mint.digits(len(part), unlike=part)
+        return source.digits(len(part), unlike=part)
     if len(part) == 1:
-        return _initial(mint, part, names[0].key if names else "")
+        return _initial(source, part, names[0].key if names else "")
     if part not in known:
         if spelling := next((key for key in _name_spellings(part) if key in known), None):
             return known[spelling]
         if halves := _known_halves(part, known.keys()) or _likely_halves(part):
-            return "".join(_half(mint, half, other) for half, other in (halves, halves[::-1])).lower()
+            return "".join(_half(source, half, other) for half, other in (halves, halves[::-1])).lower()
     is_first = is_first_name(part) and bool(names) and part == names[0].key
-    return mint.word(part, _first_name(gender_of(part)) if is_first else surname)
+    return source.word(part, _first_name(gender_of(part)) if is_first else surname)
 
 
 def _name_spellings(part: str) -> tuple[str, str]:
@@ -254,8 +256,8 @@ def _likely_halves(part: str) -> tuple[str, str] | None:
     return None
 
 
-def _half(mint: Mint, half: str, other: str) -> str:
+def _half(source: StandInSource, half: str, other: str) -> str:
     if len(half) == 1:
-        return _initial(mint, half, other)
+        return _initial(source, half, other)
     gender = gender_of(half)
-    return mint.word(half, _first_name(gender) if gender else surname)
+    return source.word(half, _first_name(gender) if gender else surname)

@@ -10,8 +10,8 @@ from engine.detection.lexicon import is_ordinary_word
 from engine.masking.pairs import Kind, Pair
 from engine.masking.spans import splice
 from engine.masking.stand_ins.codes import scramble
-from engine.masking.stand_ins.mint import Draw, Mint
 from engine.masking.stand_ins.people import name_words, surname
+from engine.masking.stand_ins.source import Draw, StandInSource
 from engine.masking.tokens import Token, words_of
 
 _STREETS = {*words_of("st street ave avenue rd road blvd boulevard ln lane dr drive ct court way close place terrace")}
@@ -36,7 +36,7 @@ def _state(random: Random) -> str:
     return random.choice([state for state in _states("states") if " " not in state])
 
 
-def location(mint: Mint, place: str) -> list[Pair]:
+def location(source: StandInSource, place: str) -> list[Pair]:
     def draw_for(word: str, following: str) -> Draw:
         if word.title() in _states("states"):
             return _state
@@ -44,21 +44,21 @@ def location(mint: Mint, place: str) -> list[Pair]:
             return lambda random: random.choice(_states("states_abbr"))
         return surname if following in _STREETS else _town
 
-    return _renamed(mint, place, _ADDRESS_WORDS, draw_for)
+    return _renamed(source, place, _ADDRESS_WORDS, draw_for)
 
 
-def organisation(mint: Mint, name: str) -> list[Pair]:
-    return _renamed(mint, name, _COMPANY_WORDS, lambda word, following: surname)
+def organisation(source: StandInSource, name: str) -> list[Pair]:
+    return _renamed(source, name, _COMPANY_WORDS, lambda word, following: surname)
 
 
-def _renamed(mint: Mint, text: str, kept: Set[str], draw_for: Callable[[str, str], Draw]) -> list[Pair]:
+def _renamed(source: StandInSource, text: str, kept: Set[str], draw_for: Callable[[str, str], Draw]) -> list[Pair]:
     words = name_words(text)
     changing = [word for word in words if word.key not in kept] or words
     following = {word: after.key for word, after in pairwise(words)}
     made = {}
     for word in changing:
         real = text[word.start : word.end]
-        made[word] = mint.word(real, _like(real) if _is_code(word) else draw_for(real, following.get(word, "")))
+        made[word] = source.word(real, _like(real) if _is_code(word) else draw_for(real, following.get(word, "")))
 
     def pair(run: list[Token], kind: Kind) -> Pair:
         start, end = run[0].start, run[-1].end
@@ -93,7 +93,7 @@ def _parts(
             alone = len(run) == 1 and following.get(word) not in _STREETS
             distinctive = alone or (len(word.key) > 3 and not is_ordinary_word(word.key))
             if len(word.key) > 2:
-                yield [word], Kind.PSEUDONYM if distinctive else Kind.ECHO
+                yield [word], Kind.PSEUDONYM if distinctive else Kind.RESTORE_ONLY
 
 
 def _is_code(word: Token) -> bool:

@@ -123,7 +123,7 @@ def _history(session: ChatSession) -> list[Message]:
 def _mark_again(session: ChatSession, conversation: Conversation) -> None:
     for turn in session.turns.all():
         message, reply = turn.message, turn.reply
-        marked = conversation.annotate(message), reply and conversation.annotate(reply)
+        marked = conversation.find_values(message), reply and conversation.find_values(reply)
         if marked != (message, reply):
             turn.message, turn.reply = marked
             changes.save_turn(turn, "sealed_message", "sealed_reply")

@@ -8,7 +8,7 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from engine import Conversation, Message
 from sessions_app.core.roles import roles_of
 from sessions_app.models import ChatSession, Export, Turn
-from sessions_app.oversight.disguise import disguised
+from sessions_app.oversight.officer_text import pieces_for_officer
 
 _FINISHED = Q(status=Turn.Status.DONE, removed=False)
 
@@ -39,5 +39,5 @@ def data_sets(user: User) -> QuerySet[Export]:
 
 
 def _entry(conversation: Conversation, message: Message, findings: Collection[str]) -> dict[str, str]:
-    pieces = disguised(conversation, message, "export", findings)
+    pieces = pieces_for_officer(conversation, message, "export", findings)
     return {"role": message.role.value, "content": "".join(piece.text for piece in pieces)}

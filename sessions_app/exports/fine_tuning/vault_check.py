@@ -15,7 +15,7 @@ _WORD = re.compile(r"[^\W_]+")
 
 def shows_a_value(conversation: Conversation, texts: Iterable[str]) -> bool:
     text = "\n".join(texts)
-    if conversation.scrub(Message(Role.USER, text)).text != text:
+    if conversation.redact(Message(Role.USER, text)).text != text:
         return True
     text = _without_accents(text)
     for term in conversation.policy.never_hidden:
@@ -26,7 +26,9 @@ def shows_a_value(conversation: Conversation, texts: Iterable[str]) -> bool:
 def _real_values(conversation: Conversation) -> set[str]:
     """Each value, and each part that has a stand-in of its own, such as a surname."""
     state = conversation.state
-    parts = {alias.real for alias in state.vault.aliases if alias.kind != Kind.ECHO and alias.real != alias.stand_in}
+    parts = {
+        alias.real for alias in state.vault.aliases if alias.kind != Kind.RESTORE_ONLY and alias.real != alias.stand_in
+    }
     return parts | {value.value for value in state.registry.values.values()}
 
 

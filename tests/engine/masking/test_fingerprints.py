@@ -55,7 +55,7 @@ def test_a_phone_number_that_turns_out_to_be_an_account_leaves_the_state_and_the
     chat.say("sorry, account number 4158675309")
     assert chat.last.learnt_blocked_value
     assert chat.sent() == "[BLOCKED]\nNoted: [BLOCKED].\nsorry, account number [BLOCKED]"
-    chat.history = [chat.conversation.scrub(message) for message in chat.history]
+    chat.history = [chat.conversation.redact(message) for message in chat.history]
     assert [message.spans[0].form for message in chat.history] == [Form.REDACTED_LATER] * 2 + [Form.REDACTED]
     assert "5309" not in stored(chat)
     chat.say("again, account number 4158675309")

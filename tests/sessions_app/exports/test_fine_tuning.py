@@ -84,7 +84,7 @@ def test_only_finished_unremoved_turns_of_ticked_sessions_go_in(export, say, ses
 
 def test_a_session_that_fails_the_check_is_left_out_and_named(export, say, session, other, monkeypatch):
     say("My name is Michael Torres.")
-    monkeypatch.setattr(Conversation, "disguise_span", lambda self, text, span: text)
+    monkeypatch.setattr(Conversation, "stand_in_at", lambda self, text, span: text)
     message, text = export()
     assert session.id.hex[:8] in message
     assert "Torres" not in text

@@ -25,7 +25,7 @@ def is_common(word: str) -> bool:
     return is_ordinary_word(word) or zipf(word) >= _COMMON_ZIPF
 
 
-class Mint:
+class StandInSource:
     def __init__(self, secret: str, vault: Vault, nearby: Iterable[str]) -> None:
         self.vault = vault
         self._seed = f"{secret}:{len(vault.aliases)}"

@@ -22,7 +22,9 @@ class Piece:
     value_id: int | None = None
 
 
-def disguised(conversation: Conversation, message: Message, place: str, findings: Collection[str] = ()) -> list[Piece]:
+def pieces_for_officer(
+    conversation: Conversation, message: Message, place: str, findings: Collection[str] = ()
+) -> list[Piece]:
     """`findings` are the types of the personal data that a reply brought in itself."""
     return [
         _piece(conversation, text, span, place) if span else Piece(text)
@@ -51,7 +53,7 @@ def vault_reference(value_id: int) -> str:
 
 
 def real_texts(session: ChatSession, value_id: int | None) -> dict[str, str]:
-    """By reference. Only `actions.oversight.reveal` calls this."""
+    """By reference. Only `actions.reveal` calls this."""
     conversation = session.load_conversation()
     values = conversation.state.registry.values
     wanted = values.keys() if value_id is None else {value_id}
@@ -69,12 +71,12 @@ def _piece(conversation: Conversation, text: str, span: Span, place: str) -> Pie
     if reference and span.value_id is None:
         # A finding came from the provider, so it has no stand-in and gave nothing away.
         return Piece(f"[{kind.name}]", kind, span.form, reference)
-    return Piece(conversation.disguise_span(text, span), kind, span.form, reference, clear_key(span), span.value_id)
+    return Piece(conversation.stand_in_at(text, span), kind, span.form, reference, clear_key(span), span.value_id)
 
 
 def _marked(conversation: Conversation, message: Message, findings: Collection[str]) -> Message:
     """Findings are stored as counts, so they are detected again, in the few replies that have any."""
-    message, policy = conversation.mark(message), conversation.policy
+    message, policy = conversation.for_agent(message), conversation.policy
     if not findings:
         return message
     detected = detect(
