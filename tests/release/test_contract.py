@@ -1,14 +1,24 @@
 """A program written against the release keeps working. contract/*.txt lists what the release offered."""
 
 import pytest
+from django.core.management import call_command
 
-from tests.release.contract import engine_facts
+from tests.release.contract import app_facts, engine_facts
 from tests.release.contract.facts import broken, released
 
 
 @pytest.mark.parametrize("part", engine_facts.PARTS)
 def test_the_engine_offers_what_was_released(part):
     assert broken(released(part), engine_facts.PARTS[part]()) == []
+
+
+@pytest.mark.parametrize("part", app_facts.PARTS)
+def test_the_application_offers_what_was_released(part):
+    assert broken(released(part), app_facts.PARTS[part]()) == []
+
+
+def test_every_change_to_a_model_has_its_migration(db):
+    call_command("makemigrations", "--check", "--dry-run")
 
 
 @pytest.mark.parametrize(

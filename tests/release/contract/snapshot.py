@@ -3,18 +3,27 @@
 The files beside this one come from commit 1e220af. Run it only on a release, never to make a test pass.
 """
 
+import os
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from tests.release.contract import engine_facts, facts
+import django
+
+from tests.release.contract import app_facts, engine_facts, facts
+
+
+def main(checkout: Path, scratch: Path) -> None:
+    sys.dont_write_bytecode = True
+    sys.path.insert(0, str(checkout))
+    os.environ |= {"DJANGO_SETTINGS_MODULE": "camp_site.settings", "CAMP_DATA_DIR": str(scratch)}
+    django.setup()
+    if not Path(sys.modules["engine"].__file__).is_relative_to(checkout):
+        sys.exit(f"{checkout} is not a checkout of CAMP.")
+    for part, collect in (engine_facts.PARTS | app_facts.PARTS).items():
+        facts.write(part, collect())
+
 
 if __name__ == "__main__":
-    sys.dont_write_bytecode = True
-    checkout = Path(sys.argv[1]).resolve()
-    sys.path.insert(0, str(checkout))
-    import engine
-
-    if not Path(engine.__file__).is_relative_to(checkout):
-        sys.exit(f"{checkout} is not a checkout of CAMP.")
-    for part, collect in engine_facts.PARTS.items():
-        facts.write(part, collect())
+    with TemporaryDirectory() as folder:
+        main(Path(sys.argv[1]).resolve(), Path(folder))
