@@ -13,6 +13,7 @@ import requests
 
 MANAGE = [sys.executable, str(Path(__file__).parent.parent / "manage.py")]
 PASSWORD = "correct horse battery staple"
+METRICS_TOKEN = "scraper"
 
 
 def eventually(check, timeout=30):

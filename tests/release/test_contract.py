@@ -5,6 +5,7 @@ from django.core.management import call_command
 
 from tests.release.contract import app_facts, engine_facts
 from tests.release.contract.facts import broken, released
+from tests.release.contract.served_facts import served
 
 
 @pytest.mark.parametrize("part", engine_facts.PARTS)
@@ -15,6 +16,10 @@ def test_the_engine_offers_what_was_released(part):
 @pytest.mark.parametrize("part", app_facts.PARTS)
 def test_the_application_offers_what_was_released(part):
     assert broken(released(part), app_facts.PARTS[part]()) == []
+
+
+def test_a_server_has_the_released_frames_and_metrics(server, provider):
+    assert broken(released("served"), served(server, provider)) == []
 
 
 def test_every_change_to_a_model_has_its_migration(db):
