@@ -4,7 +4,7 @@ import signal
 import pytest
 
 from tests.recording_provider import RecordingProvider
-from tests.server import Server
+from tests.server import METRICS_TOKEN, Server
 from tests.services import Floor, missing_servers
 
 # A shell that runs the tests in the background ignores Ctrl-C, and the servers that they start would inherit that.
@@ -54,9 +54,9 @@ def provider_settings(running_provider):
 def server(tmp_path_factory, provider_settings, on_servers):
     folder = tmp_path_factory.mktemp("server")
     if on_servers:
-        with Floor(folder, **provider_settings) as floor:
+        with Floor(folder, CAMP_METRICS_TOKEN=METRICS_TOKEN, **provider_settings) as floor:
             floor.add("worker", "--beat")
             yield floor.web
     else:
-        with Server(folder / "data", **provider_settings) as running:
+        with Server(folder / "data", CAMP_METRICS_TOKEN=METRICS_TOKEN, **provider_settings) as running:
             yield running
