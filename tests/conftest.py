@@ -5,7 +5,7 @@ import pytest
 
 from tests.recording_provider import RecordingProvider
 from tests.server import METRICS_TOKEN, Server
-from tests.services import Floor, missing_servers
+from tests.services import Cluster, missing_servers
 
 # A shell that runs the tests in the background ignores Ctrl-C, and the servers that they start would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -54,9 +54,9 @@ def provider_settings(running_provider):
 def server(tmp_path_factory, provider_settings, on_servers):
     folder = tmp_path_factory.mktemp("server")
     if on_servers:
-        with Floor(folder, CAMP_METRICS_TOKEN=METRICS_TOKEN, **provider_settings) as floor:
-            floor.add("worker", "--beat")
-            yield floor.web
+        with Cluster(folder, CAMP_METRICS_TOKEN=METRICS_TOKEN, **provider_settings) as cluster:
+            cluster.add("worker", "--beat")
+            yield cluster.web
     else:
         with Server(folder / "data", CAMP_METRICS_TOKEN=METRICS_TOKEN, **provider_settings) as running:
             yield running

@@ -5,13 +5,14 @@ import os
 import re
 import signal
 import subprocess
-import sys
+import tempfile
 import time
 from pathlib import Path
 
 import requests
 
-MANAGE = [sys.executable, str(Path(__file__).parent.parent / "manage.py")]
+from tests.processes import MANAGE, start
+
 PASSWORD = "correct horse battery staple"
 METRICS_TOKEN = "scraper"
 
@@ -32,7 +33,13 @@ def environment(data_dir, **settings):
 
 def camp(data_dir, *arguments, **settings):
     env = environment(data_dir, **settings)
-    return subprocess.run([*MANAGE, *arguments], env=env, capture_output=True, text=True, timeout=180)
+    with tempfile.TemporaryDirectory() as folder:
+        stdout, stderr = Path(folder, "stdout"), Path(folder, "stderr")
+        process = start([*MANAGE, *arguments], env=env, stdout=stdout, stderr=stderr)
+        try:
+            return subprocess.CompletedProcess(process.args, process.wait(180), stdout.read_text(), stderr.read_text())
+        finally:
+            process.kill()
 
 
 class Visitor(requests.Session):
@@ -53,22 +60,21 @@ class Visitor(requests.Session):
 class Server:
     password = PASSWORD
 
-    def __init__(self, data_dir, command=MANAGE, **settings):
-        self.data_dir, self.command, self.settings = Path(data_dir), command, settings
+    def __init__(self, data_dir, command=MANAGE, *, fresh=False, **settings):
+        self.data_dir, self.command, self.fresh, self.settings = Path(data_dir), command, fresh, settings
         self.log_path = self.data_dir.with_name(self.data_dir.name + ".log")
         self.port = 0
         self._numbers = itertools.count(1)
         self._admin = None
 
     def __enter__(self):
-        with self.log_path.open("w") as log:
-            self.process = subprocess.Popen(
-                [*self.command, "serve", "--port", str(self.port)],
-                env=environment(self.data_dir, **self.settings),
-                cwd=self.data_dir.parent,
-                stdout=log,
-                stderr=subprocess.STDOUT,
-            )
+        self.process = start(
+            [*self.command, "serve", "--port", str(self.port)],
+            env=environment(self.data_dir, **self.settings),
+            cwd=self.data_dir.parent,
+            stdout=self.log_path,
+            fresh=self.fresh,
+        )
         try:
             self.url, port = eventually(self._address, timeout=120).groups()
             self.port = int(port)

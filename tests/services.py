@@ -12,7 +12,8 @@ from pathlib import Path
 import psycopg
 import redis
 
-from tests.server import MANAGE, Server, environment, eventually
+from tests.processes import MANAGE, start
+from tests.server import Server, environment, eventually
 
 MASTER_KEY = "a master key for tests alone"
 
@@ -102,13 +103,11 @@ class Redis(Service):
 
 
 class Worker(Service):
-    def __init__(self, log_path, env, arguments):
-        self.log_path, self._env, self._arguments = log_path, env, arguments
+    def __init__(self, log_path, env, arguments, *, fresh=False):
+        self.log_path, self._env, self._arguments, self._fresh = log_path, env, arguments, fresh
 
     def start(self):
-        with self.log_path.open("w") as log:
-            command = [*MANAGE, *self._arguments]
-            self.process = subprocess.Popen(command, env=self._env, stdout=log, stderr=subprocess.STDOUT)
+        self.process = start([*MANAGE, *self._arguments], env=self._env, stdout=self.log_path, fresh=self._fresh)
         try:
             eventually(self._is_ready, timeout=120)
         except BaseException:
@@ -125,12 +124,12 @@ class Worker(Service):
         return "is ready" in self.log_path.read_text()
 
 
-class Floor(ExitStack):
-    """PostgreSQL, Redis and a web process. `add` starts more: floor.add("worker", "--beat")."""
+class Cluster(ExitStack):
+    """PostgreSQL, Redis and a web process. `add` starts more: cluster.add("worker", "--beat")."""
 
-    def __init__(self, folder, *, durable=False, **settings):
+    def __init__(self, folder, *, durable=False, fresh=False, **settings):
         super().__init__()
-        self.folder, self.settings, self.workers = Path(folder), settings, []
+        self.folder, self.fresh, self.settings, self.workers = Path(folder), fresh, settings, []
         self.postgres, self.redis = Postgres(durable=durable), Redis()
 
     def __enter__(self):
@@ -138,7 +137,7 @@ class Floor(ExitStack):
         try:
             self.enter_context(self.postgres)
             self.enter_context(self.redis)
-            self.web = self.enter_context(Server(self.folder / "web", **self.settings))
+            self.web = self.enter_context(Server(self.folder / "web", fresh=self.fresh, **self.settings))
         except BaseException:
             self.close()
             raise
@@ -146,6 +145,7 @@ class Floor(ExitStack):
 
     def add(self, *arguments):
         name = f"worker{len(self.workers)}"
-        worker = Worker(self.folder / f"{name}.log", environment(self.folder / name, **self.settings), arguments)
+        env = environment(self.folder / name, **self.settings)
+        worker = Worker(self.folder / f"{name}.log", env, arguments, fresh=self.fresh)
         self.workers.append(self.enter_context(worker))
         return worker

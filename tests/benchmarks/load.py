@@ -17,11 +17,11 @@ from tests.benchmarks.agents import messages, seat_agents
 from tests.benchmarks.peer import stock_presidio
 from tests.recording_provider import RecordingProvider
 from tests.server import Server
-from tests.services import Floor, missing_servers
+from tests.services import Cluster, missing_servers
 
 REPLY = "Certainly, we are sorry about the parcel and will send a new one today. " * 8
 CHUNKS = 48
-AGENTS = {"embedded": 50, "floor": 200}
+AGENTS = {"embedded": 50, "cluster": 200}
 # A user may send 60 messages a minute.
 SHORTEST_PAUSE = 1.02
 PARTS = ("one", "crowd", "long", "memory")
@@ -33,15 +33,15 @@ def running(mode, provider):
     settings = {"CAMP_LLM_BASE_URL": provider.base_url, "CAMP_LLM_MODEL": "recorder"}
     with tempfile.TemporaryDirectory() as folder:
         if mode == "embedded":
-            with Server(Path(folder) / "data", **settings) as server:
+            with Server(Path(folder) / "data", fresh=True, **settings) as server:
                 yield server, [server.process]
         else:
-            with Floor(folder, durable=True, **settings) as floor:
+            with Cluster(folder, durable=True, fresh=True, **settings) as cluster:
                 workers = [
-                    floor.add("worker", "--queue", "screen", "jobs", "--beat"),
-                    floor.add("worker", "-Q", "answer"),
+                    cluster.add("worker", "--queue", "screen", "jobs", "--beat"),
+                    cluster.add("worker", "-Q", "answer"),
                 ]
-                yield floor.web, [floor.web.process, *(worker.process for worker in workers)]
+                yield cluster.web, [cluster.web.process, *(worker.process for worker in workers)]
 
 
 def stream_for(provider, seconds):
@@ -138,7 +138,7 @@ def main():
         "--modes", nargs="+", choices=AGENTS, default=["embedded"] if missing_servers() else list(AGENTS)
     )
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=["one", "crowd", "long"])
-    parser.add_argument("--agents", type=int, help="in the crowd (default: 50 embedded, 200 on the floor)")
+    parser.add_argument("--agents", type=int, help="in the crowd (default: 50 embedded, 200 on the cluster)")
     options = parser.parse_args()
     random.seed(0)
     analyze, peer = stock_presidio()

@@ -20,7 +20,7 @@ def only_line(result):
 
 
 def test_the_first_start_sets_up_and_a_reply_cut_by_ctrl_c_resumes_at_the_next(tmp_path, provider, provider_settings):
-    server = Server(tmp_path / "data", CAMP_ADMIN_PASSWORD="", **provider_settings)
+    server = Server(tmp_path / "data", fresh=True, CAMP_ADMIN_PASSWORD="", **provider_settings)
     provider.reply = lambda messages: "We are sorry for the delay. " * 10
     provider.pause_after(5)
     with server:
@@ -37,6 +37,7 @@ def test_the_first_start_sets_up_and_a_reply_cut_by_ctrl_c_resumes_at_the_next(t
     assert {stat.S_IMODE(file.stat().st_mode) for file in server.data_dir.iterdir()} == {0o600}
 
     provider.resume()
+    server.fresh = False
     with server, ChatSocket(admin, chat.session_id) as chat:
         assert chat.finished(sent)["status"] == "done"
     assert "Password" not in server.log_path.read_text()

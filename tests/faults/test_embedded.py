@@ -13,7 +13,11 @@ from tests.server import Server
 @pytest.fixture(scope="module")
 def web(tmp_path_factory, provider_settings):
     command = [sys.executable, "-m", "tests.faults.camp_with_fragile_detector"]
-    settings = provider_settings | {"CAMP_LLM_TIMEOUT": "3", "PYTHONPATH": str(Path(__file__).parents[2])}
+    settings = provider_settings | {
+        "CAMP_LLM_TIMEOUT": "3",
+        "CAMP_LEASE_SECONDS": "8",
+        "PYTHONPATH": str(Path(__file__).parents[2]),
+    }
     with Server(tmp_path_factory.mktemp("embedded") / "data", command, **settings) as server:
         yield server
 

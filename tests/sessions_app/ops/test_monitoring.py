@@ -9,7 +9,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from sessions_app.models import Turn
 from tests.server import eventually
-from tests.services import Floor, missing_servers
+from tests.services import Cluster, missing_servers
 
 TOKEN = {"Authorization": "Bearer scraper"}
 WORKERS = ["screen_workers", "answer_workers", "jobs_workers", "detector"]
@@ -49,25 +49,25 @@ def test_metrics_hold_counts_types_and_timings(client, settings, say):
 
 @pytest.mark.skipif(missing_servers() and not os.environ.get("CI"), reason="PostgreSQL or Redis is not installed")
 def test_readiness_names_what_is_down(tmp_path, provider_settings):
-    with Floor(tmp_path, CAMP_METRICS_TOKEN="scraper", **provider_settings) as floor:
+    with Cluster(tmp_path, CAMP_METRICS_TOKEN="scraper", **provider_settings) as cluster:
 
         def get(path):
             # Shorter than the ten seconds for which the pool waits for a database.
-            return requests.get(floor.web.url + path, headers=TOKEN, timeout=8)
+            return requests.get(cluster.web.url + path, headers=TOKEN, timeout=8)
 
         assert (get("/readyz").status_code, get("/readyz").json()["down"]) == (503, WORKERS)
-        floor.add("worker")
+        cluster.add("worker")
         eventually(lambda: get("/readyz").status_code == 200)
         assert samples(get("/metrics").text)["camp_unfinished_turns", "waiting"] == 0
 
-        floor.redis.process.send_signal(signal.SIGSTOP)
+        cluster.redis.process.send_signal(signal.SIGSTOP)
         assert get("/readyz").json()["down"] == ["broker", *WORKERS]
-        floor.redis.process.send_signal(signal.SIGCONT)
+        cluster.redis.process.send_signal(signal.SIGCONT)
         eventually(lambda: get("/readyz").status_code == 200)
 
-        floor.postgres.stop()
+        cluster.postgres.stop()
         assert get("/readyz").json() == {"ready": False, "down": ["database"]}
         assert samples(get("/metrics").text)["camp_up", "database"] == 0
         assert get("/healthz").status_code == 200
-        floor.postgres.start()
+        cluster.postgres.start()
         eventually(lambda: get("/readyz").status_code == 200)

@@ -1,4 +1,4 @@
-"""Faults on PostgreSQL and Redis. The tests share one floor, and each leaves it working."""
+"""Faults on PostgreSQL and Redis. The tests share one cluster, and each leaves it working."""
 
 import re
 import signal
@@ -16,21 +16,21 @@ from websockets.exceptions import ConnectionClosed
 from tests.chat_socket import ChatSocket
 from tests.faults.page import RESUME_SECONDS, SSN
 from tests.server import Visitor, eventually
-from tests.services import Floor
+from tests.services import Cluster
 
 TRY_AGAIN_LATER = 1013
 
 
 @pytest.fixture(scope="module")
-def floor(servers_installed, tmp_path_factory, provider_settings):
-    with Floor(tmp_path_factory.mktemp("floor"), **provider_settings) as floor:
-        floor.worker = floor.add("worker", "--beat")
-        yield floor
+def cluster(servers_installed, tmp_path_factory, provider_settings):
+    with Cluster(tmp_path_factory.mktemp("cluster"), **provider_settings) as cluster:
+        cluster.worker = cluster.add("worker", "--beat")
+        yield cluster
 
 
 @pytest.fixture(scope="module")
-def web(floor):
-    return floor.web
+def web(cluster):
+    return cluster.web
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -41,16 +41,16 @@ def idle(web):
 
 
 @contextmanager
-def locked(floor, page):
+def locked(cluster, page):
     """Hold a session's row, which stops its screening just before the commit."""
-    with floor.postgres.connect() as database, database.transaction():
+    with cluster.postgres.connect() as database, database.transaction():
         database.execute("SELECT 1 FROM sessions_app_chatsession WHERE id = %s FOR UPDATE", [page.session_id])
         yield
 
 
-def wait_for_blocked_screenings(floor, count):
+def wait_for_blocked_screenings(cluster, count):
     query = "SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock'"
-    with floor.postgres.connect() as database:
+    with cluster.postgres.connect() as database:
         eventually(lambda: database.execute(query).fetchone()[0] >= count)
 
 
@@ -76,13 +76,13 @@ def with_base64_opened(data):
     return data + b"".join(with_base64_opened(b64decode(run)) for run in runs)
 
 
-def test_redis_carries_no_readable_text(floor, open_page, provider):
+def test_redis_carries_no_readable_text(cluster, open_page, provider):
     page, provider.delay = open_page(), 0.05
-    with socket.create_connection(("127.0.0.1", floor.redis.port), timeout=30) as monitor:
+    with socket.create_connection(("127.0.0.1", cluster.redis.port), timeout=30) as monitor:
         monitor.sendall(b"MONITOR\r\n")
         seen = monitor.recv(5)
         page.say("The marmalade is late")
-        floor.redis.client.echo("the end")
+        cluster.redis.client.echo("the end")
         while b"the end" not in seen:
             seen += monitor.recv(65536)
 
@@ -92,17 +92,17 @@ def test_redis_carries_no_readable_text(floor, open_page, provider):
     assert [text for text in ("marmalade", SSN, "You said") if text.encode() in readable] == []
 
 
-def test_tasks_delivered_twice_make_one_turn_and_one_request(floor, open_page, provider):
+def test_tasks_delivered_twice_make_one_turn_and_one_request(cluster, open_page, provider):
     page = open_page()
-    with locked(floor, page):
+    with locked(cluster, page):
         client_id = page.type("Hello")
         page.chat.submit(page.typed[client_id], client_id)
-        wait_for_blocked_screenings(floor, 2)
+        wait_for_blocked_screenings(cluster, 2)
         provider.pause_after(1)
     assert provider.paused.wait(30)
-    with Celery(broker=floor.redis.url, set_as_current=False) as sender:
+    with Celery(broker=cluster.redis.url, set_as_current=False) as sender:
         sender.send_task("camp.answer", [page.session_id], queue="answer")
-    eventually(lambda: not floor.redis.client.llen("answer"))
+    eventually(lambda: not cluster.redis.client.llen("answer"))
     time.sleep(0.5)
     provider.resume()
 
@@ -110,22 +110,22 @@ def test_tasks_delivered_twice_make_one_turn_and_one_request(floor, open_page, p
     assert len(provider.requests) == 1
 
 
-def test_two_tabs_screened_at_once_each_get_a_turn(floor, open_page):
+def test_two_tabs_screened_at_once_each_get_a_turn(cluster, open_page):
     page = open_page()
-    with ChatSocket(page.visitor, page.session_id) as other, locked(floor, page):
+    with ChatSocket(page.visitor, page.session_id) as other, locked(cluster, page):
         page.type("From one tab")
-        wait_for_blocked_screenings(floor, 1)
+        wait_for_blocked_screenings(cluster, 1)
         page.chat, first_tab = other, page.chat
         page.type("From another")
         page.chat = first_tab
-        wait_for_blocked_screenings(floor, 2)
+        wait_for_blocked_screenings(cluster, 2)
 
     assert page.settle()["status"] == "done"
 
 
-def test_nothing_is_sent_while_the_ledger_refuses_rows(floor, open_page, provider):
+def test_nothing_is_sent_while_the_ledger_refuses_rows(cluster, open_page, provider):
     page = open_page()
-    with floor.postgres.connect() as database:
+    with cluster.postgres.connect() as database:
         database.execute("ALTER TABLE sessions_app_rendering ADD CONSTRAINT broken CHECK (false) NOT VALID")
         try:
             assert page.say("Hello")["status"] == "failed"
@@ -135,35 +135,35 @@ def test_nothing_is_sent_while_the_ledger_refuses_rows(floor, open_page, provide
     assert provider.requests == page.ledger(0) == []
 
 
-def test_a_killed_workers_screening_and_reply_resume_though_redis_is_flushed_too(floor, open_page, provider):
+def test_a_killed_workers_screening_and_reply_resume_though_redis_is_flushed_too(cluster, open_page, provider):
     replying, screening, queued = open_page(), open_page(), open_page()
     hold_in_mid_reply(replying, provider)
-    with locked(floor, screening):
+    with locked(cluster, screening):
         screening.type("Being screened")
-        wait_for_blocked_screenings(floor, 1)
-        floor.worker.stop()
+        wait_for_blocked_screenings(cluster, 1)
+        cluster.worker.stop()
     queued.type("In the queue")
-    eventually(lambda: floor.redis.client.llen("screen"))
-    floor.redis.client.flushall()
+    eventually(lambda: cluster.redis.client.llen("screen"))
+    cluster.redis.client.flushall()
     provider.resume()
-    floor.worker.start()
+    cluster.worker.start()
 
     deadline = time.monotonic() + RESUME_SECONDS
     turns = [page.settle(deadline) for page in (screening, queued, replying)]
     assert [(turn["status"], turn["requests"]) for turn in turns] == [("done", 1), ("done", 1), ("done", 2)]
 
 
-def test_a_worker_that_freezes_holding_a_lock_is_replaced_and_changes_nothing_on_waking(floor, open_page, provider):
-    replying, screening, stale = open_page(), open_page(), floor.worker
+def test_a_worker_that_freezes_holding_a_lock_is_replaced_and_changes_nothing_on_waking(cluster, open_page, provider):
+    replying, screening, stale = open_page(), open_page(), cluster.worker
     answer, provider.reply = provider.reply, lambda messages: "An answer from the stale worker"
     hold_in_mid_reply(replying, provider)
     provider.reply = answer
-    with locked(floor, screening):
+    with locked(cluster, screening):
         screening.type("Being screened")
-        wait_for_blocked_screenings(floor, 1)
+        wait_for_blocked_screenings(cluster, 1)
         stale.process.send_signal(signal.SIGSTOP)
     provider.resume()
-    floor.worker = floor.add("worker", "--beat")
+    cluster.worker = cluster.add("worker", "--beat")
 
     deadline = time.monotonic() + RESUME_SECONDS
     assert [page.settle(deadline)["status"] for page in (screening, replying)] == ["done", "done"]
@@ -176,44 +176,44 @@ def test_a_worker_that_freezes_holding_a_lock_is_replaced_and_changes_nothing_on
     assert (replying.stored_turns(), screening.stored_turns()) == before
 
 
-def test_redis_restarting_loses_nothing_and_open_sockets_hear_again(floor, open_page, provider):
+def test_redis_restarting_loses_nothing_and_open_sockets_hear_again(cluster, open_page, provider):
     replying, sending, bystander = open_page(), open_page(), open_page()
     hold_in_mid_reply(replying, provider)
-    floor.redis.stop()
+    cluster.redis.stop()
     try:
         provider.resume()
         sending.type("While it is down")
         assert_told_to_come_back(sending)
         time.sleep(2)
     finally:
-        floor.redis.start()
+        cluster.redis.start()
 
     assert [page.settle()["status"] for page in (sending, replying)] == ["done", "done"]
     assert_events_arrive(bystander)
 
 
-def test_postgresql_restarting_loses_nothing_and_open_sockets_work_again(floor, open_page, provider):
+def test_postgresql_restarting_loses_nothing_and_open_sockets_work_again(cluster, open_page, provider):
     replying, sending, bystander = open_page(), open_page(), open_page()
     hold_in_mid_reply(replying, provider)
-    floor.postgres.stop()
+    cluster.postgres.stop()
     try:
         provider.resume()
         sending.type("While it is down")
         assert_told_to_come_back(sending)
     finally:
-        floor.postgres.start()
+        cluster.postgres.start()
 
     assert sending.settle()["status"] == "done"
     replying.settle()
     assert_events_arrive(bystander)
 
 
-def test_a_pool_full_of_dead_connections_serves_the_next_query(floor, django_db_blocker):
-    settings = dj_database_url.parse(floor.postgres.url, engine="camp_site.postgresql")
+def test_a_pool_full_of_dead_connections_serves_the_next_query(cluster, django_db_blocker):
+    settings = dj_database_url.parse(cluster.postgres.url, engine="camp_site.postgresql")
     settings["OPTIONS"] = {"application_name": "doomed", "pool": {"min_size": 10, "timeout": 10}}
     pooled = ConnectionHandler({"default": {}, "doomed": settings})["doomed"]
     pooled.pool.open(wait=True)
-    with floor.postgres.connect() as database:
+    with cluster.postgres.connect() as database:
         database.execute(
             "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE application_name = 'doomed'"
         )
