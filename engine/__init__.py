@@ -17,6 +17,7 @@ from engine.policies import files as policy_file
 from engine.policies import policy
 from engine.policies.files import dump_policy, parse_policy
 from engine.policies.policy import DEFAULT_REDACTION, SHIPPED_POLICIES, Policy
+from engine.policies.presets import DEFAULT_PRESET, PRESETS
 from engine.prompt import LastCheckFailed, ProtectedPrompt
 from engine.risk.graph import Graph
 from engine.risk.registry import Value
@@ -26,14 +27,17 @@ from engine.risk.triggers import TriggerReason
 from engine.session import CAMPSession
 from engine.values import decision, entities, messages, normalise
 from engine.values.decision import Decision, decide
-from engine.values.entities import ALWAYS_BLOCKED, ENTITY_TYPES, EntityType, Treatment, entity_type
+from engine.values.entities import ALWAYS_BLOCKED, ENTITY_TYPES, GRAINS, EntityType, Treatment, entity_type, subject_of
 from engine.values.messages import Form, Message, Role, Span
 
 __all__ = [
     "ALWAYS_BLOCKED",
+    "DEFAULT_PRESET",
     "DEFAULT_REDACTION",
     "ENTITY_TYPES",
+    "GRAINS",
     "HIDDEN_TERM",
+    "PRESETS",
     "SHIPPED_POLICIES",
     "Band",
     "CAMPMasker",
@@ -64,6 +68,7 @@ __all__ = [
     "entity_type",
     "parse_policy",
     "shares",
+    "subject_of",
     "types_to_hide_as",
 ]
 

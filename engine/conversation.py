@@ -58,7 +58,11 @@ class Conversation:
                 state.trigger_turn = turn_index if state.triggered else None
 
             # 4. Decide
-            decision = decide(holds_blocked_value=bool(types & policy.blocked_types), triggered=state.triggered)
+            decision = decide(
+                holds_blocked_value=bool(types & policy.blocked_types),
+                triggered=state.triggered,
+                hidden_early=Rewriter(policy, state).hides_early(found.message),
+            )
         return Screening(
             found.message,
             found.entities,
@@ -93,6 +97,14 @@ class Conversation:
         """Treat a detection, written as `text`, as not personal. The score that it added stays."""
         with self.state.transaction() as state:
             corrections.lift(self.policy, state, value_id, text)
+
+    def share(self, value_id: int) -> None:
+        """Send this one value in clear from now on, in the history too. `hide` takes it back."""
+        with self.state.transaction() as state:
+            corrections.share(self.policy, state, value_id)
+
+    def why_not_share(self, value_id: int) -> str | None:
+        return corrections.why_not_share(self.policy, self.state, value_id)
 
     def trigger(self, turn_index: int) -> None:
         """Start protection by hand, after that turn."""

@@ -1,8 +1,10 @@
-"""What a person may overrule: a value that detection missed, and a detection that is wrong."""
+"""What a person may overrule: a value that detection missed, a detection that is wrong, and a value that must go."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
+from engine.detection.grains import split_by_grain
 from engine.extraction import enter_value, retire_values
 from engine.masking.pairs import Kind
 from engine.masking.phrases import Terms
@@ -12,6 +14,7 @@ from engine.masking.stand_ins import StandInSource
 from engine.masking.state import SessionState
 from engine.masking.tokens import key_of
 from engine.policies.policy import Policy
+from engine.risk.registry import Value
 from engine.values.entities import ENTITY_TYPES, Entity
 from engine.values.messages import Form, Message
 
@@ -48,18 +51,47 @@ def hide(policy: Policy, state: SessionState, text: str, kind: str, history: Seq
     if rewriter.uses_pseudonym(kind) and _SHORT_NUMBER.fullmatch(key_of(text)):
         # In a reply, a made-up short number would pass for any number. A placeholder can be restored.
         kind = HIDDEN_TERM
-    value_id = enter_value(rewriter, source, text, Entity(kind, 0, len(text), 1.0))
-    # A surname that came before its full name is a value of its own.
-    parts = {
-        alias.real_key
-        for alias in state.vault.aliases
-        if alias.value_id == value_id and alias.kind != Kind.RESTORE_ONLY
-    }
-    values = state.registry.values.values()
-    earlier = {item.value: item.value_id for item in values if item.entity_type == kind and key_of(item.value) in parts}
+    whole = Entity(kind, 0, len(text), 1.0)
+    first, *others = split_by_grain(text, whole)
+    value_id = enter_value(rewriter, source, text, whole if others else replace(whole, grain=first.grain))
+    earlier = {item.value: item.value_id for item in _parts_of(state, value_id)}
     state.hidden_by_hand = {**_without(state.hidden_by_hand, text), **earlier, text: value_id}
     state.lifted = _without(state.lifted, text)
+    state.shared -= {value_id, *earlier.values()}
     return value_id
+
+
+def _parts_of(state: SessionState, value_id: int) -> list[Value]:
+    """The value, and its parts that are values of their own, as a surname that came before its full name is."""
+    aliases = (alias for alias in state.vault.aliases if alias.value_id == value_id)
+    parts = {alias.real_key for alias in aliases if alias.kind != Kind.RESTORE_ONLY}
+    kind, values = state.registry.values[value_id].entity_type, state.registry.values.values()
+    return [item for item in values if item.entity_type == kind and key_of(item.value) in parts]
+
+
+def why_not_share(policy: Policy, state: SessionState, value_id: int) -> str | None:
+    """In words for the person who would ask. None if the value may be shared."""
+    value = state.registry.values.get(value_id)
+    if not policy.allow_sharing:
+        return "This session's policy does not let agents share a value."
+    if value is None:
+        return "That is not a value of this session. A blocked value is never shared."
+    if value.entity_type in policy.blocked_types:
+        return "This policy blocks that type, so it cannot be shared."
+    rewriter = Rewriter(policy, state)
+    if rewriter.is_always_hidden(value_id, value.value):
+        return "This policy always hides that term, so it cannot be shared."
+    own = {item.value_id for item in _parts_of(state, value_id)}
+    if Terms([term for term, known in state.hidden_by_hand.items() if known not in own]).find(value.value):
+        return "This overlaps other text that you hid by hand, so it stays hidden."
+    return None
+
+
+def share(policy: Policy, state: SessionState, value_id: int) -> None:
+    if reason := why_not_share(policy, state, value_id):
+        raise CannotCorrect(reason)
+    state.shared |= {value_id, *(item.value_id for item in _parts_of(state, value_id) if item.superseded)}
+    state.hidden_by_hand = {term: known for term, known in state.hidden_by_hand.items() if known not in state.shared}
 
 
 def block(state: SessionState, text: str, kind: str) -> None:

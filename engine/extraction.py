@@ -1,19 +1,22 @@
 """The first step: find a message's values, new and known, and enter them in the session's state."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from engine.detection import detect
+from engine.detection.grains import split_by_grain
 from engine.masking.fingerprints import Fingerprints
+from engine.masking.hints import hint_for
 from engine.masking.pairs import Alias, Kind
 from engine.masking.rewriter import HIDDEN_TERM, Rewriter
 from engine.masking.spans import Cover, merged, rewrite
-from engine.masking.stand_ins import StandInSource, stand_ins_for
+from engine.masking.stand_ins import StandInSource, can_be_made_up, stand_ins_for
 from engine.masking.state import SessionState
 from engine.masking.tokens import TITLE, key_of, tokenise
 from engine.policies.policy import Policy
-from engine.values.entities import Entity, Treatment
+from engine.values.entities import Entity, subject_of
 from engine.values.messages import Form, Message, Role, Span
 
 _LEADING_TITLE = re.compile(rf"(?:{TITLE})\b\.?\s+(?=\w)", re.IGNORECASE)
@@ -39,9 +42,12 @@ def extract(policy: Policy, state: SessionState, text: str, turn: int | None, pr
     if any(learnt):
         _forget_blocked_values(rewriter)
 
+    split = [
+        [entity] if entity.entity_type in policy.blocked_types else split_by_grain(text, entity) for entity in detected
+    ]
     recalled = [*_repeated_codes(state, text, blocked), *_recall(rewriter, text)]
-    entities = merged([*detected, *recalled], lambda entity: _strictness(policy, entity))
-    spans = _register(rewriter, text, entities, previous)
+    entities = merged([*chain.from_iterable(split), *recalled], lambda entity: _strictness(policy, entity))
+    spans = _register(rewriter, text, entities, previous, {part.start for parts in split for part in parts[1:]})
     # A value that is new in this message may recur in it where the detector saw nothing.
     typed = rewriter.find_values(Message(Role.USER, text, spans))
     for span in typed.spans:
@@ -49,13 +55,20 @@ def extract(policy: Policy, state: SessionState, text: str, turn: int | None, pr
             state.registry.mention(span.value_id, turn, span.start, span.end)
 
     scores = {entity.start: entity.score for entity in entities}
-    found = tuple(Entity(span.entity_type, span.start, span.end, scores.get(span.start, 1.0)) for span in typed.spans)
+    found = tuple(_as_entity(state, span, scores.get(span.start, 1.0)) for span in typed.spans)
     return Extraction(rewrite(typed, lambda piece, span: _redacted(policy, piece, span)), found, any(learnt))
 
 
+def _as_entity(state: SessionState, span: Span, score: float = 1.0) -> Entity:
+    value = state.registry.values.get(span.value_id or 0)
+    return Entity(span.entity_type, span.start, span.end, score, value.grain if value else "")
+
+
 def _strictness(policy: Policy, entity: Entity) -> int:
-    """Where findings overlap, the strictest treatment wins."""
-    return {Treatment.BLOCK: 2, Treatment.KEEP: 0}.get(policy.treatment(entity.entity_type), 1)
+    """Where findings overlap, the strictest rule wins: blocked, hidden at once, hidden once triggered, kept."""
+    subject = subject_of(entity.entity_type, entity.grain)
+    is_blocked = entity.entity_type in policy.blocked_types
+    return is_blocked + policy.hides(subject, triggered=False) + policy.hides(subject, triggered=True)
 
 
 def _detect(rewriter: Rewriter, text: str, previous: Sequence[str]) -> Iterator[Entity]:
@@ -116,20 +129,24 @@ def _repeated_codes(state: SessionState, text: str, blocked: Iterable[Entity]) -
 def _recall(rewriter: Rewriter, text: str) -> Iterator[Entity]:
     """What the session or its policy already knows to look for."""
     yield from rewriter.blocked_repeats(text)
-    yield from (Entity(span.entity_type, span.start, span.end, 1.0) for span in rewriter.known_values(text))
+    yield from (_as_entity(rewriter.state, span) for span in rewriter.known_values(text))
     yield from (Entity(HIDDEN_TERM, start, end, 1.0) for start, end in rewriter.always_hidden.find(text))
 
     # Text that equals a stand-in needs a stand-in of its own, or the reply would mix the two up.
     def is_sent(alias: Alias) -> bool:
-        return alias.kind != Kind.PLACEHOLDER and rewriter.uses_pseudonym(alias.entity_type)
+        return alias.kind != Kind.PLACEHOLDER and rewriter.uses_pseudonym(alias.entity_type, alias.value_id)
 
     for start, end, alias in rewriter.state.vault.find_stand_ins(text, is_sent):
         if not rewriter.never_hidden.equals(text[start:end]):
-            yield Entity(alias.entity_type, start, end, 1.0)
+            yield _as_entity(rewriter.state, Span(start, end, alias.entity_type, value_id=alias.value_id))
 
 
-def _register(rewriter: Rewriter, text: str, entities: Sequence[Entity], previous: Sequence[str]) -> tuple[Span, ...]:
+def _register(
+    rewriter: Rewriter, text: str, entities: Sequence[Entity], previous: Sequence[str], later_parts: Set[int]
+) -> tuple[Span, ...]:
+    """`later_parts` are where the second and later parts of a place start. The place counts once."""
     state = rewriter.state
+    known = set(state.registry.values)
     source = StandInSource(state.secret, state.vault, nearby=(text, *previous))
     spans = []
     # Full names go first, since short names, e-mail addresses and usernames follow their owner's stand-in.
@@ -142,6 +159,9 @@ def _register(rewriter: Rewriter, text: str, entities: Sequence[Entity], previou
                     entity.start, entity.end, entity.entity_type, Form.REAL, enter_value(rewriter, source, text, entity)
                 )
             )
+    counted = known | {span.value_id for span in spans if span.start not in later_parts}
+    for value_id in {span.value_id for span in spans if span.value_id and span.value_id not in counted}:
+        state.registry.supersede(value_id)
     return tuple(sorted(spans, key=lambda span: span.start))
 
 
@@ -149,17 +169,28 @@ def enter_value(rewriter: Rewriter, source: StandInSource, text: str, entity: En
     state, kind, value = rewriter.state, entity.entity_type, text[entity.start : entity.end]
     alias = state.vault.alias_of(value, kind)
     # A placeholder comes back as the whole value, so "diabetes" cannot share one with "type 2 diabetes".
-    if alias and (rewriter.uses_pseudonym(kind) or state.vault.is_whole(alias)):
+    if alias and (state.vault.is_whole(alias) or _can_be_part(rewriter, entity, alias)):
         state.vault.add_spelling(alias, value)
         return alias.value_id
     if kind == "PERSON":
         _supersede_short_names(state, value)
-    value_id = state.registry.add(kind, value, entity.start, entity.end)
+    value_id = state.registry.add(
+        entity, value, hint=hint_for(text, entity), placeholder_only=not can_be_made_up(entity)
+    )
     before = text[max(entity.start - 12, 0) : entity.start]
     state.vault.add(value_id, kind, stand_ins_for(source, kind, value, before))
     if alias:
         state.registry.supersede(value_id)
     return value_id
+
+
+def _can_be_part(rewriter: Rewriter, entity: Entity, alias: Alias) -> bool:
+    """A part is treated as its whole is, so the small firm "Wells" is no part of the well-known "Wells Fargo"."""
+    whole = rewriter.state.registry.values[alias.value_id]
+    as_whole = _strictness(rewriter.policy, replace(entity, grain=whole.grain))
+    return rewriter.uses_pseudonym(whole.entity_type, whole.value_id) and as_whole >= _strictness(
+        rewriter.policy, entity
+    )
 
 
 def _supersede_short_names(state: SessionState, name: str) -> None:

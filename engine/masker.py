@@ -31,12 +31,18 @@ class TurnResult:
     entities: list[Entity]
     message: Message = field(repr=False)
     _protect_history: Callable[[], ProtectedPrompt] = field(repr=False, compare=False)
+    _hides_early: bool = field(default=False, repr=False, compare=False)
 
     @cached_property
     def rewritten_history(self) -> list[str] | None:
-        """The user messages up to this turn, as the model may have them. None until triggered."""
+        """The user messages up to this turn, as the model may have them.
+
+        None until triggered, unless the policy hides values from the first message.
+        """
+        if not (self.triggered or self._hides_early):
+            return None
         # Rendered on first use, so that a turn costs the same however long the session is.
-        return [message.text for message in self._protect_history().messages[1:]] if self.triggered else None
+        return [message.text for message in self._protect_history().messages[1:]]
 
 
 class CAMPMasker:
@@ -89,6 +95,7 @@ class CAMPMasker:
             list(screening.entities),
             screening.message,
             partial(as_of_now.protect, tuple(self._turns)),
+            bool(conversation.policy.from_first_message),
         )
 
     def screen(self, text: str, turn_index: int, previous: Sequence[str] = ()) -> Screening:

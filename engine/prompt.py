@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 
 from engine.masking.last_check import find_leak
 from engine.masking.rewriter import Rewriter
-from engine.policies.policy import DEFAULT_SYSTEM_PROMPT
+from engine.policies.presets import PRESETS
 from engine.values.messages import Message, Role
 
 Fits = Callable[[Sequence[Message]], int]
 
 _CHECKED = object()
+_BUILT_IN_PROMPTS = {policy.system_prompt for policy in PRESETS.values()}
 
 
 class LastCheckFailed(Exception):
@@ -54,8 +55,8 @@ class ProtectedPrompt:
 
 def protect(rewriter: Rewriter, history: Sequence[Message], fits: Fits | None) -> ProtectedPrompt:
     system = Message(Role.SYSTEM, rewriter.policy.system_prompt)
-    # The default is the same in every session, so a word that it shares with a value gives nothing away.
-    if system.text != DEFAULT_SYSTEM_PROMPT:
+    # A preset's is the same in every session, so a word that it shares with a value gives nothing away.
+    if system.text not in _BUILT_IN_PROMPTS:
         system = rewriter.for_model(system)
         check(rewriter, system, None)
     rendered = [rewriter.for_model(message) for message in history]

@@ -36,8 +36,9 @@ class ReplyReader:
         self._released = 0
         self._edits: list[_Edit] = []
         self._closed = False
-        self._hides_values = rewriter.state.triggered or bool(
-            rewriter.policy.always_hidden or rewriter.state.hidden_by_hand
+        policy, state = rewriter.policy, rewriter.state
+        self._hides_values = any(
+            (state.triggered, policy.from_first_message, policy.always_hidden, state.hidden_by_hand, state.shared)
         )
 
     def feed(self, chunk: str) -> str:
@@ -132,8 +133,11 @@ class ReplyReader:
 
     def _could_have_seen(self, alias: Alias) -> bool:
         rewriter = self._rewriter
-        in_use = rewriter.uses_pseudonym(alias.entity_type) != (alias.kind == Kind.PLACEHOLDER)
-        return in_use and alias.entity_type not in rewriter.policy.blocked_types and rewriter.hides_alias(alias)
+        in_use = rewriter.uses_pseudonym(alias.entity_type, alias.value_id) != (alias.kind == Kind.PLACEHOLDER)
+        if not in_use or alias.entity_type in rewriter.policy.blocked_types:
+            return False
+        # A value that is shared now went as its stand-in before.
+        return rewriter.hides_alias(alias) or rewriter.is_shared(alias.value_id)
 
     def _find_edits(self, text: str, offset: int, also_blocked: Iterable[Entity] = ()) -> list[_Edit]:
         rewriter = self._rewriter

@@ -9,7 +9,8 @@ from engine.masking.spans import Cover, gaps, merged, rewrite
 from engine.masking.state import SessionState
 from engine.masking.tokens import key_of
 from engine.policies.policy import DEFAULT_REDACTION, Policy
-from engine.values.entities import ALWAYS_BLOCKED, Entity, Treatment, entity_type
+from engine.risk.registry import Value
+from engine.values.entities import ALWAYS_BLOCKED, Entity, Treatment, entity_type, subject_of
 from engine.values.messages import Form, Message, Span
 
 # The type of a policy's always-hidden term that the detector has no type for.
@@ -34,15 +35,33 @@ class Rewriter:
             return True
         if self.is_hidden_by_hand(value_id, text):
             return True
-        if self.never_hidden.equals(text):
+        if self.is_shared(value_id) or self.never_hidden.equals(text):
             return False
-        return self.state.triggered and self.policy.treatment(kind) is not Treatment.KEEP
+        return self.policy.hides(self.subject(kind, value_id), triggered=self.state.triggered)
+
+    def hides_early(self, message: Message) -> bool:
+        """Whether the message holds a value that is hidden because its type is, from the first message."""
+        return bool(self.policy.from_first_message) and any(
+            self.policy.hides(self.subject(span.entity_type, span.value_id), triggered=False)
+            and self.hides(span.entity_type, span.value_id, piece)
+            for piece, span in message.pieces()
+            if span and span.form is Form.REAL
+        )
+
+    def is_shared(self, value_id: int | None) -> bool:
+        return bool(self.policy.allow_sharing) and value_id in self.state.shared
+
+    def subject(self, kind: str, value_id: int | None) -> str:
+        value = self.state.registry.values.get(value_id or 0)
+        return subject_of(kind, value.grain if value and value.entity_type == kind else "")
 
     def hides_alias(self, alias: Alias) -> bool:
         return self.hides(alias.entity_type, alias.value_id, alias.real)
 
-    def uses_pseudonym(self, kind: str) -> bool:
-        treatment = self.policy.treatment(kind)
+    def uses_pseudonym(self, kind: str, value_id: int | None = None) -> bool:
+        if (value := self.state.registry.values.get(value_id or 0)) and value.placeholder_only:
+            return False
+        treatment = self.policy.treatment(self.subject(kind, value_id))
         # A kept type still needs a stand-in for audit views, and gets its usual one.
         return (entity_type(kind).treatment if treatment is Treatment.KEEP else treatment) is Treatment.PSEUDONYM
 
@@ -189,5 +208,19 @@ class Rewriter:
         kind, value_id, vault = span.entity_type, span.value_id, self.state.vault
         if kind in self.policy.blocked_types or value_id is None or value_id not in self.state.registry.values:
             return self.policy.redaction(kind), replace(span, form=Form.REDACTED, value_id=None)
-        stand_in = vault.pseudonym(value_id, piece) if self.uses_pseudonym(kind) else vault.placeholder(value_id)
+        if self.uses_pseudonym(kind, value_id):
+            stand_in = vault.pseudonym(value_id, piece)
+        else:
+            stand_in = vault.placeholder(value_id, self._hint(self.state.registry.values[value_id]))
         return stand_in, Span(span.start, span.end, kind, Form.STAND_IN, value_id)
+
+    def _hint(self, value: Value) -> str:
+        """The value's coarse fact, if it is generalised and the fact gives away nothing that is hidden."""
+        policy, hint = self.policy, value.hint
+        if not hint or policy.treatment(value.subject) is not Treatment.GENERALISE:
+            return ""
+        if value.entity_type == "LOCATION" and policy.treatment("LOCATION.region") is not Treatment.KEEP:
+            return ""
+        others = (span for span in self.known_values(hint) if span.value_id != value.value_id)
+        gives_away = any(self.hides(span.entity_type, span.value_id, hint[span.start : span.end]) for span in others)
+        return "" if gives_away or self.always_hidden.find(hint) or self.hidden_by_hand.find(hint) else hint

@@ -39,7 +39,7 @@ def merged(entities: Iterable[Entity], rank: Callable[[Entity], int] = lambda en
             ends.append(entity.end)
     winners = (max(group, key=lambda entity: (rank(entity), entity.end - entity.start)) for group in groups)
     return [
-        Entity(winner.entity_type, group[0].start, end, winner.score)
+        Entity(winner.entity_type, group[0].start, end, winner.score, winner.grain)
         for winner, group, end in zip(winners, groups, ends, strict=True)
     ]
 

@@ -30,6 +30,8 @@ class SessionState:
     # Corrections, from the text as it was written to its value's id. Each is replaced whole, never changed.
     hidden_by_hand: dict[str, int] = field(default_factory=dict)
     lifted: dict[str, int] = field(default_factory=dict)
+    # The ids of the values that a person chose to send in clear.
+    shared: frozenset[int] = frozenset()
 
     @property
     def band(self) -> Band:
@@ -73,6 +75,7 @@ class SessionState:
             "trigger_reason": self.trigger_reason.value if self.trigger_reason else None,
             "hidden_by_hand": dict(self.hidden_by_hand),
             "lifted": dict(self.lifted),
+            "shared": sorted(self.shared),
         }
 
     @classmethod
@@ -90,6 +93,7 @@ class SessionState:
             TriggerReason(data["trigger_reason"]) if data["trigger_reason"] else None,
             dict(data.get("hidden_by_hand", {})),
             dict(data.get("lifted", {})),
+            frozenset(data.get("shared", ())),
         )
 
     def __repr__(self) -> str:

@@ -12,7 +12,10 @@ from engine.masking.shapes import in_same_style, is_same_value
 from engine.masking.tokens import affixes, key_of, words_of
 
 _OPENING_BRACKET = re.compile(r"\\?\[\Z")
-_CLOSING_BRACKET = re.compile(r"\\?\]")
+# A generalised value's hint comes before the bracket. A model may keep it, reword it or leave it out.
+_HINT = r"[,;:][^\[\]\n]{0,80}"
+_CLOSING_BRACKET = re.compile(rf"(?:{_HINT}?)?\\?\]")
+_UNFINISHED_HINT = re.compile(rf"\[[A-Za-z][\w\\ ]{{0,70}}\d{_HINT}\Z")
 _UNFINISHED_ESCAPE = re.compile(
     r"(?:\\(?:[nrt]|u[0-9a-fA-F]{0,3})?|(?:%[0-9a-fA-F]{2}){0,2}%[0-9a-fA-F]?|(?:%[c-eC-E][0-9a-fA-F])(?:%[0-9a-fA-F]{2})?)\Z"
 )
@@ -91,8 +94,9 @@ class Vault:
         """The words of each person's name that has this one in it, the latest first."""
         return map(str.split, self._index.names.get(word, ()))
 
-    def placeholder(self, value_id: int) -> str:
-        return self._index.placeholders[value_id].stand_in
+    def placeholder(self, value_id: int, hint: str = "") -> str:
+        bare = self._index.placeholders[value_id].stand_in
+        return f"{bare.removesuffix(']')}, {hint}]" if hint else bare
 
     def pseudonym(self, value_id: int, text: str) -> str:
         """The stand-in for a value as `text` writes it."""
@@ -124,6 +128,8 @@ class Vault:
         start = self._index.by_stand_in.unfinished_from(text, wanted)
         if escape:
             start = min(start, self._index.by_stand_in.unfinished_from(text[: escape.start()], wanted))
+        if hinted := _UNFINISHED_HINT.search(text, max(len(text) - 160, 0)):
+            start = min(start, hinted.start())
         opening = _OPENING_PUNCTUATION.search(text, max(start - 3, 0), start)
         return opening.start() if opening else start
 

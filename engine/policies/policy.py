@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from engine.detection import DEFAULT_MIN_CONFIDENCE, Pattern
-from engine.values.entities import ALWAYS_BLOCKED, Treatment, entity_type
+from engine.values.entities import ALWAYS_BLOCKED, GRAINS, Treatment, entity_type, subject_of
 
 FORMAT_VERSION = 1
 DEFAULT_REDACTION = "[BLOCKED]"
@@ -19,6 +19,7 @@ DEFAULT_SYSTEM_PROMPT = (
 )
 
 _TYPE_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
+_WITH_GRAIN = {subject_of(name, grain) for name, grains in GRAINS.items() for grain in grains}
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Policy:
     distinct_values_trigger: int | None = None
     trigger_alone: frozenset[str] = frozenset()
     weights: Mapping[str, float] = field(default_factory=dict)
+    # By type, or by a type's grain, such as "LOCATION.town".
     treatments: Mapping[str, Treatment] = field(default_factory=dict)
     # The wording for a blocked type. It does not make a type blocked: `treatments` does.
     redactions: Mapping[str, str] = field(default_factory=dict)
@@ -40,10 +42,16 @@ class Policy:
     refuse_blocked: bool = False
     # Whether a person may call a detection wrong, for their session.
     allow_lifting: bool = True
+    # The types and grains that are hidden without waiting for a trigger.
+    from_first_message: frozenset[str] = frozenset()
+    # Whether a person may send one hidden value in clear. Unless it is given, it follows `allow_lifting`.
+    allow_sharing: bool | None = None
 
     def __post_init__(self) -> None:
         copies = {
             "trigger_alone": frozenset(_terms("trigger_alone", self.trigger_alone)),
+            "from_first_message": frozenset(_terms("from_first_message", self.from_first_message)),
+            "allow_sharing": self.allow_lifting if self.allow_sharing is None else self.allow_sharing,
             "weights": dict(self.weights),
             "treatments": {name: _treatment(name, how) for name, how in self.treatments.items()},
             "redactions": dict(self.redactions),
@@ -60,7 +68,22 @@ class Policy:
         return self.weights.get(name, entity_type(name).weight)
 
     def treatment(self, name: str) -> Treatment:
-        return self.treatments.get(name) or entity_type(name).treatment
+        """Of a type, or of a type's grain, which follows its type unless it has a treatment of its own."""
+        kind = name.partition(".")[0]
+        of_type = self.treatments.get(kind) or entity_type(kind).treatment
+        if of_type is Treatment.BLOCK:
+            return of_type
+        if name == "LOCATION.region" and of_type is Treatment.GENERALISE:
+            # A region is the coarse fact that the other places keep.
+            of_type = Treatment.KEEP
+        return self.treatments.get(name, of_type)
+
+    def hides(self, subject: str, *, triggered: bool) -> bool:
+        """Whether values of this type or grain are kept from the model, before or after the trigger."""
+        treatment = self.treatment(subject)
+        if treatment in (Treatment.BLOCK, Treatment.KEEP):
+            return treatment is Treatment.BLOCK
+        return triggered or not self.from_first_message.isdisjoint((subject, subject.partition(".")[0]))
 
     def redaction(self, name: str) -> str:
         return self.redactions.get(name, DEFAULT_REDACTION)
@@ -85,6 +108,8 @@ class Policy:
             "system_prompt": self.system_prompt,
             "refuse_blocked": self.refuse_blocked,
             "allow_lifting": self.allow_lifting,
+            "from_first_message": sorted(self.from_first_message),
+            "allow_sharing": self.allow_sharing,
         }
 
     @classmethod
@@ -115,15 +140,18 @@ class Policy:
         if not all(isinstance(pattern, Pattern) for pattern in self.patterns):
             raise ValueError("patterns must be Pattern objects.")
         own_types = (pattern.entity for pattern in self.patterns)
-        for name in (*self.trigger_alone, *self.weights, *self.treatments, *self.redactions, *own_types):
+        ruled = (name for name in (*self.treatments, *self.from_first_message) if name not in _WITH_GRAIN)
+        for name in (*self.trigger_alone, *self.weights, *ruled, *self.redactions, *own_types):
             if not isinstance(name, str) or not _TYPE_NAME.fullmatch(name):
-                raise ValueError(f"{name!r} is not a type name: use letters, digits and underscores.")
+                grains = f" Only these name a grain, to hide or treat it: {', '.join(sorted(_WITH_GRAIN))}."
+                advice = "use letters, digits and underscores." + grains * ("." in str(name))
+                raise ValueError(f"{name!r} is not a type name: {advice}")
         for name, wording in self.redactions.items():
             if not isinstance(wording, str) or not wording.strip():
                 raise ValueError(f"The redaction for {name} must be some text.")
         if not isinstance(self.system_prompt, str) or not self.system_prompt.strip():
             raise ValueError("system_prompt must be some text.")
-        for name in ("refuse_blocked", "allow_lifting"):
+        for name in ("refuse_blocked", "allow_lifting", "allow_sharing"):
             if not isinstance(getattr(self, name), bool):
                 raise ValueError(f"{name} must be true or false.")
 
@@ -151,6 +179,8 @@ def _treatment(name: str, how: str) -> Treatment:
         raise ValueError(f"The treatment of {name} must be one of: {', '.join(Treatment)}.")
     if name in ALWAYS_BLOCKED and how != Treatment.BLOCK:
         raise ValueError(f"{name} is always blocked; no policy can change that.")
+    if name in _WITH_GRAIN and how == Treatment.BLOCK:
+        raise ValueError(f"{name} cannot be blocked alone: block the whole of {name.partition('.')[0]}.")
     return Treatment(how)
 
 

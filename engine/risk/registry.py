@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
+from engine.values.entities import Entity, subject_of
+
 
 class Value(NamedTuple):
     value_id: int
@@ -15,6 +17,15 @@ class Value(NamedTuple):
     count: int  # type: ignore[assignment]
     # A part of another value, such as a first name whose full name came later, is not counted as distinct.
     superseded: bool = False
+    grain: str = ""
+    # The coarse fact that it keeps when it is generalised.
+    hint: str = ""
+    # Any made-up value would mislead, as another state does, so a placeholder stands in for it.
+    placeholder_only: bool = False
+
+    @property
+    def subject(self) -> str:
+        return subject_of(self.entity_type, self.grain)
 
     def __repr__(self) -> str:
         return f"Value({self.value_id}, {self.entity_type}, first_turn={self.first_turn}, count={self.count})"
@@ -26,9 +37,21 @@ class Registry:
     # Values that turned out to be blocked ones. Stored messages may still point to their ids.
     retired: dict[int, str] = field(default_factory=dict)
 
-    def add(self, entity_type: str, text: str, start: int, end: int) -> int:
+    def add(self, entity: Entity, text: str, *, hint: str = "", placeholder_only: bool = False) -> int:
         value_id = len(self.values) + len(self.retired) + 1
-        self.values[value_id] = Value(value_id, entity_type, text, None, start, end, 0)
+        self.values[value_id] = Value(
+            value_id,
+            entity.entity_type,
+            text,
+            None,
+            entity.start,
+            entity.end,
+            0,
+            False,
+            entity.grain,
+            hint,
+            placeholder_only,
+        )
         return value_id
 
     def mention(self, value_id: int, turn: int, start: int, end: int) -> None:
@@ -55,4 +78,4 @@ class Registry:
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
-        return cls({row[0]: Value._make(row) for row in data["values"]}, dict(data["retired"]))
+        return cls({row[0]: Value(*row) for row in data["values"]}, dict(data["retired"]))

@@ -8,14 +8,13 @@ from engine.policies.policy import Policy
 from engine.risk.graph import Graph
 from engine.risk.score import cpe
 from engine.risk.triggers import trigger_reason
-from engine.values.entities import Treatment
 
 
 class Detections(NamedTuple):
     """One turn."""
 
     types: Iterable[str]
-    # By type, the values that first left with this turn, unless they were hidden.
+    # By type or grain, the values that first left with this turn, unless they were hidden.
     new_values: Mapping[str, int]
     distinct_values: int
 
@@ -38,13 +37,13 @@ class Replay:
         for index, turn in enumerate(turns):
             graph.add_message(set(turn.types), index)
             score = cpe(graph, self._policy)
-            kept = self._count(turn, {Treatment.KEEP})
-            unblocked = self._count(turn, set(Treatment) - {Treatment.BLOCK})
+            after, before = self._in_clear(turn, triggered=True), self._in_clear(turn, triggered=False)
             for at, variant in enumerate(self._variants):
                 triggered, in_clear = outcomes[at]
                 triggered = triggered or trigger_reason(variant, score, graph.nodes, turn.distinct_values) is not None
-                outcomes[at] = Outcome(triggered, in_clear + (kept if triggered else unblocked))
+                outcomes[at] = Outcome(triggered, in_clear + (after if triggered else before))
         return outcomes
 
-    def _count(self, turn: Detections, treatments: set[Treatment]) -> int:
-        return sum(count for name, count in turn.new_values.items() if self._policy.treatment(name) in treatments)
+    def _in_clear(self, turn: Detections, *, triggered: bool) -> int:
+        hides = self._policy.hides
+        return sum(count for subject, count in turn.new_values.items() if not hides(subject, triggered=triggered))

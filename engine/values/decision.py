@@ -9,7 +9,8 @@ class Decision(StrEnum):
     BLOCK = "BLOCK"
 
 
-def decide(*, holds_blocked_value: bool, triggered: bool) -> Decision:
+def decide(*, holds_blocked_value: bool, triggered: bool, hidden_early: bool = False) -> Decision:
+    """`hidden_early` says that the message holds a value which the policy hides from the first message."""
     if holds_blocked_value:
         return Decision.BLOCK
-    return Decision.PSEUDONYMIZE if triggered else Decision.PASS
+    return Decision.PSEUDONYMIZE if triggered or hidden_early else Decision.PASS

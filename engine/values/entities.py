@@ -10,6 +10,8 @@ class Treatment(StrEnum):
     BLOCK = "block"
     PSEUDONYM = "pseudonym"
     PLACEHOLDER = "placeholder"
+    # A placeholder with a coarse fact that is true.
+    GENERALISE = "generalise"
     KEEP = "keep"
 
 
@@ -41,6 +43,8 @@ class Entity:
     start: int
     end: int
     score: float
+    # One of the type's GRAINS, once it is known.
+    grain: str = ""
 
 
 ENTITY_TYPES = {
@@ -61,6 +65,7 @@ ENTITY_TYPES = {
         EntityType("USERNAME", "Username", Group.CONTACT, 0.6, Treatment.PSEUDONYM),
         EntityType("US_DRIVER_LICENSE", "Driving licence", Group.IDENTITY, 0.85, Treatment.PSEUDONYM),
         EntityType("PASSPORT", "Passport number", Group.IDENTITY, 0.9, Treatment.PSEUDONYM),
+        EntityType("CUSTOMER_ID", "Customer number", Group.IDENTITY, 0.7, Treatment.PSEUDONYM),
         EntityType("US_ITIN", "Taxpayer number", Group.IDENTITY, 1.0, Treatment.PSEUDONYM),
         EntityType("IBAN_CODE", "IBAN", Group.MONEY, 1.0, Treatment.PSEUDONYM),
         EntityType("SWIFT_BIC", "SWIFT code", Group.MONEY, 1.0, Treatment.PSEUDONYM),
@@ -79,6 +84,17 @@ ENTITY_TYPES = {
 }
 
 ALWAYS_BLOCKED = frozenset(name for name, kind in ENTITY_TYPES.items() if kind.treatment is Treatment.BLOCK)
+
+# What a policy can treat apart within a type, with a label for each. The one that says most about a person is first.
+GRAINS = {
+    "LOCATION": {"address": "Street or postcode", "town": "Town", "region": "State or country"},
+    "ORGANIZATION": {"other": "Small or local organisation", "well_known": "Well-known organisation"},
+}
+
+
+def subject_of(name: str, grain: str = "") -> str:
+    """What a policy's rule is about: "PERSON", or "LOCATION.town". An unknown grain counts as the finest."""
+    return f"{name}.{grain or next(iter(GRAINS[name]))}" if name in GRAINS else name
 
 
 def entity_type(name: str) -> EntityType:

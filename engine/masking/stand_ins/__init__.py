@@ -7,8 +7,9 @@ from engine.masking.pairs import Kind, Pair
 from engine.masking.stand_ins import codes, contacts, dates, people, places
 from engine.masking.stand_ins.source import StandInSource
 from engine.masking.tokens import key_of
+from engine.values.entities import Entity
 
-__all__ = ["StandInSource", "stand_ins_for"]
+__all__ = ["StandInSource", "can_be_made_up", "stand_ins_for"]
 
 _MAKERS: dict[str, Callable[[StandInSource, str], list[Pair]]] = {
     "PERSON": people.person,
@@ -30,6 +31,11 @@ _MAKERS: dict[str, Callable[[StandInSource, str], list[Pair]]] = {
 _TRIES = 12
 # Short forms, such as a day and month, run out much sooner.
 _TRIES_FOR_PARTS = 3
+
+
+def can_be_made_up(entity: Entity) -> bool:
+    """Whether a pseudonym can stand in for the value without telling a believable lie."""
+    return entity.grain != "region"
 
 
 def stand_ins_for(source: StandInSource, entity_type: str, value: str, before: str) -> list[Pair]:
