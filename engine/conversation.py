@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from engine import corrections
 from engine.extraction import extract
+from engine.masking.leftovers import find_leftovers
 from engine.masking.phrases import Terms
 from engine.masking.reply import ReplyReader
 from engine.masking.rewriter import Rewriter
@@ -149,6 +150,10 @@ class Conversation:
         reader.feed(text)
         reader.close()
         return reader.message
+
+    def unrestored(self, reply: Message) -> list[tuple[int, int]]:
+        """The stretches of a restored reply that still look like a stand-in, in order and outside its spans."""
+        return find_leftovers(self._rewriter(), reply)
 
     def stand_ins_in_use(self) -> dict[str, str]:
         hides, values = self._rewriter().hides, self.state.registry.values.values()
