@@ -1,17 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 INSTALL ?= $(BIN)/pip install --quiet --disable-pip-version-check
 
-.PHONY: run test lint bench
+.PHONY: run test test-embedded test-servers lint bench
 
 run: .venv/.installed
 	@$(BIN)/camp serve $(ARGS)
 
-# The second run repeats the tests of what is stored on PostgreSQL and Redis.
-test: .venv/.installed-dev
-	$(PYTEST) $(ARGS)
-	CAMP_TEST_SERVERS=1 $(PYTEST) -m both_databases $(ARGS)
+test: test-embedded test-servers
+
+test-embedded: .venv/.installed-dev
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
+
+# Repeats the tests of what is stored on PostgreSQL and Redis. The engine stores nothing, and is slow to collect.
+test-servers: .venv/.installed-dev
+	CAMP_TEST_SERVERS=1 $(BIN)/pytest -m both_databases --ignore tests/engine $(ARGS)
 
 bench: .venv/.installed-dev
 	$(BIN)/python -u -m tests.benchmarks.load $(ARGS)

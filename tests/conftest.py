@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 
@@ -16,6 +17,13 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
             item.add_marker("both_databases")
+    # These mostly wait, so they go first, while there is other work for the cores.
+    items.sort(key=lambda item: not item.nodeid.startswith("tests/faults/"))
+
+
+def pytest_collection_finish():
+    # What is imported by now stays, and each full collection would walk it.
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

@@ -13,11 +13,13 @@ def test_the_engine_offers_what_was_released(part):
     assert broken(released(part), engine_facts.PARTS[part]()) == []
 
 
+@pytest.mark.both_databases
 @pytest.mark.parametrize("part", app_facts.PARTS)
 def test_the_application_offers_what_was_released(part):
     assert broken(released(part), app_facts.PARTS[part]()) == []
 
 
+@pytest.mark.both_databases
 def test_a_server_has_the_released_frames_and_metrics(server, provider):
     assert broken(released("served"), served(server, provider)) == []
 
