@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 
 from engine.detection.lexicon import is_first_name, is_ordinary_word
-from engine.detection.rules import blocked, credentials, identifiers, person
+from engine.detection.rules import blocked, credentials, customers, identifiers, person
 from engine.detection.rules.rule import AFTER_REFERENCE, END, START, UNIT, Rule, code, digits, is_not_date
 from engine.detection.rules.ruleset import RuleSet
 from engine.values.entities import Entity
@@ -25,7 +25,7 @@ _SMALL_TALK = re.compile(
 # A reference needs only a mention. The others are as often part of a complaint, so they must be asked for.
 _MEASURE = r"(?:error|version|port|model|year|amount|quantity|price|total)\b"
 _HARMLESS_QUESTION = re.compile(
-    r"\b(?:(?:order|ticket|invoice|tracking|reference|booking|confirmation|case|serial|how (?:many|much|long))\b"
+    r"\b(?:(?:order|ticket|invoice|tracking|reference|booking|confirmation|case|how (?:many|much|long))\b"
     rf"|{_MEASURE}(?=[^.!\n]{{0,80}}\?| (?:code|number))"
     rf"|(?:what|which|tell me|send|give|share|provide|enter|confirm)\b[^.?!\n]{{0,24}}\b{_MEASURE})",
     re.IGNORECASE,
@@ -73,6 +73,7 @@ def _questions() -> RuleSet:
             _question("PASSPORT", "passport", code(6, 12)),
             _question("US_DRIVER_LICENSE", identifiers.LICENCE, code(5, 20)),
             _question("HEALTH_ID", identifiers.HEALTH, code(5, 20)),
+            Rule("CUSTOMER_ID", customers.NUMBER, _SCORE, customers.CUSTOMER, check=customers.is_number),
             _question("TRANSACTION_ID", "transaction (?:id|number|reference)", code(6, 66)),
             _question("AGE", "how old|age", rf"{START}\d\d?{END}"),
             _question("SALARY", "salary|income|earn", rf"[$€£]?\d[\d,.]{{1,9}}[\dk]{END}"),

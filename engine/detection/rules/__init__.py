@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from engine.detection.rules import blocked, contact, credentials, health, identifiers, money, person
+from engine.detection.rules import blocked, contact, credentials, customers, health, identifiers, money, person
 from engine.detection.rules.ruleset import RuleSet
 
 
@@ -17,6 +17,7 @@ def other_rules() -> RuleSet:
         (
             *contact.RULES,
             *identifiers.RULES,
+            *customers.RULES,
             *person.RULES,
             *health.RULES,
             *money.RULES,

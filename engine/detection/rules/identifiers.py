@@ -10,10 +10,13 @@ from engine.detection.lexicon import zipf
 from engine.detection.rules.rule import AFTER_REFERENCE, END, LOOSE, START, Rule, code, digits, is_not_date, needing
 
 LICENCE = r"driv(?:er|ing)'?s?'? licen[cs]e|lic(?:en[cs]e)? (?:number|no|#)|dln?|d\.l|state id"
+_TRADE_LICENCE = r"\b(?:nurs\w{1,3}|rn|medical|professional|pharmac\w{1,3}|teaching|cpa|contractor|broker) lic\D{0,20}"
 HEALTH = (
-    r"mrn|medical record|(?:health|patient|chart|member|subscriber|insurance|beneficiary|group|rx|prescription)"
+    r"mrn|medical record|(?:health|patient|chart|insurance|beneficiary|group|rx|prescription)"
     r"(?: plan| card| record)? (?:id|number|num|no|#)|medicare|medicaid|mbi|nhs"
 )
+_MEMBER = r"(?:member|membership|subscriber) (?:id|number|num|no|#)"
+_CARE = r"\b(?:health|medic|dental|insur|patient|pt\b|mrn|rx|pharmac|copay|deductible|coverage|claim|[hp][mp]o\b)"
 _TRANSACTION = (
     r"transaction|txn|trx|tx|(?:payment|transfer|wire|charge|trans) (?:id|ref|reference|confirmation)|utr|arn"
 )
@@ -39,7 +42,7 @@ _WALLETS = (
     Rule("CRYPTO", r"\b(?-i:[TLMDr](?=[A-Za-z]{0,30}\d)[1-9A-HJ-NP-Za-km-z]{33})\b", 0.8),
 )
 _NUMBERS = (
-    Rule("US_DRIVER_LICENSE", code(5, 20), 0.9, LICENCE, check=_has_digits),
+    Rule("US_DRIVER_LICENSE", code(5, 20), 0.9, LICENCE, unless=_TRADE_LICENCE, check=_has_digits),
     Rule("US_DRIVER_LICENSE", rf"{START}[a-z]?\d{{3,4}}(?: \d{{2,5}}){{2,4}}{END}", 0.9, LICENCE),
     Rule("US_DRIVER_LICENSE", code(7, 20), 0.8, "driver'?s? licen[cs]e", LOOSE, "", AFTER_REFERENCE, _has_digits),
     Rule("PASSPORT", code(6, 12), 0.9, "passport|ppt (?:number|no|#)", check=_has_digits),
@@ -64,6 +67,16 @@ _NUMBERS = (
         r"\b(?:(?:txn|trx|tx)[_-]?\d[\w-]{4,40}|(?:ch|pi|txn)_(?=[a-z]{0,30}\d)\w{14,40}|0x[0-9a-f]{64})\b",
     ),
     Rule("HEALTH_ID", code(5, 20), 0.9, HEALTH, check=_has_digits),
+    # A gym has members too, so care must be the subject.
+    Rule("HEALTH_ID", code(5, 20), 0.9, _MEMBER, then=rf"(?=[\s\S]{{0,200}}?{_CARE})", check=_has_digits),
+    Rule(
+        "HEALTH_ID",
+        code(5, 20),
+        0.9,
+        after=rf"{_CARE}[\s\S]{{0,200}}?{_MEMBER}",
+        check=_has_digits,
+        needs="member|subscriber",
+    ),
     Rule("HEALTH_ID", r"\bmrn-?\d{5,12}\b", 0.9),
     Rule("HEALTH_ID", digits(10, 10), 0.9, "nhs", LOOSE, check=nhs.is_valid),
 )

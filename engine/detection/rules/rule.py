@@ -5,7 +5,7 @@ Every repeat in a rule's expressions is bounded, so a search is linear in the te
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from engine.values.entities import Entity
@@ -49,6 +49,8 @@ class Rule:
     score: float = 0.85
     # In RE2's syntax, where a space stands for any joint: "card number" also reads card_number and cardNumber.
     label: str = ""
+    # In place of a label, words that name no one type and so head no column.
+    after: str = field(default="", kw_only=True)
     gap: str = NEAR
     # What must follow the value, and what must not come just before it.
     then: str = ""
@@ -65,7 +67,8 @@ class Rule:
     @cached_property
     def lead(self) -> str:
         """Everything that comes before the value."""
-        return rf"{_WORD_START}{self.label_pattern}(?![a-z]){self.gap}" if self.label else ""
+        words = rf"{_WORD_START}{self.label_pattern}(?![a-z])" if self.label else self.after
+        return words and words + self.gap
 
     def find(self, text: str) -> Iterator[Entity]:
         return self._search(self._in_prose, text)
