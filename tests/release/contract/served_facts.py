@@ -56,6 +56,10 @@ def _chat(chat, provider) -> Iterator[tuple[str, str]]:
         chat.receive("state")
     yield "retry(turn)", chat.turns[sent]["status"]
     yield from _shape("state", state := _settled(chat))
+    for turn in state["turns"]:
+        yield from (
+            (f"state.turns[].parts[].form {part['form']}", "a value") for part in turn["parts"] if "form" in part
+        )
 
     chat.send(type="sync", after=state["revision"])
     yield "sync(after) with no change", f"{len(chat.receive('state')['turns'])} turns"
