@@ -1,17 +1,59 @@
 """What looks like a stand-in in a restored reply, and so must not reach a customer unchecked."""
 
 import re
+from collections.abc import Iterator
+from difflib import get_close_matches
 
+from engine.detection.lexicon import is_ordinary_word
+from engine.masking.pairs import Kind
 from engine.masking.rewriter import Rewriter
-from engine.masking.spans import gaps
+from engine.masking.spans import Cover, merged
+from engine.masking.stand_ins.source import is_common
+from engine.masking.tokens import key_of, tokenise, words_of
+from engine.values.entities import ENTITY_TYPES, Entity
 from engine.values.messages import Message
 
-_PLACEHOLDER = re.compile(r"\[[A-Z][A-Z_]*_\d+(?:,[^\[\]\n]{0,80})?\]")
+_TYPE = "|".join(name.replace("_", r"\\?_") for name in ENTITY_TYPES)
+# One that the model made up or translated, one without its number, and one without its brackets.
+_PLACEHOLDER = re.compile(
+    rf"\\?\[(?:[^\W\d][\w\\]{{1,64}}_\d+|{_TYPE})(?:[,;:][^\[\]\n]{{0,80}})?\\?\](?!\()|\b(?:{_TYPE})\\?_\d+\b"
+)
+_CODE = re.compile(r"(?<![\w$€£.,])[^\W_]*\d[^\W_]*(?![\w%]|[.,]\d)")
+_SHORTEST_PIECE = 4
+_LIKENESS = 0.84
 
 
 def find_leftovers(rewriter: Rewriter, reply: Message) -> list[tuple[int, int]]:
-    return [
-        match.span()
-        for start, end in gaps(0, len(reply.text), reply.spans)
-        for match in _PLACEHOLDER.finditer(reply.text, start, end)
-    ]
+    restored = Cover((span.start, span.end) for span in reply.spans)
+    found = (*(match.span() for match in _PLACEHOLDER.finditer(reply.text)), *_pieces(rewriter, reply.text))
+    left = merged(Entity("", start, end, 1.0) for start, end in found if not restored.touches(start, end))
+    return [(entity.start, entity.end) for entity in left]
+
+
+def _pieces(rewriter: Rewriter, text: str) -> Iterator[tuple[int, int]]:
+    """A made-up word that was misspelt or built into another, and a group or an end of a made-up number."""
+    vault = rewriter.state.vault
+    sent = [alias for alias in vault.aliases if alias.kind != Kind.PLACEHOLDER and rewriter.could_have_sent(alias)]
+    words, pieces = set[str](), set[str]()
+    for alias in sent:
+        real = words_of(alias.real)
+        made_up = [word for word in words_of(alias.stand_in) if word not in real]
+        words.update(word for word in made_up if word.isalpha() and len(word) >= _SHORTEST_PIECE)
+        if vault.is_whole(alias):
+            pieces |= _pieces_of(alias.stand_in) - _pieces_of(alias.real)
+    words = {word for word in words if not is_common(word)}
+    yield from (match.span() for match in _CODE.finditer(text) if key_of(match[0]) in pieces)
+    for token in tokenise(text) if words else ():
+        key = token.key
+        if len(key) < _SHORTEST_PIECE or not key.isalpha() or is_ordinary_word(key) or vault.is_real(key):
+            continue
+        ends = {end for cut in range(_SHORTEST_PIECE + 1, len(key)) for end in (key[:cut], key[-cut:])}
+        if key in words or ends & words or (not is_common(key) and get_close_matches(key, words, 1, _LIKENESS)):
+            yield token.start, token.end
+
+
+def _pieces_of(code: str) -> set[str]:
+    groups = [key_of(match[0]) for match in _CODE.finditer(code)]
+    whole = "".join(groups)
+    ends = (end for cut in range(_SHORTEST_PIECE, len(whole)) for end in (whole[:cut], whole[-cut:]))
+    return {piece for piece in (*groups, *ends) if len(piece) >= _SHORTEST_PIECE - (not piece.isdigit())}

@@ -14,6 +14,7 @@ from engine.masking.rewriter import Rewriter
 from engine.masking.shapes import in_same_style
 from engine.masking.spans import Cover, merged, rewrite, splice
 from engine.masking.tokens import tokenise
+from engine.masking.variants import Variants
 from engine.masking.vault import Found
 from engine.values.entities import Entity
 from engine.values.messages import Form, Message, Role, Span
@@ -32,6 +33,7 @@ class _Edit(NamedTuple):
 class ReplyReader:
     def __init__(self, rewriter: Rewriter) -> None:
         self._rewriter = rewriter
+        self._variants = Variants(rewriter.state.vault, rewriter.could_have_sent)
         self._raw = ""
         self._released = 0
         self._edits: list[_Edit] = []
@@ -128,20 +130,19 @@ class ReplyReader:
 
     def _unsettled_from(self, window: str) -> int:
         state = self._rewriter.state
-        stand_in = state.vault.unfinished_from(window, self._could_have_seen) if self._hides_values else len(window)
-        return min(stand_in, unsettled_from(window), state.fingerprints.unfinished_from(window))
+        starts = [unsettled_from(window), state.fingerprints.unfinished_from(window)]
+        if self._hides_values:
+            starts.append(state.vault.unfinished_from(window, self._rewriter.could_have_sent))
+            starts.append(self._variants.unfinished_from(window))
+        return min(starts)
 
-    def _could_have_seen(self, alias: Alias) -> bool:
-        rewriter = self._rewriter
-        in_use = rewriter.uses_pseudonym(alias.entity_type, alias.value_id) != (alias.kind == Kind.PLACEHOLDER)
-        if not in_use or alias.entity_type in rewriter.policy.blocked_types:
-            return False
-        # A value that is shared now went as its stand-in before.
-        return rewriter.hides_alias(alias) or rewriter.is_shared(alias.value_id)
+    def _stand_ins(self, text: str) -> list[Found]:
+        listed = self._rewriter.state.vault.find_stand_ins(text, self._rewriter.could_have_sent)
+        return self._variants.with_listed(text, listed)
 
     def _find_edits(self, text: str, offset: int, also_blocked: Iterable[Entity] = ()) -> list[_Edit]:
         rewriter = self._rewriter
-        stand_ins = rewriter.state.vault.find_stand_ins(text, self._could_have_seen) if self._hides_values else []
+        stand_ins = self._stand_ins(text) if self._hides_values else []
         blocked = merged(self._blocked(text, stand_ins, also_blocked))
         redacted = Cover((entity.start, entity.end) for entity in blocked)
         edits = [

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from engine.masking.pairs import Alias
+from engine.masking.pairs import Alias, Kind
 from engine.masking.phrases import EitherTerms, Terms, terms_of
 from engine.masking.spans import Cover, gaps, merged, rewrite
 from engine.masking.state import SessionState
 from engine.masking.tokens import key_of
+from engine.masking.variants import Variants
 from engine.policies.policy import DEFAULT_REDACTION, Policy
 from engine.risk.registry import Value
 from engine.values.entities import ALWAYS_BLOCKED, Entity, Treatment, entity_type, subject_of
@@ -57,6 +58,14 @@ class Rewriter:
 
     def hides_alias(self, alias: Alias) -> bool:
         return self.hides(alias.entity_type, alias.value_id, alias.real)
+
+    def could_have_sent(self, alias: Alias) -> bool:
+        """Whether the model may have seen the alias's stand-in. A value that is shared now was hidden before."""
+        if alias.entity_type in self.policy.blocked_types:
+            return False
+        # A placeholder also stands in for a spelling that has no pseudonym.
+        in_use = alias.kind == Kind.PLACEHOLDER or self.uses_pseudonym(alias.entity_type, alias.value_id)
+        return in_use and (self.hides_alias(alias) or self.is_shared(alias.value_id))
 
     def uses_pseudonym(self, kind: str, value_id: int | None = None) -> bool:
         if (value := self.state.registry.values.get(value_id or 0)) and value.placeholder_only:
@@ -208,11 +217,16 @@ class Rewriter:
         kind, value_id, vault = span.entity_type, span.value_id, self.state.vault
         if kind in self.policy.blocked_types or value_id is None or value_id not in self.state.registry.values:
             return self.policy.redaction(kind), replace(span, form=Form.REDACTED, value_id=None)
-        if self.uses_pseudonym(kind, value_id):
-            stand_in = vault.pseudonym(value_id, piece)
-        else:
-            stand_in = vault.placeholder(value_id, self._hint(self.state.registry.values[value_id]))
+        pseudonym = self._pseudonym(value_id, piece) if self.uses_pseudonym(kind, value_id) else None
+        stand_in = pseudonym or vault.placeholder(value_id, self._hint(self.state.registry.values[value_id]))
         return stand_in, Span(span.start, span.end, kind, Form.STAND_IN, value_id)
+
+    def _pseudonym(self, value_id: int, piece: str) -> str | None:
+        vault = self.state.vault
+        if listed := vault.pseudonym(value_id, piece):
+            return listed
+        variants = Variants(vault, lambda alias: alias.value_id == value_id, of_real=True).with_listed(piece, [])
+        return next((alias.stand_in for _, _, alias in variants if alias.real == piece), None)
 
     def _hint(self, value: Value) -> str:
         """The value's coarse fact, if it is generalised and the fact gives away nothing that is hidden."""

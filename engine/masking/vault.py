@@ -78,6 +78,15 @@ class Vault:
     def is_real(self, key: str) -> bool:
         return bool(self._index.by_real.get(key))
 
+    def with_real(self, key: str) -> Sequence[Alias]:
+        return self._index.by_real.get(key)
+
+    def with_stand_in(self, key: str) -> Sequence[Alias]:
+        return self._index.by_stand_in.get(key)
+
+    def has_type(self, entity_type: str) -> bool:
+        return entity_type in self._index.numbered
+
     def stands_for(self, stand_in_key: str) -> set[str]:
         return {alias.real_key for alias in self._index.by_stand_in.get(stand_in_key)}
 
@@ -98,15 +107,15 @@ class Vault:
         bare = self._index.placeholders[value_id].stand_in
         return f"{bare.removesuffix(']')}, {hint}]" if hint else bare
 
-    def pseudonym(self, value_id: int, text: str) -> str:
-        """The stand-in for a value as `text` writes it."""
+    def pseudonym(self, value_id: int, text: str) -> str | None:
+        """The stand-in for a value as `text` writes it, if the vault lists that way of writing it."""
         aliases = self._index.by_real.get(key_of(text))
         for exact in aliases:
             if exact.value_id == value_id and exact.real == text:
                 return exact.stand_in
         own = _closest(text, (alias for alias in aliases if alias.value_id == value_id))
         alias = own or _closest(text, aliases)
-        return in_same_style(text, alias.real, alias.stand_in) if alias else self.placeholder(value_id)
+        return in_same_style(text, alias.real, alias.stand_in) if alias else None
 
     def find_values(self, text: str, *, opens_message: bool, prefer: Callable[[Alias], bool]) -> list[Found]:
         def choose(aliases: Sequence[Alias], start: int, end: int) -> Found | None:
