@@ -7,7 +7,7 @@ from engine.masking.shapes import cased
 from engine.masking.tokens import key_of
 
 _VOWELS = "aeiouy"
-_ENDING = re.compile(rf"[sn]|[{_VOWELS}](?:[a-z]{{0,2}}[{_VOWELS}]|[jmnsv]|ch)?")
+_ENDING = re.compile(rf"[sn]|[{_VOWELS}]{{1,2}}(?:[a-z]{{0,2}}[{_VOWELS}]|[jmnsv]|ch)?")
 _SHORTEST_STEM = 4
 
 
