@@ -20,8 +20,8 @@ addEventListener("securitypolicyviolation", (event) =>
 expect.set_options(timeout=TIMEOUT_MS)
 
 
-# Not for the whole run: while Playwright's event loop is up, Django refuses database calls on this thread.
-@pytest.fixture(scope="module")
+# Not for the whole run: while Playwright's event loop is up, no other can run on this thread.
+@pytest.fixture(scope="package")
 def browser():
     path = os.environ.get("CAMP_TEST_CHROMIUM") or next(filter(None, map(shutil.which, BROWSER_NAMES)), None)
     if not path:
@@ -45,7 +45,10 @@ def open_browser(browser):
             if urlsplit(request.url).netloc != urlsplit(server.url).netloc:
                 faults.append(f"Request to another origin: {request.url}")
 
-        context = browser.new_context(base_url=server.url, viewport={"width": 1280, "height": 800})
+        # With no GPU, an endless animation keeps a core busy for as long as a test waits.
+        context = browser.new_context(
+            base_url=server.url, viewport={"width": 1280, "height": 800}, reduced_motion="reduce"
+        )
         contexts.append(context)
         context.set_default_timeout(TIMEOUT_MS)
         context.add_init_script(REPORT_CSP_VIOLATIONS)

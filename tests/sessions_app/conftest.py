@@ -8,6 +8,12 @@ from sessions_app.models import Policy
 from sessions_app.ops.setup import set_up
 from sessions_app.pipeline.answering import answer_waiting_turns
 from sessions_app.pipeline.screening import add_turn
+from tests.sessions_app.client import new_client
+
+
+@pytest.fixture
+def client():
+    return new_client()
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import re
 import pytest
 from asgiref.sync import async_to_sync
 from asgiref.testing import ApplicationCommunicator
-from django.test import Client
+from django.contrib.auth import SESSION_KEY
 from django.urls import URLResolver
 
 from camp_site.asgi import application
@@ -14,6 +14,7 @@ from sessions_app.accounts.actions import create_user
 from sessions_app.core.jobs import file_result, run_job, start_job
 from sessions_app.models import Article, AuditEvent, Job
 from sessions_app.privacy.erasure import erase_person
+from tests.sessions_app.client import new_client
 
 NOBODY, OWNER, OTHER_AGENT, COMPLIANCE, ADMIN, NO_ROLE = WHO = (
     "signed out",
@@ -26,8 +27,6 @@ NOBODY, OWNER, OTHER_AGENT, COMPLIANCE, ADMIN, NO_ROLE = WHO = (
 SIGNED_IN = set(WHO) - {NOBODY}
 AGENTS = {OWNER, OTHER_AGENT}
 OVERSEERS = {COMPLIANCE, ADMIN}
-# A new one lists every static file.
-HANDLER = Client().handler
 
 PAGES = {
     "": SIGNED_IN,
@@ -99,9 +98,11 @@ def users(agent, say):
 
 
 def client_of(user):
-    client = Client()
-    client.handler = HANDLER
-    if user:
+    """Signing in costs as much as a page, so a user keeps one client and signs in only when signed out."""
+    if not user:
+        return new_client()
+    client = vars(user).setdefault("client", new_client())
+    if SESSION_KEY not in client.session:
         client.force_login(user)
     return client
 
