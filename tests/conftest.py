@@ -64,7 +64,9 @@ def server(tmp_path_factory, provider_settings, on_servers):
     if on_servers:
         with Cluster(folder, CAMP_METRICS_TOKEN=METRICS_TOKEN, **provider_settings) as cluster:
             cluster.add("worker", "--beat")
+            cluster.web.make_default("General")
             yield cluster.web
     else:
         with Server(folder / "data", CAMP_METRICS_TOKEN=METRICS_TOKEN, **provider_settings) as running:
+            running.make_default("General")
             yield running

@@ -95,6 +95,11 @@ class Server:
         assert self.process.poll() is None, self.log_path.read_text()
         return re.search(r"(http://127\.0\.0\.1:(\d+))/", self.log_path.read_text())
 
+    def make_default(self, policy):
+        code = f"from tests.policies import make_default; make_default({policy!r})"
+        done = camp(self.data_dir, "shell", "-c", code, **self.settings)
+        assert done.returncode == 0, done.stderr
+
     def add_user(self, *roles):
         """Through the admin pages, as an admin would."""
         self._admin = self._admin or Visitor(self.url, "admin")

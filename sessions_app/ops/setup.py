@@ -8,7 +8,7 @@ from django.contrib.auth.models import Group, User
 from django.core.exceptions import ImproperlyConfigured
 from django.db import transaction
 
-from engine import SHIPPED_POLICIES
+from engine import DEFAULT_PRESET, PRESETS
 from sessions_app.accounts.actions import create_user
 from sessions_app.core import encryption, master_keys
 from sessions_app.core.roles import Role
@@ -23,8 +23,8 @@ def set_up() -> None:
     for role in Role:
         Group.objects.get_or_create(name=role)
     if not Policy.objects.exists():
-        for name, rules in SHIPPED_POLICIES.items():
-            save_policy(None, None, Draft(name, rules, is_default=name == "General"))
+        for name, rules in PRESETS.items():
+            save_policy(None, None, Draft(name, rules, is_default=name == DEFAULT_PRESET))
 
 
 def create_first_user() -> str | None:

@@ -80,7 +80,8 @@ def check_rules(rules: Rules) -> None:
     for what, amount, most in limits:
         if amount > most:
             raise Refused(f"{what} may be at most {most:,}.")
-    named = {*rules.weights, *rules.treatments, *rules.redactions, *rules.trigger_alone}
+    ruled = (subject.partition(".")[0] for subject in (*rules.treatments, *rules.from_first_message))
+    named = {*rules.weights, *ruled, *rules.redactions, *rules.trigger_alone}
     if unknown := named - {*ENTITY_TYPES, *own_types(rules)}:
         raise Refused(f"{min(unknown)} is neither a built-in type nor the type of a pattern.")
     for pattern in rules.patterns:

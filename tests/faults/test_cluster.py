@@ -24,6 +24,7 @@ TRY_AGAIN_LATER = 1013
 @pytest.fixture(scope="module")
 def cluster(servers_installed, tmp_path_factory, provider_settings):
     with Cluster(tmp_path_factory.mktemp("cluster"), **provider_settings) as cluster:
+        cluster.web.make_default("General")
         cluster.worker = cluster.add("worker", "--beat")
         yield cluster
 

@@ -19,6 +19,7 @@ def web(tmp_path_factory, provider_settings):
         "PYTHONPATH": str(Path(__file__).parents[2]),
     }
     with Server(tmp_path_factory.mktemp("embedded") / "data", command, **settings) as server:
+        server.make_default("General")
         yield server
 
 

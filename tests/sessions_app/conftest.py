@@ -8,6 +8,7 @@ from sessions_app.models import Policy
 from sessions_app.ops.setup import set_up
 from sessions_app.pipeline.answering import answer_waiting_turns
 from sessions_app.pipeline.screening import add_turn
+from tests.policies import make_default
 from tests.sessions_app.client import new_client
 
 
@@ -17,10 +18,15 @@ def client():
 
 
 @pytest.fixture
-def installed(db, provider, provider_settings, monkeypatch):
+def newly_installed(db, provider, provider_settings, monkeypatch):
     for name, value in provider_settings.items():
         monkeypatch.setenv(name, value)
     set_up()
+
+
+@pytest.fixture
+def installed(newly_installed):
+    make_default("General")
 
 
 @pytest.fixture
