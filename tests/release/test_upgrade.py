@@ -62,7 +62,7 @@ def restore_postgresql(folder, stack):
     return {"DATABASE_URL": url}, ["migrate"]
 
 
-@pytest.fixture(scope="module", params=["sqlite"])
+@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
 def site(request, tmp_path_factory):
     if request.param == "postgresql":
         request.getfixturevalue("servers_installed")
