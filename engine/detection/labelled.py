@@ -1,11 +1,14 @@
 """Labelled conversations, as JSON Lines. Evaluation and training read the same files."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 # Text that is neither required to be hidden nor counted as wrongly masked.
 UNKNOWN = "OTHER"
+
+Parsed = TypeVar("Parsed")
 
 
 class Label(NamedTuple):
@@ -20,6 +23,11 @@ class LabelledTurn(NamedTuple):
 
 
 def read_conversations(path: Path) -> list[list[LabelledTurn]]:
+    shape = '{"turns": [{"text", "spans": [{"start", "end", "type"}]}]}'
+    return read_lines(path, lambda line: [_turn(turn) for turn in line["turns"]], shape)
+
+
+def read_lines(path: Path, parse: Callable[[Any], Parsed], shape: str) -> list[Parsed]:
     """A ValueError names the line and what is wrong with it."""
     try:
         lines = path.read_text(encoding="utf-8-sig").split("\n")
@@ -28,12 +36,11 @@ def read_conversations(path: Path) -> list[list[LabelledTurn]]:
     conversations = []
     for number, line in enumerate(lines, 1):
         try:
-            conversations += [[_turn(turn) for turn in json.loads(line)["turns"]]] if line.strip() else []
+            conversations += [parse(json.loads(line))] if line.strip() else []
         except json.JSONDecodeError:
             raise ValueError(f"{path}, line {number}: not JSON. Put one whole conversation on each line.") from None
         except (KeyError, TypeError, AttributeError):
-            expected = 'expected {"turns": [{"text", "spans": [{"start", "end", "type"}]}]}'
-            raise ValueError(f"{path}, line {number}: {expected}.") from None
+            raise ValueError(f"{path}, line {number}: expected {shape}.") from None
         except ValueError as error:
             raise ValueError(f"{path}, line {number}: {error}") from None
     if not any(conversations):

@@ -5,17 +5,22 @@ from celery import current_app
 from django.core.management import CommandError
 from tqdm import tqdm
 
+from engine import PRESETS
 from engine.evaluation import (
     THRESHOLDS,
     Exposure,
     Scenario,
     Secret,
+    load_questions,
     load_scenarios,
     mask_by_stock_rules,
     per_message,
     under_camp,
+    weigh,
+    weigh_per_message,
 )
 from sessions_app.core.errors import Refused
+from sessions_app.management.balances import HOW_QUESTIONS_COUNT, balance_table, by_named_policy
 from sessions_app.management.base import PreparingCommand
 from sessions_app.management.tables import as_table
 from sessions_app.ops.comparison import play
@@ -25,9 +30,11 @@ PROVIDER_SETTINGS = ("CAMP_LLM_BASE_URL", "CAMP_LLM_MODEL", "CAMP_LLM_API_KEY")
 
 
 class Command(PreparingCommand):
-    help = "Compare CAMP at four thresholds with stock Presidio's rules, on four invented conversations."
+    help = "Compare the presets, four thresholds and stock Presidio's rules, on invented conversations."
 
     def handle(self, *args: Any, **options: Any) -> None:
+        self.compare_presets()
+        self.say("The paper's experiment, which counts every detail as a value to hide\n\n")
         scenarios = load_scenarios()
         for scenario in scenarios:
             rows = [_row("Presidio rules", per_message(scenario, mask_by_stock_rules))]
@@ -38,6 +45,14 @@ class Command(PreparingCommand):
             self.ask_provider(scenarios)
         else:
             self.say("With a provider set, this also counts the stand-ins left unrestored in its replies.")
+
+    def compare_presets(self) -> None:
+        questions = load_questions()
+        self.say(f"{len(questions)} model-written desk questions, each under its trade's preset")
+        self.say(balance_table(by_named_policy(questions, PRESETS.__getitem__)) + "\n\n")
+        balances = {name: weigh(questions, rules) for name, rules in PRESETS.items()}
+        balances["Presidio rules"] = weigh_per_message(questions, mask_by_stock_rules)
+        self.say(f"All of them under each preset\n{balance_table(balances)}\n\n{HOW_QUESTIONS_COUNT}\n\n")
 
     def ask_provider(self, scenarios: list[Scenario]) -> None:
         self.prepare_database()
