@@ -15,6 +15,7 @@ from sessions_app.core.errors import Refused
 from sessions_app.management.base import PreparingCommand
 from sessions_app.models import ChatSession
 from sessions_app.ops.demo.history import LENGTH, play_sessions
+from sessions_app.ops.demo.policies import preset_policies
 from sessions_app.ops.demo.staff import Account, create_staff
 
 MOST_SESSIONS = 10_000
@@ -50,7 +51,8 @@ class Command(PreparingCommand):
             with transaction.atomic():
                 with time_machine.travel(now - LENGTH, tick=False):
                     accounts = create_staff()
-                for _ in tqdm(play_sessions(sessions, now), "Inventing sessions", sessions, unit="session"):
+                    policies = preset_policies()
+                for _ in tqdm(play_sessions(sessions, now, policies), "Inventing sessions", sessions, unit="session"):
                     pass
         except Refused as refusal:
             raise CommandError(f"{refusal} No demo data was added. {ELSEWHERE}") from None

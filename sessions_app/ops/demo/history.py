@@ -2,7 +2,7 @@
 
 import threading
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
 from itertools import pairwise
 from random import Random
@@ -33,7 +33,7 @@ REVIEWS = [
 ]
 
 
-def play_sessions(count: int, until: datetime) -> Iterator[ChatSession]:
+def play_sessions(count: int, until: datetime, policies: Mapping[str, Policy]) -> Iterator[ChatSession]:
     """One after another, so that the audit trail is in order of time."""
     fake = Faker("en_US")
     fake.seed_instance(0)
@@ -43,7 +43,7 @@ def play_sessions(count: int, until: datetime) -> Iterator[ChatSession]:
         pause = min(LONGEST_PAUSE, (end - start) / (len(story.turns) + 2))
         with time_machine.travel(start, tick=False) as clock:
             agent = User.objects.get(username=random.choice(TEAMS[story.team]))
-            session = start_session(agent, Policy.objects.get(name=random.choice(story.policies)), is_demo=True)
+            session = start_session(agent, policies[random.choice(story.policies)], is_demo=True)
             values = invent_values(fake)
             length = len(story.turns) if random.random() < 0.5 else random.randint(2, len(story.turns))
             for message, reply in story.turns[:length]:

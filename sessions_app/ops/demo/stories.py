@@ -2,8 +2,10 @@
 
 import tomllib
 from dataclasses import dataclass
+from datetime import timedelta
 from importlib.resources import files
 
+from django.utils import timezone
 from faker import Faker
 
 
@@ -35,6 +37,7 @@ def invent_values(fake: Faker) -> dict[str, str]:
         "street": f"{fake.random_int(12, 980)} {fake.last_name()} {pick(['Street', 'Avenue', 'Road'])}",
         "employer": f"{fake.last_name()} {pick(['Logistics', 'Engineering', 'Foods'])} Inc.",
         "born": f"{fake.date_of_birth(minimum_age=24, maximum_age=80):%m/%d/%Y}",
+        "born_17": f"{timezone.localdate() - timedelta(days=17 * 365 + fake.random_int(60, 300)):%d %B %Y}",
         "age": str(fake.random_int(24, 63)),
         "condition": pick(["type 2 diabetes", "asthma", "hypertension", "rheumatoid arthritis"]),
         "salary": f"${fake.random_int(48, 140)},000",

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 from engine.policy import Policy
 
-from engine import CAMPMasker
+from engine import PRESETS, CAMPMasker
 from engine.detection.labelled import Label, LabelledTurn, read_conversations
 from engine.evaluation.accuracy import measure
 from engine.evaluation.baseline import mask_by_stock_rules
@@ -25,6 +25,16 @@ def test_accuracy_tells_a_miss_from_a_value_sent_before_the_trigger():
     assert (result.other_words, result.other_words_masked, result.messages_overmasked) == (9, 3, 1)
     assert measure(Policy(threshold=0), [CONVERSATION]).sent_early.total() == 0
     assert measure(replace(Policy(), treatments={"PERSON": "keep"}), [CONVERSATION]).hidden.total() == 0
+
+
+def test_what_a_policy_keeps_is_no_miss_and_is_not_masked():
+    text = "I live in Austin, Texas."
+
+    labelled = measure(PRESETS["Support"], [[LabelledTurn(text, [Label(10, 16, "TOWN"), Label(18, 23, "STATE")])]])
+    unlabelled = measure(PRESETS["Support"], [[LabelledTurn(text, [Label(10, 16, "TOWN")])]])
+
+    assert (+labelled.hidden, labelled.kept, labelled.mistakes) == ({"TOWN": 1}, {"STATE": 1}, [])
+    assert unlabelled.other_words_masked == 0
 
 
 def test_a_file_saved_on_windows_reads_like_a_clean_one(tmp_path):

@@ -10,11 +10,14 @@ from django.http import HttpRequest
 from django.utils import timezone
 from engine.policy import SHIPPED_POLICIES
 
+from engine import PRESETS
 from engine.risk import Band
 from sessions_app.accounts.actions import create_user
 from sessions_app.core.roles import Role, Roles, roles_of
-from sessions_app.models import Alert, AuditEvent, ChatSession, ProviderRequest, Turn
+from sessions_app.models import Alert, AuditEvent, ChatSession, Policy, ProviderRequest, Turn
+from sessions_app.ops import setup
 from sessions_app.ops.demo import history
+from sessions_app.ops.demo.stories import invent_values
 
 
 def demo(sessions):
@@ -27,13 +30,35 @@ def distinct(rows, field):
     return set(rows.values_list(field, flat=True))
 
 
-def test_it_invents_weeks_of_varied_answered_sessions_and_contacts_no_model(installed, provider):
+@pytest.fixture
+def invented(monkeypatch):
+    """The values that each session was written with, in order."""
+    values = []
+    monkeypatch.setattr(history, "invent_values", lambda fake: values.append(invent_values(fake)) or values[-1])
+    return values
+
+
+def sent_under(invented, gap):
+    """The policies under which a request held any word of that invented value."""
+    policies = set()
+    for session, values in zip(ChatSession.objects.order_by("created_at"), invented, strict=True):
+        words = set(re.findall(r"[^\W_]+", all_sent(session).casefold()))
+        if words.intersection(values[gap].casefold().split()):
+            policies.add(session.policy.name)
+    return policies
+
+
+def all_sent(session):
+    return "\n".join(message.text for request in session.requests.all() for message in request.messages())
+
+
+def test_it_invents_weeks_of_varied_answered_sessions_and_contacts_no_model(installed, provider, invented):
     printed = demo(30)
 
     sessions = ChatSession.objects.all()
     assert sessions.filter(is_demo=True).count() == sessions.count() == 30
     assert distinct(sessions, "band") == set(Band)
-    assert distinct(sessions, "policy__name") == set(SHIPPED_POLICIES)
+    assert distinct(sessions, "policy__name") == set(PRESETS)
     assert distinct(sessions, "review") > {"unreviewed"}
     assert distinct(Turn.objects, "status") == {"done"}
     assert Turn.objects.exclude(findings={}).exists()
@@ -44,6 +69,24 @@ def test_it_invents_weeks_of_varied_answered_sessions_and_contacts_no_model(inst
     assert times == sorted(times)
     assert times[0] + timedelta(weeks=2) < times[-1] < timezone.now()
     assert "camp serve" in printed
+    assert sent_under(invented, "name") == {"General"}
+
+
+def test_it_adds_the_presets_beside_the_released_policies_and_changes_none(db, monkeypatch):
+    monkeypatch.setattr(setup, "PRESETS", SHIPPED_POLICIES)
+    monkeypatch.setattr(setup, "DEFAULT_PRESET", "General")
+
+    demo(4)
+
+    released = Policy.objects.filter(teams=None)
+    assert {policy.name: policy.rules for policy in released} == SHIPPED_POLICIES
+    assert {policy.versions.count() for policy in released} == {1}
+    assert Policy.objects.get(is_default=True).name == "General"
+    added = distinct(Policy.objects.exclude(teams=None), "name")
+    assert added == {"Support (demo)", "Finance (demo)", "Healthcare (demo)", "Hiring (demo)"}
+    assert added & distinct(ChatSession.objects, "policy__name")
+    for session in ChatSession.objects.all():
+        assert session.policy.rules == PRESETS[session.policy.name.removesuffix(" (demo)")]
 
 
 def test_each_printed_password_signs_in_with_its_role(db):
