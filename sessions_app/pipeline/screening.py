@@ -105,7 +105,7 @@ def _screen_and_commit(read: ChatSession, client_id: UUID, text: str, replaces: 
             has_hidden_terms=any(span.form is Form.STAND_IN for span in as_sent),
             has_files=has_files,
             types=Counter(entity.entity_type for each in screenings for entity in each.entities),
-            new_values=Counter(value.entity_type for value in values if value.first_turn == session.turn_count),
+            new_values=Counter(value.subject for value in values if value.first_turn == session.turn_count),
             distinct_values=conversation.state.distinct_values(),
         )
         turn.message = screening.message

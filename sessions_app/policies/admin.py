@@ -12,7 +12,7 @@ from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
-from engine import SHIPPED_POLICIES, dump_policy, parse_policy
+from engine import DEFAULT_PRESET, PRESETS, dump_policy, parse_policy
 from sessions_app.core.access import SignedInRequest, requires
 from sessions_app.core.admin import ForAdmins
 from sessions_app.core.errors import Refused
@@ -20,12 +20,14 @@ from sessions_app.core.job_views import started
 from sessions_app.models import Policy
 from sessions_app.policies.actions import Outdated, check_draft, record_hidden_terms_viewed, save_policy
 from sessions_app.policies.editor import PolicyEditor
+from sessions_app.policies.hiding import summary_of
+from sessions_app.policies.presets import PURPOSES
 from sessions_app.policies.selectors import Draft, difference, draft_from, draft_of, history, with_rules
 from sessions_app.policies.term_lists import read_term_file, read_terms, write_terms
 from sessions_app.policies.trial import try_conversation
 from sessions_app.policies.what_if import start_replay
 
-NEW = Draft("", SHIPPED_POLICIES["General"])
+NEW = Draft("", PRESETS[DEFAULT_PRESET])
 REPLAY_DAYS = ("7", "30", "90")
 LARGEST_FILE = 1_000_000
 
@@ -51,7 +53,8 @@ class PolicyAdmin(ForAdmins, admin.ModelAdmin):  # type: ignore[type-arg]
 
     def list_all(self, request: SignedInRequest) -> HttpResponse:
         policies = Policy.objects.select_related("provider").prefetch_related("teams")
-        return self.page(request, "list", "Policies", policies=policies)
+        summaries = [(policy, summary_of(policy.current.parsed)) for policy in policies]
+        return self.page(request, "list", "Policies", policies=summaries)
 
     def edit(self, request: SignedInRequest, policy_id: int | None = None) -> HttpResponse:
         policy = _find(policy_id)
@@ -69,7 +72,9 @@ class PolicyAdmin(ForAdmins, admin.ModelAdmin):  # type: ignore[type-arg]
         elif policy:
             record_hidden_terms_viewed(request.user, policy)
         title = f"{policy} policy" if policy else "New policy"
-        return self.page(request, "edit", title, policy=policy, editor=editor, problem=problem, days=REPLAY_DAYS)
+        shown = {"policy": policy, "editor": editor, "problem": problem, "summary": summary_of(editor.start)}
+        presets = {} if policy else {"presets": PURPOSES, "preset": _preset(request)}
+        return self.page(request, "edit", title, days=REPLAY_DAYS, **shown, **presets)
 
     def versions(self, request: SignedInRequest, policy_id: int) -> HttpResponse:
         policy = get_object_or_404(Policy, pk=policy_id)
@@ -116,7 +121,8 @@ class PolicyAdmin(ForAdmins, admin.ModelAdmin):  # type: ignore[type-arg]
         hidden = {"based_on": policy.current.number if policy else 0, **(carried or {})}
         changes = difference(policy.current if policy else NEW, draft)
         title = f"{verb}: {policy or draft.name}"
-        return self.page(request, "confirm", title, policy=policy, changes=changes, hidden=hidden, verb=verb)
+        shown = {"changes": changes, "summary": summary_of(draft.rules), "preset": DEFAULT_PRESET}
+        return self.page(request, "confirm", title, policy=policy, hidden=hidden, verb=verb, **shown)
 
     def page(self, request: HttpRequest, name: str, title: str, **context: Any) -> HttpResponse:
         context |= self.admin_site.each_context(request) | {"title": title}
@@ -132,7 +138,8 @@ def _export(request: SignedInRequest, policy_id: int) -> HttpResponse:
 
 def _try_it(request: SignedInRequest) -> HttpResponse:
     rules = _editor(None, request).rules()
-    return JsonResponse({"turns": try_conversation(rules, request.POST.get("conversation", ""))})
+    turns = try_conversation(rules, request.POST.get("conversation", ""))
+    return JsonResponse({"turns": turns, "summary": summary_of(rules)})
 
 
 def _what_if(request: SignedInRequest) -> HttpResponse:
@@ -163,7 +170,18 @@ def _save(
 
 def _editor(policy: Policy | None, request: HttpRequest) -> PolicyEditor:
     data = request.POST if request.method == "POST" else None
-    return PolicyEditor(draft_of(policy), policy.current.number, data) if policy else PolicyEditor(NEW, 0, data)
+    if policy:
+        return PolicyEditor(draft_of(policy), policy.current.number, data)
+    return PolicyEditor(Draft("", PRESETS[_preset(request)]), 0, data)
+
+
+def _preset(request: HttpRequest) -> str:
+    """A form that names none is a released program's, whose new policies start from General."""
+    is_posted = request.method == "POST"
+    name = request.POST.get("preset", "General") if is_posted else request.GET.get("preset", DEFAULT_PRESET)
+    if name not in PRESETS:
+        raise Http404
+    return name
 
 
 def _find(policy_id: int | str | None) -> Policy | None:

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
-from typing import Any
 
 from django.http import QueryDict
 
 from engine import DEFAULT_REDACTION, ENTITY_TYPES, Treatment
 from sessions_app.core.errors import Refused
 from sessions_app.policies.actions import check_rules
-from sessions_app.policies.forms import PatternForm, PatternFormSet, SettingsForm, TypeForm
+from sessions_app.policies.forms import PatternForm, PatternFormSet, SettingsForm
+from sessions_app.policies.hiding import as_settings
 from sessions_app.policies.selectors import Draft, Rules, own_types
+from sessions_app.policies.type_forms import TypeForm
 
 SAME_NAME = (
     "threshold",
@@ -23,11 +24,20 @@ SAME_NAME = (
 )
 # The page copies this row for a pattern's new type.
 SPARE_TYPE = "NEWTYPE"
+GROUPS = {
+    "identity": "Who they are",
+    "contact": "Where they are, and how to reach them",
+    "health": "Health",
+    "money": "Money",
+    "business": "Organisations and business",
+    "own": "Your patterns",
+    "secret": "Blocked under every policy",
+}
 
 
 class PolicyEditor:
     def __init__(self, start: Draft, based_on: int, data: QueryDict | None = None) -> None:
-        rules = start.rules
+        self.start = rules = start.rules
         initial = {name: getattr(rules, name) for name in SAME_NAME} | {
             "based_on": based_on,
             "name": start.name,
@@ -37,6 +47,7 @@ class PolicyEditor:
             "retention_days": start.retention_days,
             "on_blocked": "refuse" if rules.refuse_blocked else "redact",
             "allow_lifting": rules.allow_lifting,
+            "allow_sharing": rules.allow_sharing,
         }
         self.settings = SettingsForm(data, initial=initial)
         self.settings.fields["is_default"].disabled = start.is_default
@@ -44,8 +55,15 @@ class PolicyEditor:
         self.patterns = PatternFormSet(data, initial=patterns, prefix="pattern")
         typed = [form.cleaned_data["entity"] for form in self._kept() if "entity" in form.cleaned_data]
         names = dict.fromkeys([*ENTITY_TYPES, *(typed if data else own_types(rules))])
-        self.types = [TypeForm(name, data, initial=_type_settings(rules, name)) for name in names]
-        self.spare_type = TypeForm(SPARE_TYPE, initial=_type_settings(Rules(), SPARE_TYPE))
+        self.types = [TypeForm(name, rules, data) for name in names]
+        self.spare_type = TypeForm(SPARE_TYPE, Rules())
+        self.rows = [row for form in self.types for row in form.rows]
+
+    def groups(self) -> list[tuple[str, str, list[TypeForm]]]:
+        grouped: dict[str, list[TypeForm]] = {group: [] for group in GROUPS}
+        for form in self.types:
+            grouped[form.kind.group if form.kind.name in ENTITY_TYPES else "own"].append(form)
+        return [(group, GROUPS[group], forms) for group, forms in grouped.items()]
 
     def draft(self) -> Draft:
         rules = self.rules()
@@ -60,25 +78,36 @@ class PolicyEditor:
         self._refuse_faults(ignoring="name")
         asked = self.settings.cleaned_data
         types = [(form.kind, form.cleaned_data) for form in self.types]
+        treatments, early = as_settings({form.kind.name: form.hidings() for form in self.types})
         try:
             rules = Rules(
                 **{name: asked[name] for name in SAME_NAME},
                 refuse_blocked=asked["on_blocked"] == "refuse",
                 allow_lifting=asked["allow_lifting"],
+                allow_sharing=self._allows_sharing(),
                 patterns=tuple(form.made for form in self._kept()),
                 trigger_alone=frozenset(kind.name for kind, row in types if row["alone"]),
                 weights={kind.name: row["weight"] for kind, row in types if row["weight"] not in (None, kind.weight)},
-                treatments={k.name: row["treatment"] for k, row in types if row["treatment"] not in ("", k.treatment)},
+                treatments=treatments,
+                from_first_message=early,
                 redactions={
                     kind.name: row["redaction"]
                     for kind, row in types
-                    if row["treatment"] == Treatment.BLOCK and row["redaction"] not in ("", DEFAULT_REDACTION)
+                    if treatments.get(kind.name, kind.treatment) is Treatment.BLOCK
+                    and row["redaction"] not in ("", DEFAULT_REDACTION)
                 },
             )
         except ValueError as error:
             raise Refused(str(error)) from None
         check_rules(rules)
         return rules
+
+    def _allows_sharing(self) -> bool:
+        asked = self.settings.cleaned_data
+        if asked["allow_sharing"] or any(row["when"].data for row in self.rows):
+            return bool(asked["allow_sharing"])
+        # A form with the released fields alone has no such box to untick, and allows nothing new.
+        return bool(self.start.allow_sharing and asked["allow_lifting"])
 
     def _kept(self) -> Iterator[PatternForm]:
         for form in self.patterns if self.patterns.is_bound else ():
@@ -88,7 +117,7 @@ class PolicyEditor:
 
     def _refuse_faults(self, ignoring: str) -> None:
         faults = [str(error) for error in self.patterns.non_form_errors()]
-        for form in (self.settings, *self._kept(), *self.types):
+        for form in (self.settings, *self._kept(), *self.types, *self.rows):
             for name, errors in form.errors.items():
                 if name != ignoring:
                     label = (
@@ -99,12 +128,3 @@ class PolicyEditor:
                     faults += [f"{label}: {error}" if label else str(error) for error in errors]
         if faults:
             raise Refused(" ".join(faults))
-
-
-def _type_settings(rules: Rules, name: str) -> dict[str, Any]:
-    return {
-        "weight": rules.weight(name),
-        "treatment": rules.treatment(name),
-        "redaction": rules.redactions.get(name, ""),
-        "alone": name in rules.trigger_alone,
-    }

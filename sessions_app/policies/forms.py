@@ -1,23 +1,15 @@
-"""The three forms on a policy's page: its settings, one for each type, and one for each pattern."""
+"""The forms for a policy's settings, and for each of its patterns."""
 
 import re
 from typing import Any
 
 from django import forms
 
-from engine import ALWAYS_BLOCKED, DEFAULT_REDACTION, Treatment, entity_type
 from engine.detection import Pattern, PatternError
 from sessions_app.core.errors import Refused
 from sessions_app.models import Connection, Team
-from sessions_app.policies.actions import LARGEST_FACTOR, LONGEST_NAME, LONGEST_PROMPT, LONGEST_REDACTION, MOST_PATTERNS
+from sessions_app.policies.actions import LARGEST_FACTOR, LONGEST_NAME, LONGEST_PROMPT, MOST_PATTERNS
 from sessions_app.policies.term_lists import read_terms, write_terms
-
-TREATMENTS = [
-    (Treatment.PSEUDONYM, "Pseudonym"),
-    (Treatment.PLACEHOLDER, "Placeholder"),
-    (Treatment.KEEP, "Keep"),
-    (Treatment.BLOCK, "Block"),
-]
 
 
 class StyledForm(forms.Form):
@@ -72,7 +64,7 @@ class SettingsForm(StyledForm):
         max_value=36_500,
         help_text="After its last message. Older ones are erased for good as soon as you save. Empty keeps all.",
     )
-    threshold = forms.FloatField(min_value=0, help_text="Protection starts at this score. At 0 it is always on.")
+    threshold = forms.FloatField(min_value=0, help_text="A session is triggered at this score. At 0 it always is.")
     alpha = forms.FloatField(
         min_value=0, max_value=LARGEST_FACTOR, help_text="How much each further type raises the others."
     )
@@ -86,6 +78,11 @@ class SettingsForm(StyledForm):
         required=False,
         label="Agents may mark a detection as not personal",
         help_text="For their session only, and never a blocked type or a term always hidden. Each is audited.",
+    )
+    allow_sharing = forms.BooleanField(
+        required=False,
+        label="Agents may share a value",
+        help_text="One hidden value that an answer needs then goes in clear. Never a blocked type. Each is audited.",
     )
     on_blocked = forms.ChoiceField(
         label="When a message holds a blocked value",
@@ -103,24 +100,6 @@ class SettingsForm(StyledForm):
 
     def clean_system_prompt(self) -> str:
         return "\n".join(self.cleaned_data["system_prompt"].splitlines())
-
-
-class TypeForm(StyledForm):
-    """Nothing is required, since the row of a pattern's new type may not be on the page yet."""
-
-    weight = forms.FloatField(required=False, min_value=0, max_value=LARGEST_FACTOR)
-    treatment = forms.ChoiceField(required=False, choices=TREATMENTS)
-    redaction = forms.CharField(
-        required=False, max_length=LONGEST_REDACTION, widget=forms.TextInput({"placeholder": DEFAULT_REDACTION})
-    )
-    alone = forms.BooleanField(label="Triggers alone", required=False)
-
-    def __init__(self, name: str, *args: Any, **options: Any) -> None:
-        super().__init__(*args, prefix=name, **options)
-        self.kind = entity_type(name)
-        self.fields["treatment"].disabled = name in ALWAYS_BLOCKED
-        for field in self:
-            field.field.widget.attrs["aria-label"] = f"{field.label}: {self.kind.label}"
 
 
 class PatternForm(StyledForm):

@@ -13,6 +13,7 @@ from engine import ENTITY_TYPES, Treatment, TriggerReason, entity_type
 from sessions_app.core.errors import Refused
 from sessions_app.core.roles import roles_of
 from sessions_app.models import Connection, Policy, PolicyVersion, Team, Turn
+from sessions_app.policies.hiding import hiding_of, subjects_of
 
 Rules = engine.Policy
 
@@ -108,13 +109,15 @@ def _in_words(rules: Rules, setup: dict[str, Any]) -> dict[str, str]:
         "Minimum confidence": str(float(rules.min_confidence)),
         "A blocked value": "Refuses the message" if rules.refuse_blocked else "Is redacted",
         "Agents may lift a detection": "Yes" if rules.allow_lifting else "No",
+        "Agents may share a value": "Yes" if rules.allow_sharing else "No",
         "System prompt": rules.system_prompt,
         "Terms never hidden": "\n".join(rules.never_hidden),
     }
-    for name in dict.fromkeys([*ENTITY_TYPES, *own_types(rules), *rules.weights, *rules.treatments]):
+    for name in dict.fromkeys([*ENTITY_TYPES, *own_types(rules)]):
         label = entity_type(name).label if name in ENTITY_TYPES else name
         words[f"{label}: weight"] = str(float(rules.weight(name)))
-        words[f"{label}: treatment"] = rules.treatment(name)
+        for subject, of_grain in subjects_of(name).items():
+            words[f"{label if subject == name else of_grain}: treatment"] = str(hiding_of(rules, subject))
         if rules.treatment(name) is Treatment.BLOCK:
             words[f"{label}: redaction"] = rules.redaction(name)
     for pattern in rules.patterns:

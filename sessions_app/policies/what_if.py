@@ -8,7 +8,7 @@ from uuid import UUID
 
 from django.contrib.auth.models import User
 
-from engine import HIDDEN_TERM, Detections, Replay
+from engine import HIDDEN_TERM, Detections, Replay, subject_of
 from sessions_app.core.access import overseen_sessions
 from sessions_app.core.jobs import Progress, start_job
 from sessions_app.core.periods import Period
@@ -58,6 +58,7 @@ def _detections(ids: list[UUID]) -> Iterator[list[Detections]]:
         for session, types, new, distinct, requests in rows.values_list(
             "session", "types", "new_values", "distinct_values", "request_count"
         ):
-            leaving = {name: count for name, count in new.items() if requests and name != HIDDEN_TERM}
+            # A turn from before grains has bare types, which stand for the finest grain.
+            leaving = {subject_of(name): count for name, count in new.items() if requests and name != HIDDEN_TERM}
             by_session[session].append(Detections(types, leaving, distinct))
         yield from by_session.values()

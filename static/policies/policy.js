@@ -1,4 +1,4 @@
-/** The policy form: adding patterns and their types, and reading term lists from files. */
+/** The policy form: adding patterns and their types, blocking a type whole, and reading term lists from files. */
 import { byId, fill, onAction } from "../core/dom.js";
 import { post } from "../core/http.js";
 import { tryIt } from "./try.js";
@@ -33,14 +33,23 @@ function removePattern(button) {
 function addRowsForNewTypes() {
   const inputs = form.querySelectorAll(".pattern:not([hidden]) [name$=entity]");
   const names = [...inputs].map((input) => input.value.trim().toUpperCase().replace(/\s+/g, "_"));
-  for (const row of form.querySelectorAll("tr.added")) if (!names.includes(row.dataset.type)) row.remove();
+  for (const row of form.querySelectorAll(".added")) if (!names.includes(row.dataset.type)) row.remove();
   for (const name of names) {
-    if (!TYPE_NAME.test(name) || form.querySelector(`tr[data-type="${name}"]`)) continue;
+    if (!TYPE_NAME.test(name) || form.querySelector(`[data-type="${name}"]`)) continue;
     const label = name[0] + name.slice(1).toLowerCase().replaceAll("_", " ");
-    const row = copyOf("spare-type", { NEWTYPE: name, Newtype: label });
-    row.classList.add("added");
-    fill(row.querySelector(".badge"), label);
-    byId("types").append(row);
+    for (const [spare, list] of [["spare-type", "types-own"], ["spare-weight", "weights"]]) {
+      const row = copyOf(spare, { NEWTYPE: name, Newtype: label });
+      row.classList.add("added");
+      fill(row.querySelector(".name"), label);
+      byId(list).append(row);
+    }
+  }
+}
+
+/** A type's grains are blocked together or not at all. */
+function keepGrainsTogether(select) {
+  for (const other of select.closest(".type").querySelectorAll("[name$=-when]")) {
+    if ([select.value, other.value].includes("blocked")) other.value = select.value;
   }
 }
 
@@ -70,6 +79,7 @@ function changed() {
 
 byId("add-pattern").addEventListener("click", addPattern);
 onAction(byId("patterns"), { remove: removePattern });
+form.addEventListener("input", ({ target }) => target.matches("[name$=-when]") && keepGrainsTogether(target));
 form.addEventListener("input", ({ target }) => (target.dataset.termsFor ? addTerms(target) : changed()));
 form.addEventListener("submit", () => (byId("unsaved").hidden = true));
 addEventListener("beforeunload", (event) => byId("unsaved").hidden || event.preventDefault());

@@ -1,4 +1,4 @@
-/** Try it: a typed conversation under the form as it stands. */
+/** Try it: a typed conversation under the form as it stands, and that form's summary. */
 import { byId, element, fill } from "../core/dom.js";
 import { post } from "../core/http.js";
 import { markParts } from "../core/marks.js";
@@ -18,11 +18,21 @@ async function screen() {
   const fields = new URLSearchParams(new FormData(byId("policy-form")));
   fields.set("conversation", byId("conversation").value);
   const thisTry = ++latest;
-  const shown = await post(byId("try").dataset.url, fields).then(
-    ({ turns }) => (turns.length ? turns.map(turnElement) : element("p", { class: "empty-state" }, "Type a message above.")),
-    (error) => element("p", { class: "notice", "data-tone": "warning" }, error.message),
-  );
-  if (thisTry === latest) fill(byId("tried"), shown);
+  const { turns, summary, error } = await post(byId("try").dataset.url, fields).catch((error) => ({ error }));
+  if (thisTry !== latest) return;
+  byId("summary-stale").hidden = !error;
+  if (error) return fill(byId("tried"), element("p", { class: "notice", "data-tone": "warning" }, error.message));
+  fill(byId("tried"), turns.length ? turns.map(turnElement) : element("p", { class: "empty-state" }, "Type a message above."));
+  showSummary(summary);
+}
+
+function showSummary({ lead, lines }) {
+  const entries = lines.flatMap(({ when, outcome, what }) => [
+    element("dt", {}, element("span", { class: "badge", "data-when": when }, outcome)),
+    element("dd", {}, what),
+  ]);
+  fill(document.querySelector(".summary .lead"), lead);
+  fill(document.querySelector(".summary dl"), entries);
 }
 
 const said = (who, content) => element("div", { class: "said" }, element("strong", {}, who), element("div", { dir: "auto" }, content));
@@ -33,7 +43,7 @@ function turnElement({ parts, decision, score, band, starts_protection: startsPr
     { class: "facts small" },
     element("span", { class: "badge", "data-tone": TONES[decision] }, decision),
     element("span", { class: "badge", "data-band": band }, `${band} ${score.toFixed(2)}`),
-    startsProtection && element("strong", {}, "Protection starts"),
+    startsProtection && element("strong", {}, "Triggered here"),
   );
   const outgoing = (sent) => markParts(sent, (part) => (part.form === "real" ? "in clear" : ""));
   // The request that starts protection rewrites the messages before it, so it is shown whole.

@@ -11,14 +11,15 @@ from django.contrib.auth.models import User
 from django.db.models import Count, QuerySet
 from django.utils import timezone
 
-from engine import Decision, entity_type
+from engine import ENTITY_TYPES, Decision, entity_type
 from sessions_app.audit.chain import verify_chain
 from sessions_app.core.errors import Refused
 from sessions_app.core.periods import Period
 from sessions_app.core.roles import roles_of
 from sessions_app.models import AuditEvent, Policy, PolicyVersion
 from sessions_app.oversight.figures import Chart, charts
-from sessions_app.policies.selectors import Change, history
+from sessions_app.policies.hiding import OUTCOMES, When, labels_by_when, subjects_of
+from sessions_app.policies.selectors import Change, history, own_types
 
 Action = AuditEvent.Action
 Events = QuerySet[AuditEvent]
@@ -116,6 +117,7 @@ def _policies(period: Period, events: Events) -> list[Table]:
                 told = _changes(version, changes, audited.get((name, version.number), []))
                 changed += [[since, author, name, version.number, *change] for change in told]
     settings = ["Threshold", "Alpha", "Blocked types", "Provider"]
+    settings += [OUTCOMES[When.FIRST], OUTCOMES[When.NEVER], "Agents may share a value"]
     return [
         Table("Policies in force", ["Policy", "Version", "From", "Until", *settings], in_force),
         Table(
@@ -129,7 +131,16 @@ def _policies(period: Period, events: Events) -> list[Table]:
 def _settings(version: PolicyVersion) -> Row:
     rules, provider = version.parsed, version.setup["provider"]
     blocked = ", ".join(sorted(entity_type(name).label for name in rules.blocked_types))
-    return [rules.threshold, rules.alpha, blocked, provider[1] if provider else "The default"]
+    labels = (pair for name in (*ENTITY_TYPES, *own_types(rules)) for pair in subjects_of(name).items())
+    hidden = labels_by_when(rules, labels)
+    return [
+        rules.threshold,
+        rules.alpha,
+        blocked,
+        provider[1] if provider else "The default",
+        *(", ".join(sorted(hidden[when])) or "Nothing" for when in (When.FIRST, When.NEVER)),
+        "Yes" if rules.allow_sharing else "No",
+    ]
 
 
 def _changes(version: PolicyVersion, changes: list[Change], audited: list[str]) -> Iterator[Change]:

@@ -95,6 +95,17 @@ def test_only_the_period_is_reported(download, say, officer):
     assert not any(row["Count"] for row in tables["Summary"])
 
 
+def test_it_says_when_each_policy_in_force_hides_what(download):
+    rows = {row["Policy"]: row for row in download()["tables"]["Policies in force"]}
+    first = {name: set(row["Hidden from the first message"].split(", ")) for name, row in rows.items()}
+
+    assert first["General"] == {"Nothing"}
+    assert first["Support"] & {"Name", "Street or postcode", "Town"} == {"Name", "Street or postcode"}
+    assert "Town" in first["Strict"]
+    assert rows["Hiring"]["Never hidden"] == "Large amount, Salary, State or country, Well-known organisation"
+    assert [rows[name]["Agents may share a value"] for name in ("Support", "Strict")] == ["Yes", "No"]
+
+
 def test_a_hostile_name_stays_text(download, officer):
     edit(officer, name=HOSTILE)
 

@@ -18,30 +18,12 @@ from sessions_app.policies.actions import save_policy
 from sessions_app.policies.selectors import draft_of, history, usable_policies
 from sessions_app.tasks import WORKS
 from tests.browser.chat_page import WORKED_EXAMPLE
-
-ROOT = "/admin/sessions_app/policy/"
+from tests.sessions_app.policies.policy_form import ROOT, fields_of, policy, save
 
 
 @pytest.fixture(autouse=True)
 def signed_in(client, installed):
     client.force_login(create_user("tuner", "password", ["Admin"]))
-
-
-def policy(name="General"):
-    return Policy.objects.get(name=name)
-
-
-def fields_of(client):
-    """The form as a browser would submit it untouched."""
-    editor = client.get(f"{ROOT}{policy().pk}/change/").context["editor"]
-    forms = [editor.settings, editor.patterns.management_form, *editor.patterns, *editor.types]
-    values = {field.html_name: field.value() for form in forms for field in form}
-    return {name: value for name, value in values.items() if value is not None and value is not False}
-
-
-def save(client, **changes):
-    response = client.post(f"{ROOT}{policy().pk}/change/", fields_of(client) | changes)
-    return None if response.status_code == 302 else str(response.context["problem"])
 
 
 def pattern(**fields):
@@ -170,7 +152,11 @@ def test_an_export_is_imported_after_a_preview_of_the_difference(client, encodin
     exported = client.get(f"{ROOT}{policy('Strict').pk}/export/").text.replace("\n", "\r\n").encode(encoding)
 
     preview = client.post(f"{ROOT}import/", {"file": SimpleUploadedFile("p.json", exported), "policy": policy().pk})
-    assert preview.context["changes"] == [("Threshold", "2.0", "0.0"), ("Agents may lift a detection", "Yes", "No")]
+    assert preview.context["changes"] == [
+        ("Threshold", "2.0", "0.0"),
+        ("Agents may lift a detection", "Yes", "No"),
+        ("Agents may share a value", "Yes", "No"),
+    ]
     assert policy().threshold == 2
     client.post(f"{ROOT}import/", preview.context["hidden"])
     assert policy().threshold == 0
@@ -203,6 +189,7 @@ def test_a_bad_file_is_refused_with_the_cause(client, content, cause):
         ({"patterns": [{"entity": "ID", "pattern": "E1"}] * 101}, "patterns may be at most 100"),
         ({"patterns": [{"entity": "ID", "pattern": "E1", "score": 0.1}]}, "never counts"),
         ({"treatments": {"PERSN": "block"}}, "PERSN is neither"),
+        ({"from_first_message": ["PERSN"]}, "PERSN is neither"),
         ({"always_hidden": ["Falcon"]}, "cannot hold terms always hidden"),
     ],
 )

@@ -6,8 +6,7 @@ from sessions_app.models import ChatSession, Policy, PolicyVersion
 from sessions_app.ops.setup import set_up
 from sessions_app.pipeline.answering import answer_waiting_turns
 from sessions_app.pipeline.screening import add_turn
-
-NEWER_SETTINGS = ("from_first_message", "allow_sharing")
+from tests.sessions_app.policies.policy_form import as_released
 
 
 def test_a_new_installation_has_the_presets_with_support_as_its_default(newly_installed):
@@ -31,7 +30,7 @@ def test_under_the_default_the_provider_learns_the_case_but_not_the_customer(new
 
 def test_an_existing_installation_keeps_its_policies_and_gains_none(db):
     for name, rules in SHIPPED_POLICIES.items():
-        stored = {setting: value for setting, value in rules.to_dict().items() if setting not in NEWER_SETTINGS}
+        stored = as_released(rules)
         Policy.objects.create(name=name, is_default=name == "General").versions.create(number=1, rules=stored)
     before = [list(model.objects.values()) for model in (Policy, PolicyVersion)]
 
