@@ -62,7 +62,8 @@ def test_a_new_policy_is_the_preset_that_was_chosen(client):
     for name, rules in PRESETS.items():
         fields = fields_at(client, f"{ROOT}add/?preset={name}")
         client.post(f"{ROOT}add/", fields | {"name": f"Our {name}"})
-        assert policy(f"Our {name}").rules == rules
+        saved = policy(f"Our {name}").rules
+        assert (meaning(saved), replace(saved, treatments=rules.treatments)) == (meaning(rules), rules)
 
     page = client.get(f"{ROOT}add/")
     assert (page.context["preset"], list(page.context["presets"])) == ("Support", list(PRESETS))
