@@ -100,9 +100,14 @@ class Conversation:
             corrections.lift(self.policy, state, value_id, text)
 
     def share(self, value_id: int) -> None:
-        """Send this one value in clear from now on, in the history too. `hide` takes it back."""
+        """Send this one value in clear from now on, in the history too. `stop_sharing` and `hide` take it back."""
         with self.state.transaction() as state:
             corrections.share(self.policy, state, value_id)
+
+    def stop_sharing(self, value_id: int) -> None:
+        """Leave a shared value to the policy again."""
+        with self.state.transaction() as state:
+            corrections.stop_sharing(state, value_id)
 
     def why_not_share(self, value_id: int) -> str | None:
         return corrections.why_not_share(self.policy, self.state, value_id)
@@ -154,6 +159,15 @@ class Conversation:
     def unrestored(self, reply: Message) -> list[tuple[int, int]]:
         """The stretches of a restored reply that still look like a stand-in, in order and outside its spans."""
         return find_leftovers(self._rewriter(), reply)
+
+    def hides(self, value_id: int) -> bool:
+        """Whether this value is kept from the model now."""
+        value = self.value(value_id)
+        return self._rewriter().hides(value.entity_type, value_id, value.value)
+
+    def hides_early(self, message: Message) -> bool:
+        """Whether the message holds a value that is hidden because its type is, from the first message."""
+        return self._rewriter().hides_early(message)
 
     def stand_ins_in_use(self) -> dict[str, str]:
         hides, values = self._rewriter().hides, self.state.registry.values.values()

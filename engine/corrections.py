@@ -94,6 +94,10 @@ def share(policy: Policy, state: SessionState, value_id: int) -> None:
     state.hidden_by_hand = {term: known for term, known in state.hidden_by_hand.items() if known not in state.shared}
 
 
+def stop_sharing(state: SessionState, value_id: int) -> None:
+    state.shared -= {value_id, *(item.value_id for item in _parts_of(state, value_id) if item.superseded)}
+
+
 def block(state: SessionState, text: str, kind: str) -> None:
     state.fingerprints.add(state.secret, kind, text)
     term = Terms([text])

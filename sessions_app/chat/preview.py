@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from engine import Conversation, Decision, LastCheckFailed, SessionState
+from sessions_app.chat.outcomes import outcome_if_sent
 from sessions_app.core.errors import Refused
 from sessions_app.core.parts import parts_of
 from sessions_app.models import ChatSession, Policy
+from sessions_app.pipeline.fates import what_is_hidden
 from sessions_app.pipeline.screening import recent_texts
 
 LONGEST_DRAFT = 10_000
@@ -27,14 +29,19 @@ def _preview(conversation: Conversation, draft: str, index: int, previous: Seque
     if len(draft) > LONGEST_DRAFT:
         raise Refused(f"A preview takes up to {LONGEST_DRAFT:,} characters. A longer draft is screened when sent.")
     was_protected = conversation.state.triggered
+    known = set(conversation.state.registry.values)
     screening = conversation.screen(draft, index, previous)
     refused = screening.decision is Decision.BLOCK and conversation.policy.refuse_blocked
     try:
         sent = None if refused else parts_of(conversation.protect([screening.message]).messages[-1])
     except LastCheckFailed as failure:
         raise Refused(f"Nothing would be sent. {failure}") from None
+    parts = outcome_if_sent(conversation, screening.message).parts(screening.message)
     return {
-        "parts": parts_of(screening.message),
+        "parts": parts_of(screening.message) if refused else parts,
+        # The draft's new values have numbers only in the copy, so they cannot be shared yet.
+        "known_values": sorted(known.intersection(span.value_id for span in screening.message.spans)),
+        "hiding": what_is_hidden(conversation.policy),
         "score": screening.score,
         "band": screening.band,
         "protection": "on" if was_protected else "starts" if screening.triggered else "off",

@@ -4,12 +4,14 @@ from typing import Any
 
 from django.urls import reverse
 
-from engine import ALWAYS_BLOCKED, Message, Role, TriggerReason, entity_type
-from sessions_app.core.markdown import render_markdown
-from sessions_app.core.parts import Part, part_of, parts_of
+from engine import ALWAYS_BLOCKED, Conversation, Message, Role, TriggerReason, entity_type
+from sessions_app.chat.outcomes import Outcome, outcomes_of
+from sessions_app.core.parts import Part, part_of
 from sessions_app.knowledge.selectors import readable_articles
-from sessions_app.models import ChatSession, Turn
+from sessions_app.models import ChatSession, ProviderRequest, Turn
 from sessions_app.models.ledger import clear_key
+from sessions_app.pipeline.fates import fate_of, shared_now, what_is_hidden
+from sessions_app.pipeline.restored import reply_html
 from sessions_app.policies.selectors import trigger_in_words
 
 WITHHELD = "(Not shown, because it may have carried passages from articles that are no longer open to you.)"
@@ -26,8 +28,9 @@ def state_after(session: ChatSession, revision: int) -> dict[str, Any]:
             "band": session.band,
             "threshold": session.policy.threshold,
             "triggered": session.triggered,
+            "hiding": what_is_hidden(session.policy.current.parsed),
         },
-        "turns": [_turn(turn) for turn in session.turns.filter(revision__gt=revision)],
+        "turns": _turns(session, list(session.turns.filter(revision__gt=revision))),
     }
 
 
@@ -36,6 +39,15 @@ def requests_for_turn(turn: Turn) -> list[dict[str, Any]]:
     is_withheld = turn.sealed_passages is not None and not (
         turn.article_ids and len(_sources(turn)) == len(turn.article_ids)
     )
+
+    conversation = turn.session.load_conversation()
+
+    def parts(message: Message, request: ProviderRequest) -> list[Part]:
+        policy, shared = request.policy_version.parsed, request.shared_values
+        return [
+            part_of(text, span) | ({"fate": fate_of(span, conversation, policy, shared)} if span else {})
+            for text, span in message.pieces()
+        ]
 
     def shown(messages: list[Message]) -> list[Message]:
         return [*messages[:-1], Message(Role.USER, WITHHELD)] if is_withheld else messages
@@ -47,7 +59,7 @@ def requests_for_turn(turn: Turn) -> list[dict[str, Any]]:
             "model": request.model,
             "sent_at": request.sent_at,
             "omitted_turns": request.omitted_turns,
-            "messages": [{"role": message.role, "parts": parts_of(message)} for message in shown(request.messages())],
+            "messages": [{"role": each.role, "parts": parts(each, request)} for each in shown(request.messages())],
         }
         for request in turn.session.requests.filter(turn=turn)
     ]
@@ -63,14 +75,25 @@ def _types_in(passages: Message | None) -> list[str]:
     return list(dict.fromkeys(entity_type(span.entity_type).label for span in spans if span.value_id is not None))
 
 
-def _turn(turn: Turn) -> dict[str, Any]:
+def _turns(session: ChatSession, turns: list[Turn]) -> list[dict[str, Any]]:
+    if not turns:
+        return []
+    conversation = session.load_conversation()
+    outcomes, shared = outcomes_of(session, conversation, turns), shared_now(conversation)
+    return [_turn(turn, conversation, outcomes[turn.index], shared) for turn in turns]
+
+
+def _turn(turn: Turn, conversation: Conversation, outcome: Outcome, shared: list[int]) -> dict[str, Any]:
     reply = turn.reply
+    unrestored = conversation.unrestored(reply) if reply else []
+    starts_protection = turn.index == turn.session.trigger_turn
     sources = _sources(turn) if turn.request_count else []
     return {
         "index": turn.index,
         "id": str(turn.client_id),
         "revision": turn.revision,
-        "parts": parts_of(turn.message),
+        "parts": outcome.parts(turn.message, shared),
+        "fates": sorted(outcome.fates),
         "decision": turn.decision,
         "score": turn.score,
         "band": turn.band,
@@ -80,7 +103,9 @@ def _turn(turn: Turn) -> dict[str, Any]:
         "status": turn.status,
         "attempt": turn.attempt,
         "reply_text": reply.text if reply else "",
-        "reply_html": render_markdown(reply.text) if reply else "",
+        "reply_html": reply_html(reply, turn.restored, unrestored) if reply else "",
+        "has_restored": bool(reply and turn.sealed_restored),
+        "unrestored": list(dict.fromkeys(reply.text[start:end] for start, end in unrestored)) if reply else [],
         "error": turn.error,
         "can_retry": turn.can_retry,
         "requests": turn.request_count,
@@ -93,13 +118,12 @@ def _turn(turn: Turn) -> dict[str, Any]:
             {"label": entity_type(name).label, "count": count, "blocked": name in ALWAYS_BLOCKED}
             for name, count in turn.findings.items()
         ],
-        "protection_started": _protection_notice(turn) if turn.index == turn.session.trigger_turn else None,
+        "protection_started": _protection_notice(turn, conversation) if starts_protection else None,
     }
 
 
-def _protection_notice(turn: Turn) -> dict[str, Any]:
+def _protection_notice(turn: Turn, conversation: Conversation) -> dict[str, Any]:
     """Why protection started, and the values that earlier requests had carried in clear."""
-    conversation = turn.session.load_conversation()
     sent: dict[str, Part] = {}
     earlier = turn.session.requests.filter(sent_at__lte=turn.created_at).last()
     if by_hand := conversation.state.trigger_reason is TriggerReason.BY_HAND:
@@ -110,4 +134,5 @@ def _protection_notice(turn: Turn) -> dict[str, Any]:
             if span and (key := clear_key(span)):
                 sent.setdefault(key, part_of(text, span))
     reason = trigger_in_words(conversation.state.trigger_reason, turn)
-    return {"reason": reason, "by_hand": by_hand, "already_sent": list(sent.values())}
+    hiding = what_is_hidden(turn.policy_version.parsed)
+    return {"reason": reason, "by_hand": by_hand, "already_sent": list(sent.values()), "hiding": hiding}

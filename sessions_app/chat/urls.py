@@ -1,6 +1,6 @@
 from django.urls import path
 
-from sessions_app.chat import preview_views, views
+from sessions_app.chat import preview_views, sharing_views, views
 from sessions_app.chat.corrections import views as corrections
 
 urlpatterns = [
@@ -18,4 +18,7 @@ urlpatterns = [
     path("chat/<uuid:session_id>/hide/", corrections.hide, name="chat-hide"),
     path("chat/<uuid:session_id>/lift/", corrections.lift, name="chat-lift"),
     path("chat/<uuid:session_id>/protect/", corrections.protect, name="chat-protect"),
+    path("chat/<uuid:session_id>/values/<int:value_id>/", sharing_views.standing, name="chat-value"),
+    path("chat/<uuid:session_id>/values/<int:value_id>/share/", sharing_views.share, name="chat-share"),
+    path("chat/<uuid:session_id>/values/<int:value_id>/unshare/", sharing_views.stop, name="chat-unshare"),
 ]

@@ -16,6 +16,7 @@ from sessions_app.core.errors import Refused
 from sessions_app.files import EXTENSIONS, LARGEST_FILE, MOST_CHARACTERS
 from sessions_app.files.attachments import MOST_FILES
 from sessions_app.models import ChatSession, Policy
+from sessions_app.pipeline.fates import what_is_hidden
 from sessions_app.pipeline.screening import MAX_CHARACTERS
 from sessions_app.policies.selectors import usable_policies
 from sessions_app.providers.selectors import config_of, model_status
@@ -33,15 +34,17 @@ class SessionSearch(forms.Form):
 def page(request: SignedInRequest, session_id: UUID | None = None) -> HttpResponse:
     session = _own(request, session_id) if session_id else None
     policy = session.policy if session else chosen_policy(request)
+    policies = usable_policies(request.user)
     context = {
         "session": session,
         "extensions": ",".join(EXTENSIONS),
-        "policies": usable_policies(request.user),
+        "policies": policies,
         "config": {
             "session_id": session_id,
             "max_characters": MAX_CHARACTERS,
             "files": {"bytes": LARGEST_FILE, "characters": MOST_CHARACTERS, "count": MOST_FILES},
             "policy": policy.pk,
+            "hiding": {} if session else {each.pk: what_is_hidden(each.current.parsed) for each in policies},
             "model": model_status(config_of(policy.provider)),
         },
     }

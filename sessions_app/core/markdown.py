@@ -1,15 +1,73 @@
 """A model's reply as HTML that can run nothing and fetch nothing."""
 
-from collections.abc import Sequence
-from typing import Any
+import re
+import secrets
+from collections.abc import Callable, Mapping, Sequence
+from html import escape
+from typing import Any, NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 
+class Mark(NamedTuple):
+    """A stretch of the text to show letter for letter, in a <mark> with these attributes."""
+
+    start: int
+    end: int
+    attributes: Mapping[str, str]
+
+
+class _Marks:
+    """Each mark goes through Markdown as one unguessable word, so it can neither make nor break any markup."""
+
+    def __init__(self, text: str, marks: Sequence[Mark]) -> None:
+        self._text, self._marks = text, marks
+        self._stem = secrets.token_hex(12)
+        # The stem is compared, and kept out of the pattern, which would otherwise be compiled for each reply.
+        self._word = re.compile(r"m([0-9a-f]{24})n(\d+)x")
+
+    def source(self) -> str:
+        pieces, position = [], 0
+        for number, mark in enumerate(self._marks):
+            pieces += [self._text[position : mark.start], f"m{self._stem}n{number}x"]
+            position = mark.end
+        return "".join([*pieces, self._text[position:]])
+
+    def plain(self, source: str) -> str:
+        return self._swap(source, self._under)
+
+    def empty_marks(self, source: str) -> str:
+        found = (self._marks[int(number)] for stem, number in self._word.findall(source) if stem == self._stem)
+        return "".join(_element(mark, "") for mark in found)
+
+    def fill(self, html: str) -> str:
+        # Text is escaped by now, so every angle bracket belongs to a tag.
+        pieces = re.split(r"(<[^>]*>)", html)
+        pieces[::2] = [self._swap(text, lambda mark: _element(mark, self._under(mark))) for text in pieces[::2]]
+        pieces[1::2] = [self._swap(tag, lambda mark: escape(self._under(mark))) for tag in pieces[1::2]]
+        return "".join(pieces)
+
+    def _under(self, mark: Mark) -> str:
+        return self._text[mark.start : mark.end]
+
+    def _swap(self, text: str, show: Callable[[Mark], str]) -> str:
+        return self._word.sub(lambda word: show(self._marks[int(word[2])]) if word[1] == self._stem else word[0], text)
+
+
+def _element(mark: Mark, text: str) -> str:
+    attributes = "".join(f' {name}="{escape(value)}"' for name, value in mark.attributes.items())
+    return f"<mark{attributes}>{escape(text)}</mark>"
+
+
 def _open_link(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
-    tokens[index].attrs.update(target="_blank", rel="noopener noreferrer")
-    return str(renderer.renderToken(tokens, index, options, env))
+    link, marks = tokens[index], env["marks"]
+    written = str(link.attrs.pop("href"))
+    # Markdown checked the address without the marked text in it.
+    address = _markdown.normalizeLink(marks.plain(written))
+    if _markdown.validateLink(address):
+        link.attrs.update(href=address, target="_blank", rel="noopener noreferrer")
+    return f"{renderer.renderToken(tokens, index, options, env)}{marks.empty_marks(written)}"
 
 
 def _open_cell(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
@@ -24,5 +82,8 @@ _markdown.add_render_rule("th_open", _open_cell)
 _markdown.add_render_rule("td_open", _open_cell)
 
 
-def render_markdown(text: str) -> str:
-    return str(_markdown.render(text))
+def render_markdown(text: str, marks: Sequence[Mark] = ()) -> str:
+    """`marks` are in order and do not overlap. One in a link's address gives an empty <mark> in that link."""
+    marked = _Marks(text, marks)
+    html = str(_markdown.render(marked.source(), {"marks": marked}))
+    return marked.fill(html) if marks else html

@@ -49,6 +49,8 @@ class AuditEvent(models.Model):
         CHAIN_VERIFIED = "chain_verified", "Audit trail verified"
         VALUE_HIDDEN = "value_hidden", "Value hidden by hand"
         DETECTION_LIFTED = "detection_lifted", "Detection lifted"
+        VALUE_SHARED = "value_shared", "Value shared with the model"
+        SHARING_STOPPED = "sharing_stopped", "Value no longer shared"
         PROTECTED_BY_HAND = "protected_by_hand", "Protected by hand"
         ARTICLE_SAVED = "article_saved", "Article saved"
         ARTICLE_DELETED = "article_deleted", "Article deleted"

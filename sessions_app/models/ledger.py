@@ -77,6 +77,8 @@ class ProviderRequest(models.Model):
     first_position = models.PositiveIntegerField()
     last_position = models.PositiveIntegerField()
     omitted_turns = models.PositiveIntegerField(default=0)
+    # The registry numbers of the values that the agent was sharing at the time.
+    shared_values = models.JSONField(default=list, db_default=[])
 
     class Meta:
         ordering = ["number"]

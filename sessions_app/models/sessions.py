@@ -172,6 +172,7 @@ class Turn(models.Model):
     stop_requested = models.BooleanField(default=False)
 
     sealed_reply = models.BinaryField(null=True)
+    sealed_restored = models.BinaryField(null=True)
     findings = models.JSONField(default=dict)
     error = models.TextField(blank=True)
     request_count = models.PositiveIntegerField(default=0)
@@ -205,6 +206,16 @@ class Turn(models.Model):
     @reply.setter
     def reply(self, message: Message | None) -> None:
         self.sealed_reply = self.session.seal_message(message, reply_place(self.index))
+
+    @property
+    def restored(self) -> dict[int, str]:
+        """For each value that was put back into the reply, what the model had seen in that request."""
+        sealed = self.sealed_restored
+        return {} if sealed is None else dict(self.session.cipher.open(sealed, f"restored {self.index}"))
+
+    @restored.setter
+    def restored(self, seen: dict[int, str]) -> None:
+        self.sealed_restored = self.session.cipher.seal(list(seen.items()), f"restored {self.index}") if seen else None
 
     @property
     def passages(self) -> Message | None:

@@ -8,6 +8,7 @@ from engine import Conversation, EntityType, entity_type
 from sessions_app.models import ChatSession, ProviderRequest, Rendering
 from sessions_app.models.ledger import SYSTEM_POSITION, values_in_clear
 from sessions_app.oversight.officer_text import vault_reference
+from sessions_app.pipeline.fates import Fate, why_in_clear
 
 
 @dataclass
@@ -17,6 +18,16 @@ class Exposure:
     value_id: int | None
     stand_in: str
     requests: dict[int, ProviderRequest] = field(default_factory=dict)
+    reasons: set[Fate] = field(default_factory=set)
+
+    @property
+    def was_shared(self) -> bool:
+        return Fate.SHARED in self.reasons
+
+    @property
+    def was_kept(self) -> bool:
+        """The policy meant it to go, in every request that carried it."""
+        return self.reasons == {Fate.KEPT}
 
     @property
     def first(self) -> ProviderRequest:
@@ -48,6 +59,11 @@ def exposures(session: ChatSession, conversation: Conversation, requests: Sequen
                 number = int(key) if key.isdigit() else None
                 found[key] = Exposure(entity_type(kind), number, conversation.stand_in(number) if number else "")
             found[key].requests |= carriers
+    for exposure in found.values():
+        exposure.reasons = {
+            why_in_clear(exposure.value_id, conversation, request.policy_version.parsed, request.shared_values)
+            for request in exposure.requests.values()
+        }
     return sorted(found.values(), key=lambda exposure: exposure.first.number)
 
 

@@ -14,6 +14,7 @@ from sessions_app.oversight.officer_text import (
     reply_place,
     vault_reference,
 )
+from sessions_app.pipeline.fates import fate_now, what_is_hidden
 from sessions_app.policies.selectors import trigger_in_words
 
 REVIEW_ACTIONS = (
@@ -29,7 +30,8 @@ def inspect(session: ChatSession) -> dict[str, Any]:
     conversation = session.load_conversation()
     # A turn committed since the session was read has values that this state does not know, and so could not hide.
     turns = list(session.turns.filter(index__lt=session.turn_count).prefetch_related("policy_version"))
-    requests = list(session.requests.filter(number__lte=session.request_count).select_related("turn"))
+    so_far = session.requests.filter(number__lte=session.request_count)
+    requests = list(so_far.select_related("turn").prefetch_related("policy_version"))
     transcript = [_entry(conversation, turn) for turn in turns]
     blocked = Counter(
         piece.kind
@@ -47,7 +49,10 @@ def inspect(session: ChatSession) -> dict[str, Any]:
         "growth": _growth(turns),
         "transcript": transcript,
         "requests": requests,
+        "hiding": what_is_hidden(conversation.policy),
         "exposures": exposed,
+        "kept_count": sum(exposure.was_kept for exposure in exposed),
+        "shared_count": sum(exposure.was_shared for exposure in exposed),
         # Blocked values are told apart by type alone, so one entry may stand for several.
         "at_least": any(exposure.value_id is None for exposure in exposed),
         "vault": _vault(conversation),
@@ -108,6 +113,7 @@ def _vault(conversation: Conversation) -> list[dict[str, Any]]:
             "id": number,
             "kind": entity_type(value.entity_type),
             "stand_in": conversation.stand_in(number),
+            "fate": fate_now(conversation, number),
             "reference": vault_reference(number),
             "first_turn": None if value.first_turn is None else value.first_turn + 1,
             "count": value.count,

@@ -14,11 +14,11 @@ from engine import ReplyReader
 from sessions_app.core import events
 from sessions_app.core.errors import Refused
 from sessions_app.core.leases import LeaseLost
-from sessions_app.core.markdown import render_markdown
 from sessions_app.knowledge.selectors import public_values
 from sessions_app.models import Key, Turn
 from sessions_app.pipeline import changes, claims, ledger
 from sessions_app.pipeline.claims import Claim
+from sessions_app.pipeline.restored import StandInsSent, reply_html
 from sessions_app.providers import ProviderError
 from sessions_app.providers.selectors import provider_of
 
@@ -61,10 +61,11 @@ def _ask(claim: Claim) -> None:
     provider = provider_of(claim.session_id)
     prompt, conversation = ledger.record_request(claim, provider)
     reader = conversation.reply_reader()
+    sent = StandInsSent(conversation, prompt.messages)
     cancelled = threading.Event()
     problem = ""
     try:
-        status = _relay(claim, _gathered(provider.stream(prompt, cancelled), reader), reader)
+        status = _relay(claim, _gathered(provider.stream(prompt, cancelled), reader), reader, sent)
     except ProviderError as error:
         logger.warning("The provider failed in session %s: %s", claim.session_id, error.code)
         status, problem = Turn.Status.FAILED, error.message
@@ -81,10 +82,10 @@ def _ask(claim: Claim) -> None:
     findings = reader.findings() and reader.findings(public_values(claim.session_id))
     facts = {"session": str(claim.session_id), "status": status, "seconds": round(time.monotonic() - began, 3)}
     activity.info("answered", extra={"facts": facts | {"findings": findings}})
-    claims.finish(claim, status, reply, findings, problem)
+    claims.finish(claim, status, reply, findings, problem, sent.restored_in(reply))
 
 
-def _relay(claim: Claim, chunks: Iterator[str], reader: ReplyReader) -> Turn.Status:
+def _relay(claim: Claim, chunks: Iterator[str], reader: ReplyReader, sent: StandInsSent) -> Turn.Status:
     """Feed the reply to the reader and the page, and say how it ended."""
     cipher = Key.cipher(Key.Purpose.TRANSIT)
     told, renew_every = 0, settings.CAMP_LEASE_SECONDS / RENEWALS_PER_LEASE
@@ -94,11 +95,12 @@ def _relay(claim: Claim, chunks: Iterator[str], reader: ReplyReader) -> Turn.Sta
         has_news = bool(chunk and reader.feed(chunk))
         now = time.monotonic()
         if now >= next_renewal:
-            claims.renew(claim, reader.message)
+            claims.renew(claim, reader.message, sent.restored_in(reader.message))
             # Shown again for a page that has just opened.
             next_renewal, has_news = now + renew_every, bool(reader.message.text)
         if has_news:
-            sealed = cipher.seal(render_markdown(reader.message.text), str(claim.session_id))
+            so_far = reader.message
+            sealed = cipher.seal(reply_html(so_far, sent.restored_in(so_far)), str(claim.session_id))
             event = {"type": "reply.grew", "turn": claim.index, "attempt": claim.attempt, "sealed_html": sealed}
             events.publish(events.session_group(claim.session_id), event)
         if now >= next_listen:

@@ -49,10 +49,10 @@ def claim_next(session_id: UUID) -> Claim | None:
 
 
 @transaction.atomic
-def renew(claim: Claim, reply_so_far: Message) -> None:
+def renew(claim: Claim, reply_so_far: Message, restored: dict[int, str] | None = None) -> None:
     turn = claim.turn_in(changes.lock(claim.session_id))
-    _keep_reply(turn, reply_so_far)
-    TURNS.renew(turn.pk, claim.attempt, sealed_reply=turn.sealed_reply)
+    _keep_reply(turn, reply_so_far, restored)
+    TURNS.renew(turn.pk, claim.attempt, sealed_reply=turn.sealed_reply, sealed_restored=turn.sealed_restored)
 
 
 def finish(
@@ -61,10 +61,11 @@ def finish(
     reply: Message | None = None,
     findings: dict[str, int] | None = None,
     error: str = "",
+    restored: dict[int, str] | None = None,
 ) -> None:
     with changes.changing(claim.session_id) as session:
         turn = claim.turn_in(session)
-        _keep_reply(turn, reply)
+        _keep_reply(turn, reply, restored)
         turn.status, turn.error, turn.lease_until = status, error, None
         turn.findings = dict(Counter(turn.findings) + Counter(findings))
         changes.save_turn(turn)
@@ -103,7 +104,8 @@ def _requeue(turn: Turn) -> None:
     changes.save_turn(turn)
 
 
-def _keep_reply(turn: Turn, reply: Message | None) -> None:
+def _keep_reply(turn: Turn, reply: Message | None, restored: dict[int, str] | None) -> None:
+    turn.restored = restored or {}
     if reply is None or not reply.text:
         turn.reply = None
     else:

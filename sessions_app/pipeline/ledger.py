@@ -17,6 +17,7 @@ from sessions_app.models.sessions import message_place, reply_place
 from sessions_app.pipeline import alerts, changes
 from sessions_app.pipeline.claims import Claim
 from sessions_app.pipeline.exposure import note_sent_in_clear
+from sessions_app.pipeline.fates import shared_now
 from sessions_app.providers import Provider
 from sessions_app.providers.budget import ContextFull
 
@@ -58,6 +59,7 @@ def _protect_and_record(read: ChatSession, claim: Claim, provider: Provider) -> 
         first_position=positions[prompt.dropped],
         last_position=positions[-1],
         omitted_turns=len({turn_at(position) for position in positions[: prompt.dropped]}),
+        shared_values=shared_now(conversation),
     )
     if own.article_ids:
         team_ids |= teams_of_articles(own.article_ids)

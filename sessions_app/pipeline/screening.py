@@ -89,7 +89,9 @@ def _screen_and_commit(read: ChatSession, client_id: UUID, text: str, replaces: 
     screenings = [screening, retrieved.screening] if retrieved else [screening]
     state = conversation.state
     values = state.registry.values.values()
-    may_hide_terms = not state.triggered and bool(state.hidden_by_hand or conversation.policy.always_hidden)
+    hidden_early = any(conversation.hides_early(each.message) for each in screenings)
+    has_terms = bool(state.hidden_by_hand or conversation.policy.always_hidden)
+    may_hide_terms = has_terms and not state.triggered and not hidden_early
     as_sent = conversation.for_model(screening.message).spans if may_hide_terms else ()
 
     with changes.changing(read.id, based_on=read.revision) as session:
@@ -98,7 +100,7 @@ def _screen_and_commit(read: ChatSession, client_id: UUID, text: str, replaces: 
             index=session.turn_count,
             client_id=client_id,
             policy_version=read.policy.current,
-            decision=decide(holds_blocked_value=is_blocked, triggered=state.triggered),
+            decision=decide(holds_blocked_value=is_blocked, triggered=state.triggered, hidden_early=hidden_early),
             score=state.score,
             band=state.band,
             triggered=state.triggered,

@@ -35,7 +35,7 @@ def values_of(sessions: Sequence[ChatSession], chosen: Chosen) -> set[str]:
 def held_in(session: ChatSession, own: Collection[int]) -> dict[str, Any]:
     """The person's own values as typed. Every other value is withheld."""
     conversation, real = session.load_conversation(), real_texts(session, None)
-    requests = list(session.requests.filter(number__lte=session.request_count))
+    requests = list(session.requests.filter(number__lte=session.request_count).prefetch_related("policy_version"))
     sent = {exposure.value_id: sorted(exposure.requests) for exposure in exposures(session, conversation, requests)}
 
     def in_words(pieces: list[Piece]) -> str:

@@ -1,14 +1,16 @@
 /** Overruling detection: "Hide this", "Not personal" and "Protect now". */
 import { openDialog } from "../core/dialogs.js";
-import { byId, element, fill } from "../core/dom.js";
+import { byId, element, fill, onActivate } from "../core/dom.js";
 import { getJson, post } from "../core/http.js";
 import { announce, showProblem } from "./notices.js";
+import { makeControl } from "./reply.js";
+import { openValue } from "./sharing.js";
 
 const VALUES = ".bubble mark[data-value]";
 const GAP = 6;
 
-const [turns, dialog, text, type, lift, problem, offer] = [
-  "turns", "correct-dialog", "correct-text", "correct-type", "lift", "correct-problem", "hide-selection",
+const [turns, dialog, text, type, lift, problem, offer, sharing] = [
+  "turns", "correct-dialog", "correct-text", "correct-type", "lift", "correct-problem", "hide-selection", "correct-sharing",
 ].map(byId);
 // The session and highlighted value that the dialog is open for.
 let subject = null;
@@ -16,11 +18,7 @@ let subject = null;
 function refresh() {
   byId("corrections").hidden = !turns.querySelector(".turn");
   byId("protect-now").hidden = Boolean(turns.querySelector(".protection"));
-  for (const mark of turns.querySelectorAll(`${VALUES}:not([role])`)) {
-    mark.tabIndex = 0;
-    mark.setAttribute("role", "button");
-    mark.setAttribute("aria-haspopup", "dialog");
-  }
+  for (const mark of turns.querySelectorAll(`${VALUES}:not([role])`)) makeControl(mark);
 }
 
 /** The selection, if it lies within one message or reply. */
@@ -44,7 +42,8 @@ function placeOffer() {
 
 async function open(words, mark) {
   const url = location.pathname;
-  const options = await getJson(`${url}corrections/`).catch((error) => showProblem(error.message));
+  const asked = [getJson(`${url}corrections/`), mark && getJson(`${url}values/${mark.dataset.value}/`)];
+  const [options, value] = (await Promise.all(asked).catch((error) => showProblem(error.message))) ?? [];
   if (!options || dialog.open) return;
   subject = { url, value: mark?.dataset.value };
   const choice = ({ name, label, blocked }) =>
@@ -59,6 +58,8 @@ async function open(words, mark) {
   byId("lift-effect").textContent = options.may_lift
     ? "Not personal: the model gets it as typed for the rest of this session. That is recorded."
     : "This session's policy does not let agents lift a detection.";
+  sharing.hidden = !value || !(value.is_shared || (value.fate === "hidden" && !value.why_not_share));
+  sharing.textContent = value?.is_shared ? "Stop sharing…" : "Share this value…";
   problem.hidden = offer.hidden = true;
   explainType();
   const closed = openDialog(dialog);
@@ -102,14 +103,10 @@ for (const button of [offer, byId("hide-text")]) {
   button.addEventListener("click", () => open(selected()?.words ?? ""));
 }
 
-turns.addEventListener("click", (event) => {
-  const mark = event.target.closest(VALUES);
-  if (mark && !selected()) open(mark.textContent, mark);
-});
-turns.addEventListener("keydown", (event) => {
-  if (!event.target.matches(VALUES) || !["Enter", " "].includes(event.key)) return;
-  event.preventDefault();
-  open(event.target.textContent, event.target);
+onActivate(turns, VALUES, (mark) => open(mark.textContent, mark));
+sharing.addEventListener("click", () => {
+  dialog.close();
+  openValue(subject.value);
 });
 
 byId("protect-now").addEventListener("click", async () => {

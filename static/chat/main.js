@@ -43,7 +43,7 @@ async function remove(button) {
 
 function showChosenPolicy() {
   const threshold = Number(byId("policy").selectedOptions[0].dataset.threshold);
-  showMeter({ score: 0, band: "LOW", threshold, triggered: false });
+  showMeter({ score: 0, band: "LOW", threshold, triggered: false, hiding: config.hiding[byId("policy").value] });
 }
 
 // Whoever uses this browser next must not find the conversation on show. Only unsent work stays.

@@ -1,26 +1,29 @@
 import { byId, element, fill, icon } from "../core/dom.js";
 import { capitalise } from "../core/format.js";
+import { protectionOf, showHiding } from "./hiding.js";
 
 // The bar spans the four bands, unless a policy's threshold lies beyond them.
 const FULL_SCALE = 4;
+const STATES = { full: "Protected", partial: "Partly protected", none: "Watching" };
 
 const meter = byId("meter");
 const summary = element("p");
 const track = element("div", { class: "meter-track", role: "meter", "aria-label": "Risk score", "aria-valuemin": 0 });
 
-export function showMeter({ score, band, threshold, triggered }) {
+export function showMeter({ score, band, threshold, triggered, hiding }) {
+  showHiding(hiding);
   const scale = Math.max(FULL_SCALE, threshold * 1.25);
   const shown = Math.min(score, scale);
   const figure = score.toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: 2 });
   const limit = threshold.toLocaleString("en", { minimumFractionDigits: 1 });
-  const isProtected = triggered || threshold === 0;
+  const protection = protectionOf(hiding, triggered);
   fill(
     summary,
     "Risk ",
     element("strong", { id: "score" }, figure),
     element("span", { id: "band", class: "badge" }, capitalise(band)),
     element("span", {}, `Threshold ${limit}`),
-    element("span", { class: "meter-state" }, isProtected ? [icon("shield"), "Protected"] : "Watching"),
+    element("span", { class: "meter-state" }, protection !== "none" && icon("shield"), STATES[protection]),
   );
   meter.dataset.band = band;
   track.style.setProperty("--score", `${(100 * shown) / scale}%`);

@@ -2,9 +2,14 @@ import { byId, element, fill } from "../core/dom.js";
 import { capitalise } from "../core/format.js";
 import { post } from "../core/http.js";
 import { markParts } from "../core/marks.js";
+import { caption } from "./fates.js";
+import { protectionOf } from "./hiding.js";
+import { makeControl } from "./reply.js";
 
 const PAUSE_MS = 500;
 const PROTECTION = { off: "Protection stays off", starts: "Protection would start", on: "Protection is on" };
+// Under a policy that hides some types without waiting for the trigger.
+const EARLY = { off: "Protection stays partial", starts: "Full protection would start" };
 const WITHOUT_FILES = "Typed text only. Your files are checked when you send, and may raise the score.";
 const REFUSED = "Nothing: this policy refuses a draft that holds a blocked value.";
 
@@ -41,12 +46,17 @@ function show(content) {
   panel.removeAttribute("aria-busy");
 }
 
-function describe({ parts, score, band, protection, sent }) {
+function describe({ parts, score, band, protection, sent, hiding, known_values: known }) {
   if (!parts.some((part) => part.type)) return null;
   const badge = element("span", { class: "badge", "data-band": band }, `${score.toFixed(2)} ${capitalise(band)}`);
-  const texts = [text("Detected", markParts(parts)), text("The model would see", sent ? markParts(sent) : REFUSED)];
+  const detected = markParts(parts, (part) => (part.fate === "clear" ? `${part.label} · not hidden yet` : caption(part)));
+  for (const [at, { value, fate }] of parts.entries()) {
+    if (known.includes(value) && ["hidden", "shared"].includes(fate)) makeControl(detected[at]);
+  }
+  const state = { partial: EARLY[protection], full: PROTECTION.on }[protectionOf(hiding, false)] ?? PROTECTION[protection];
+  const texts = [text("Detected", detected), text("The model would see", sent ? markParts(sent) : REFUSED)];
   const caveat = element("p", { class: "preview-caveat" }, WITHOUT_FILES);
-  return [summary("If you send this", badge, PROTECTION[protection]), caveat, element("dl", {}, texts)];
+  return [summary("If you send this", badge, state), caveat, element("dl", {}, texts)];
 }
 
 const summary = (lead, ...rest) => element("p", { class: "preview-summary" }, element("strong", {}, lead), ...rest);

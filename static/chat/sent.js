@@ -12,6 +12,7 @@ const FORMS = {
   redacted: "blocked",
   redacted_later: "sent as typed, since erased here",
 };
+const REASONS = { kept: "kept by the policy", shared: "shared by you" };
 
 export async function showSent(url) {
   const body = element("div", { class: "stack" }, element("p", { class: "working" }, "Loading…"));
@@ -39,7 +40,7 @@ function requestElement(request, position, requests) {
 }
 
 function entryElement({ role, parts }) {
-  const text = markParts(parts, (part) => `${part.label} · ${FORMS[part.form]}`);
+  const text = markParts(parts, (part) => `${part.label} · ${REASONS[part.fate] ?? FORMS[part.form]}`);
   return element(
     "div",
     { class: "sent-entry", "data-role": role },

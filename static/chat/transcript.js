@@ -1,7 +1,9 @@
 /** The turns on the page, kept in step with the server's whatever order their news arrives in. */
 import { byId, fill, keepingFocus } from "../core/dom.js";
+import { decisionOf, isUnfinished } from "./fates.js";
 import { announce } from "./notices.js";
-import { decisionOf, isUnfinished, pendingElement, showReply, turnElement } from "./turn.js";
+import { showReply } from "./reply.js";
+import { pendingElement, turnElement } from "./turn.js";
 
 const list = byId("turns");
 const shown = new Map();

@@ -2,10 +2,9 @@
 import { element, icon } from "../core/dom.js";
 import { formatCount, oldestTurns } from "../core/format.js";
 import { markParts, plainText } from "../core/marks.js";
+import { caption, decisionOf, isUnfinished } from "./fates.js";
 
 const SLOW_FROM = 20_000;
-
-export const isUnfinished = (turn) => turn.status === "waiting" || turn.status === "answering";
 
 export function turnElement(turn) {
   const attributes = { id: `turn-${turn.index}`, "data-index": turn.index, "data-status": turn.status };
@@ -28,37 +27,11 @@ export function pendingElement({ text: typed, files }) {
   return element("article", { class: "turn pending" }, element("div", { class: "asked" }, bubble(text), progress));
 }
 
-export function showReply(node, html) {
-  const reply = node.querySelector(".reply");
-  // Markdown that the server rendered, with raw HTML and images off.
-  reply.innerHTML = html;
-  for (const table of reply.querySelectorAll("table")) table.tabIndex = 0;
-  if (html) node.querySelector(".working")?.replaceChildren("Writing…");
-}
-
-export function decisionOf(turn) {
-  if (turn.removed) return { symbol: "remove", words: "Removed from later requests" };
-  if (turn.requests === 0 && !isUnfinished(turn)) return { symbol: "block", words: "Not sent to the model" };
-  if (turn.decision === "PASS" && turn.has_hidden_terms) {
-    return { symbol: "shield", tone: "accent", words: "Hidden terms replaced, the rest sent as typed" };
-  }
-  if (turn.decision === "PASS") return { symbol: "check", words: "Sent as typed" };
-  if (turn.decision === "PSEUDONYMIZE") {
-    const words = turn.parts.some((part) => part.type) ? "Details hidden from the model" : "Sent with protection on";
-    return { symbol: "shield", tone: "accent", words };
-  }
-  const labels = new Set(turn.parts.filter((part) => part.form === "redacted").map((part) => part.label));
-  const rest = turn.triggered ? "the rest protected" : `${turn.has_hidden_terms ? "hidden terms replaced, " : ""}the rest sent as typed`;
-  return { symbol: "block", tone: "danger", words: `${[...labels].join(", ") || "Secret"} blocked, ${rest}` };
-}
-
 const speaker = (name) => element("h2", { class: "visually-hidden" }, name);
 
 const WITH_FILES = { class: "bubble with-files", tabindex: 0, role: "group", "aria-label": "Text with its files" };
 
 const bubble = (content, hasFiles) => element("div", { class: "bubble", dir: "auto", ...(hasFiles && WITH_FILES) }, content);
-
-const caption = (part) => (part.form === "redacted_later" ? `${part.label} · recognised later` : part.label);
 
 function button(action, symbol, words) {
   return element("button", { class: "button quiet compact", "data-action": action }, icon(symbol), words);
@@ -85,14 +58,16 @@ function asked(turn) {
   return element("div", { class: "asked" }, speaker("You"), bubble(markParts(turn.parts, caption), turn.has_files), bar);
 }
 
-function protectionNotice({ reason, already_sent: alreadySent }) {
+function protectionNotice({ reason, already_sent: alreadySent, hiding: { first, later, kept } }) {
+  const gets = first.length && later.length ? `also gets stand-ins for: ${later.join(", ")}.` : "gets stand-ins.";
   const exposure = alreadySent.length
     ? ["Already sent as typed, and beyond recall: ", element("span", { class: "already-sent" }, markParts(alreadySent))]
     : "No detected value had been sent before this.";
   const body = element(
     "div",
     {},
-    element("p", {}, element("strong", {}, "Protection is on."), ` ${reason} From here on, the model gets stand-ins.`),
+    element("p", {}, element("strong", {}, "Protection is on."), ` ${reason} From here on, the model ${gets}`),
+    kept.length > 0 && element("p", {}, `This policy still sends as typed: ${kept.join(", ")}.`),
     element("p", {}, exposure),
   );
   return element("div", { class: "notice protection", "data-tone": "accent" }, icon("shield"), body);
@@ -106,6 +81,7 @@ function answer(turn) {
     element("div", { class: "reply prose", dir: "auto" }),
     turn.sources.length > 0 && sources(turn),
     turn.characters_used !== null && notice("shortened", "warning", describeShortening(turn)),
+    turn.unrestored.length > 0 && notice("leftovers", "warning", describeUnrestored(turn.unrestored)),
     turn.findings.length > 0 && notice("findings", "warning", describeFindings(turn.findings)),
     Boolean(turn.error) && notice("failure", "danger", turn.error),
     isUnfinished(turn) ? element("p", { class: "working" }, "Waiting for the model…") : answerBar(turn),
@@ -132,6 +108,7 @@ function answerBar(turn) {
     { class: "turn-bar" },
     Boolean(turn.reply_text) && button("copy", "copy", "Copy"),
     turn.can_retry && button("retry", "retry", "Retry"),
+    turn.has_restored && element("span", {}, "Underlined values were put back by CAMP"),
     turn.status === "stopped" && element("span", {}, "Stopped"),
     turn.omitted_turns > 0 && element("span", { class: "omitted" }, omitted),
   );
@@ -139,6 +116,11 @@ function answerBar(turn) {
 
 function notice(name, tone, text) {
   return element("div", { class: `notice ${name}`, "data-tone": tone }, icon("alert"), element("p", {}, text));
+}
+
+function describeUnrestored(stretches) {
+  const what = stretches.length > 1 ? "These look like stand-ins" : "This looks like a stand-in";
+  return `Check before you use this reply. ${what}, and CAMP could not put the real value back: ${stretches.join("; ")}`;
 }
 
 function describeFindings(findings) {

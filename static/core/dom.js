@@ -36,6 +36,19 @@ export function onAction(root, handlers) {
   });
 }
 
+/** Call the handler for a click, Enter or Space on a match inside root that is no real button. Ending a selection is no click. */
+export function onActivate(root, selector, handler) {
+  root.addEventListener("click", (event) => {
+    const control = event.target.closest(selector);
+    if (control && (getSelection().isCollapsed || !getSelection().containsNode(control, true))) handler(control);
+  });
+  root.addEventListener("keydown", (event) => {
+    if (!event.target.matches(selector) || !["Enter", " "].includes(event.key)) return;
+    event.preventDefault();
+    handler(event.target);
+  });
+}
+
 /** Run a change that rebuilds root's content, then put the keyboard back on the same control, or on the fallback. */
 export function keepingFocus(root, fallback, change) {
   const focused = root.contains(document.activeElement) ? document.activeElement : null;

@@ -4,7 +4,7 @@ import { element } from "./dom.js";
 export function markParts(parts, captionOf = (part) => part.label) {
   return parts.map((part) => {
     if (!part.type) return part.text;
-    const data = { "data-type": part.type, "data-group": part.group, "data-form": part.form, "data-value": part.value };
+    const data = { "data-type": part.type, "data-group": part.group, "data-form": part.form, "data-value": part.value, "data-fate": part.fate };
     return element("mark", { class: "mark", ...data, "data-caption": captionOf(part) }, part.text);
   });
 }

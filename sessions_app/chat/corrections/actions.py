@@ -28,8 +28,8 @@ def hide_value(session_id: UUID, text: str, kind: str) -> None:
     def attempt(read: ChatSession) -> None:
         conversation = read.load_conversation()
         known = set(conversation.state.registry.values)
-        written, value_id = conversation.hide(storable(text), kind, _history(read))
-        with _correcting(read, conversation) as session:
+        written, value_id = conversation.hide(storable(text), kind, history_of(read))
+        with correcting(read, conversation) as session:
             index_values(session, conversation.state, known)
             if value_id is not None:
                 _note(session, Correction.Kind.HIDDEN, kind, value_id, written)
@@ -42,7 +42,7 @@ def hide_value(session_id: UUID, text: str, kind: str) -> None:
             _mark_again(session, conversation)
             audit.record(audit.Action.VALUE_HIDDEN, read.owner, read.id, type=kind, blocked=value_id is None)
 
-    _until_done(session_id, attempt)
+    until_done(session_id, attempt)
 
 
 def lift_detection(session_id: UUID, value_id: int, text: str) -> None:
@@ -50,12 +50,12 @@ def lift_detection(session_id: UUID, value_id: int, text: str) -> None:
         conversation = read.load_conversation()
         conversation.lift(value_id, written := storable(text).strip())
         kind = conversation.value(value_id).entity_type
-        with _correcting(read, conversation) as session:
+        with correcting(read, conversation) as session:
             _note(session, Correction.Kind.LIFTED, kind, value_id, written)
             _mark_again(session, conversation)
             audit.record(audit.Action.DETECTION_LIFTED, read.owner, read.id, type=kind)
 
-    _until_done(session_id, attempt)
+    until_done(session_id, attempt)
 
 
 def protect_now(session_id: UUID) -> None:
@@ -66,12 +66,12 @@ def protect_now(session_id: UUID) -> None:
             raise Refused("This session has no message to protect yet.")
         conversation = read.load_conversation()
         conversation.trigger(last := read.turn_count - 1)
-        with _correcting(read, conversation) as session:
+        with correcting(read, conversation) as session:
             changes.save_turn(session.turns.get(index=last))
             audit.record(audit.Action.PROTECTED_BY_HAND, read.owner, read.id, turn=last + 1)
             events.refresh_dashboard()
 
-    _until_done(session_id, attempt)
+    until_done(session_id, attempt)
 
 
 def reveal_correction(admin: User, correction: Correction, reason: str) -> str:
@@ -100,7 +100,7 @@ def add_to_policy(admin: User, correction: Correction, policy: Policy) -> None:
     save_policy(admin, policy.pk, replace(draft, rules=rules), policy.current.number, "Added a term from a correction")
 
 
-def _until_done(session_id: UUID, attempt: Callable[[ChatSession], None]) -> None:
+def until_done(session_id: UUID, attempt: Callable[[ChatSession], None]) -> None:
     try:
         while True:
             with suppress(changes.Overtaken):
@@ -110,13 +110,18 @@ def _until_done(session_id: UUID, attempt: Callable[[ChatSession], None]) -> Non
 
 
 @contextmanager
-def _correcting(read: ChatSession, conversation: Conversation) -> Iterator[ChatSession]:
+def correcting(read: ChatSession, conversation: Conversation) -> Iterator[ChatSession]:
+    shared_or_taken_back = read.load_conversation().state.shared ^ conversation.state.shared
     with changes.changing(read.id, based_on=read.revision) as session:
         session.keep_state(conversation.state)
         yield session
+        # Pages show on each message whether its values are shared.
+        for turn in session.turns.all() if shared_or_taken_back else ():
+            if any(span.value_id in shared_or_taken_back for span in turn.message.spans):
+                changes.save_turn(turn, "revision")
 
 
-def _history(session: ChatSession) -> list[Message]:
+def history_of(session: ChatSession) -> list[Message]:
     return [message for turn in session.turns.all() for message in (turn.message, turn.reply) if message]
 
 

@@ -27,6 +27,8 @@ Row = list[str | int | float]
 
 LISTED = {
     "Reveals": [Action.VALUE_REVEALED, Action.TRANSCRIPT_REVEALED, Action.VAULT_REVEALED],
+    "Values shared by agents": [Action.VALUE_SHARED],
+    "Shares taken back": [Action.SHARING_STOPPED],
     "Reviews": [Action.SESSION_FLAGGED, Action.SESSION_CLEARED, Action.NOTE_ADDED],
     "Legal holds": [Action.HOLD_PLACED, Action.HOLD_LIFTED],
     "Exports": [Action.EXPORTED],

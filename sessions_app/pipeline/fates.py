@@ -1,0 +1,66 @@
+"""What becomes of a value in a request, and why, in the words that agents and officers share."""
+
+from collections.abc import Collection
+from enum import StrEnum
+from typing import Any
+
+from engine import ENTITY_TYPES, GRAINS, Conversation, Form, Policy, Span, entity_type, subject_of
+
+
+class Fate(StrEnum):
+    BLOCKED = "blocked"
+    HIDDEN = "hidden"
+    # The three ways to go in clear: the policy never hides it, the agent shared it, or it was not hidden yet.
+    KEPT = "kept"
+    SHARED = "shared"
+    CLEAR = "clear"
+
+
+def fate_of(span: Span, conversation: Conversation, policy: Policy, shared: Collection[int]) -> Fate:
+    """For a span of a request that was made under `policy`, while the values in `shared` were shared."""
+    if span.form is Form.REDACTED:
+        return Fate.BLOCKED
+    if span.form is Form.STAND_IN:
+        return Fate.HIDDEN
+    return why_in_clear(span.value_id, conversation, policy, shared)
+
+
+def why_in_clear(value_id: int | None, conversation: Conversation, policy: Policy, shared: Collection[int]) -> Fate:
+    if value_id in shared:
+        return Fate.SHARED
+    value = conversation.state.registry.values.get(value_id or 0)
+    return Fate.KEPT if value and not policy.hides(value.subject, triggered=True) else Fate.CLEAR
+
+
+def shared_now(conversation: Conversation) -> list[int]:
+    """The shared values that do go in clear. A change of policy can hide one again."""
+    state = conversation.state
+    return sorted(number for number in state.shared & state.registry.values.keys() if not conversation.hides(number))
+
+
+def fate_now(conversation: Conversation, value_id: int) -> Fate:
+    if conversation.value(value_id).entity_type in conversation.policy.blocked_types:
+        return Fate.BLOCKED
+    if conversation.hides(value_id):
+        return Fate.HIDDEN
+    return why_in_clear(value_id, conversation, conversation.policy, conversation.state.shared)
+
+
+def what_is_hidden(policy: Policy) -> dict[str, Any]:
+    """The labels of what a policy hides from the first message, hides once triggered, and keeps."""
+    lists: dict[str, list[str]] = {"first": [], "later": [], "kept": []}
+    for name in dict.fromkeys([*ENTITY_TYPES, *(pattern.entity for pattern in policy.patterns)]):
+        if name in policy.blocked_types:
+            continue
+        grains = {label: _when(policy, subject_of(name, grain)) for grain, label in GRAINS.get(name, {}).items()}
+        if len(set(grains.values())) <= 1:
+            grains = {entity_type(name).label: next(iter(grains.values()), _when(policy, name))}
+        for label, when in grains.items():
+            lists[when].append(label)
+    return lists
+
+
+def _when(policy: Policy, subject: str) -> str:
+    if policy.hides(subject, triggered=policy.threshold == 0):
+        return "first"
+    return "later" if policy.hides(subject, triggered=True) else "kept"
