@@ -27,8 +27,6 @@ Row = list[str | int | float]
 
 LISTED = {
     "Reveals": [Action.VALUE_REVEALED, Action.TRANSCRIPT_REVEALED, Action.VAULT_REVEALED],
-    "Values shared by agents": [Action.VALUE_SHARED],
-    "Shares taken back": [Action.SHARING_STOPPED],
     "Reviews": [Action.SESSION_FLAGGED, Action.SESSION_CLEARED, Action.NOTE_ADDED],
     "Legal holds": [Action.HOLD_PLACED, Action.HOLD_LIFTED],
     "Exports": [Action.EXPORTED],
@@ -77,6 +75,7 @@ def _tables(user: User, period: Period) -> list[Table]:
         *(_charted(figures[name]) for name in ("decisions", "types")),
         _blocks(events),
         *(_charted(figures[name]) for name in ("clear", "findings")),
+        _listed("Values shared by agents", events.filter(action__in=[Action.VALUE_SHARED, Action.SHARING_STOPPED])),
         *(_listed(title, events.filter(action__in=actions)) for title, actions in LISTED.items()),
         erasures,
     ]
