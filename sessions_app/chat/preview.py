@@ -36,9 +36,9 @@ def _preview(conversation: Conversation, draft: str, index: int, previous: Seque
         sent = None if refused else parts_of(conversation.protect([screening.message]).messages[-1])
     except LastCheckFailed as failure:
         raise Refused(f"Nothing would be sent. {failure}") from None
-    parts = outcome_if_sent(conversation, screening.message).parts(screening.message)
     return {
-        "parts": parts_of(screening.message) if refused else parts,
+        "parts": parts_of(screening.message),
+        "fates": {} if refused else outcome_if_sent(conversation, screening.message).by_value,
         # The draft's new values have numbers only in the copy, so they cannot be shared yet.
         "known_values": sorted(known.intersection(span.value_id for span in screening.message.spans)),
         "hiding": what_is_hidden(conversation.policy),

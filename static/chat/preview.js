@@ -46,7 +46,8 @@ function show(content) {
   panel.removeAttribute("aria-busy");
 }
 
-function describe({ parts, score, band, protection, sent, hiding, known_values: known }) {
+function describe({ parts: found, fates, score, band, protection, sent, hiding, known_values: known }) {
+  const parts = found.map((part) => ({ ...part, fate: fates[part.value] }));
   if (!parts.some((part) => part.type)) return null;
   const badge = element("span", { class: "badge", "data-band": band }, `${score.toFixed(2)} ${capitalise(band)}`);
   const detected = markParts(parts, (part) => (part.fate === "clear" ? `${part.label} · not hidden yet` : caption(part)));

@@ -227,7 +227,7 @@ def test_the_preview_offers_only_values_that_the_session_holds(session, say):
     say(NAME)
     preview = preview_next_message(fresh(session), "Michael Torres earns a salary of $84,500, at mt.home@gmail.com.")
 
-    assert fates(preview["parts"]) == {"Michael Torres": "hidden", "$84,500": "kept", "mt.home@gmail.com": "hidden"}
+    assert list(preview["fates"].values()) == ["hidden", "kept", "hidden"]
     assert preview["known_values"] == [1]
 
 
