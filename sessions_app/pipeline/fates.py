@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 from enum import StrEnum
-from typing import Any
 
-from engine import ENTITY_TYPES, GRAINS, Conversation, Form, Policy, Span, entity_type, subject_of
+from engine import Conversation, Form, Policy, Span, types_to_hide_as
+from sessions_app.policies.hiding import When, labels_by_when, subjects_of
 
 
 class Fate(StrEnum):
@@ -46,21 +46,8 @@ def fate_now(conversation: Conversation, value_id: int) -> Fate:
     return why_in_clear(value_id, conversation, conversation.policy, conversation.state.shared)
 
 
-def what_is_hidden(policy: Policy) -> dict[str, Any]:
+def what_is_hidden(policy: Policy) -> dict[str, list[str]]:
     """The labels of what a policy hides from the first message, hides once triggered, and keeps."""
-    lists: dict[str, list[str]] = {"first": [], "later": [], "kept": []}
-    for name in dict.fromkeys([*ENTITY_TYPES, *(pattern.entity for pattern in policy.patterns)]):
-        if name in policy.blocked_types:
-            continue
-        grains = {label: _when(policy, subject_of(name, grain)) for grain, label in GRAINS.get(name, {}).items()}
-        if len(set(grains.values())) <= 1:
-            grains = {entity_type(name).label: next(iter(grains.values()), _when(policy, name))}
-        for label, when in grains.items():
-            lists[when].append(label)
-    return lists
-
-
-def _when(policy: Policy, subject: str) -> str:
-    if policy.hides(subject, triggered=policy.threshold == 0):
-        return "first"
-    return "later" if policy.hides(subject, triggered=True) else "kept"
+    labels = (pair for name in types_to_hide_as(policy) for pair in subjects_of(name).items())
+    grouped = labels_by_when(policy, labels)
+    return {"first": grouped[When.FIRST], "later": grouped[When.TRIGGERED], "kept": grouped[When.NEVER]}
