@@ -15,7 +15,6 @@ def test_an_agent_sees_what_was_put_back_and_shares_one_value(chat, provider):
     page.get_by_label("Policy").select_option(label="Support")
     expect(page.locator("#welcome")).to_contain_text("from the first message")
     expect(page.locator("#meter")).to_contain_text("Partly protected")
-    page.get_by_text("What this policy hides").click(); page.screenshot(path="/tmp/w/chat_s0.png") #SHOT
 
     turn = chat.ask("The name is Michael Torres, e-mail mt.home@gmail.com, with a salary of $84,500.")
     expect(turn.locator(".decision")).to_have_text("Some details hidden from the model")
@@ -24,13 +23,11 @@ def test_an_agent_sees_what_was_put_back_and_shares_one_value(chat, provider):
     expect(chat.reply.get_by_role("link")).to_have_attribute("href", "mailto:mt.home@gmail.com")
     expect(chat.reply.get_by_role("button")).to_have_count(3)
     other = chat.second_tab()
-    chat.box.fill("Is Michael Torres eligible?"); expect(page.locator("#preview")).to_be_visible(); page.screenshot(path="/tmp/w/chat_s1.png") #SHOT
     assert Axe().run(page).response["violations"] == []
 
     chat.button("Michael Torres", chat.reply).first.press("Enter")
     stand_in = re.search(r"name is (.+?),", provider.requests[-1]["messages"][1]["content"])[1]
     expect(chat.dialog).to_contain_text(f"The model saw: {stand_in}")
-    page.set_viewport_size({"width": 400, "height": 800}); page.screenshot(path="/tmp/w/chat_s2.png") #SHOT
     chat.button("Share and retry").dblclick()
     expect(other.turns.locator(".bubble mark").first).to_have_attribute("data-caption", "Name · shared")
     expect(chat.reply.get_by_role("button")).to_have_count(1)
@@ -38,10 +35,8 @@ def test_an_agent_sees_what_was_put_back_and_shares_one_value(chat, provider):
     assert len(provider.requests) == 2
     assert "Michael Torres" in json.dumps(provider.requests[-1])
     assert "mt.home" not in json.dumps(provider.requests[-1])
-    page.screenshot(path="/tmp/w/chat_s3.png") #SHOT
 
     other.turns.locator(".bubble mark").first.click()
-    expect(other.dialog).to_be_visible(); other.page.screenshot(path="/tmp/w/chat_s4.png") #SHOT
     other.button("Stop sharing…").click()
     expect(other.dialog).to_contain_text("cannot be recalled")
     other.button("Stop sharing").click()
