@@ -17,7 +17,7 @@ from sessions_app.pipeline.turns import require_usable_policy
 def value_standing(session: ChatSession, value_id: int) -> dict[str, Any]:
     """What the next request would do with one value, and what its owner may change about that."""
     conversation = session.load_conversation()
-    value = _value(conversation, value_id)
+    value = _value(session, conversation, value_id)
     return {
         "text": value.value,
         "label": entity_type(value.entity_type).label,
@@ -37,6 +37,7 @@ def share_value(session_id: UUID, value_id: int) -> None:
         conversation = read.load_conversation()
         if reason := conversation.why_not_share(value_id):
             raise Refused(reason)
+        value = _value(read, conversation, value_id)
         if value_id in conversation.state.shared:
             return
         if not conversation.hides(value_id):
@@ -45,7 +46,7 @@ def share_value(session_id: UUID, value_id: int) -> None:
         with correcting(read, conversation) as session:
             if session.review == ChatSession.Review.CLEARED:
                 session.review = ChatSession.Review.UNREVIEWED
-            _report(audit.Action.VALUE_SHARED, read, conversation.value(value_id))
+            _report(audit.Action.VALUE_SHARED, read, value)
 
     until_done(session_id, attempt)
 
@@ -53,7 +54,7 @@ def share_value(session_id: UUID, value_id: int) -> None:
 def stop_sharing(session_id: UUID, value_id: int) -> None:
     def attempt(read: ChatSession) -> None:
         conversation = read.load_conversation()
-        value = _value(conversation, value_id)
+        value = _value(read, conversation, value_id)
         if value_id not in (shared := conversation.state.shared):
             return
         conversation.stop_sharing(value_id)
@@ -68,9 +69,11 @@ def stop_sharing(session_id: UUID, value_id: int) -> None:
     until_done(session_id, attempt)
 
 
-def _value(conversation: Conversation, value_id: int) -> Value:
-    if value_id not in conversation.state.registry.values:
-        raise Refused("That is not a value of this session. Reload the page.")
+def _value(session: ChatSession, conversation: Conversation, value_id: int) -> Value:
+    # The registry also holds values from team articles, which may no longer be open to the agent.
+    on_the_page = (span.value_id for message in history_of(session) for span in message.spans)
+    if value_id not in conversation.state.registry.values or value_id not in on_the_page:
+        raise Refused("No message or reply in this session holds that value.")
     return conversation.value(value_id)
 
 

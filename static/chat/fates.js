@@ -1,5 +1,5 @@
 /** The words for what became of a value, and of a whole message. */
-const FATES = { hidden: "hidden", kept: "kept", shared: "shared", clear: "sent as typed" };
+const FATES = { kept: "kept", shared: "shared", clear: "sent as typed" };
 const IN_CLEAR = ["kept", "shared", "clear"];
 
 export function caption({ label, form, fate }) {

@@ -6,7 +6,8 @@ import { announce, showProblem } from "./notices.js";
 import { describeSeen } from "./reply.js";
 
 const NEXT_REQUEST = {
-  hidden: ({ stand_in: standIn }) => `Hidden now: the next request would say ${standIn}`,
+  hidden: ({ stand_in: standIn, has_left: hasLeft }, seen) =>
+    `${hasLeft ? "An earlier request carried it as typed. " : ""}It is hidden now${standIn === seen ? "." : `, as: ${standIn}`}`,
   shared: () => "Shared by you: the model gets it as typed.",
   kept: () => "Kept: this policy sends it as typed.",
   clear: () => "Not hidden now: the model gets it as typed.",
@@ -41,7 +42,7 @@ export async function openValue(id, seen) {
   url = asked;
   show("value-heading", `${value.label}: ${value.text}`);
   show("value-seen", seen !== undefined && describeSeen(seen));
-  show("value-now", value.fate === "hidden" && value.stand_in === seen ? "It is still hidden." : NEXT_REQUEST[value.fate](value));
+  show("value-now", NEXT_REQUEST[value.fate](value, seen));
   show("value-effect", describeEffect(value));
   share.hidden = value.fate !== "hidden" || value.is_shared || Boolean(value.why_not_share);
   shareAndRetry.hidden = byId("retry-effect").hidden = share.hidden || !retryButton();

@@ -59,14 +59,15 @@ function asked(turn) {
 }
 
 function protectionNotice({ reason, already_sent: alreadySent, hiding: { first, later, kept } }) {
-  const gets = first.length && later.length ? `also gets stand-ins for: ${later.join(", ")}.` : "gets stand-ins.";
+  const wasPartial = first.length > 0 && later.length > 0;
+  const gets = wasPartial ? `also gets stand-ins for: ${later.join(", ")}.` : "gets stand-ins.";
   const exposure = alreadySent.length
     ? ["Already sent as typed, and beyond recall: ", element("span", { class: "already-sent" }, markParts(alreadySent))]
     : "No detected value had been sent before this.";
   const body = element(
     "div",
     {},
-    element("p", {}, element("strong", {}, "Protection is on."), ` ${reason} From here on, the model ${gets}`),
+    element("p", {}, element("strong", {}, wasPartial ? "Full protection is on." : "Protection is on."), ` ${reason} From here on, the model ${gets}`),
     kept.length > 0 && element("p", {}, `This policy still sends as typed: ${kept.join(", ")}.`),
     element("p", {}, exposure),
   );
@@ -108,7 +109,7 @@ function answerBar(turn) {
     { class: "turn-bar" },
     Boolean(turn.reply_text) && button("copy", "copy", "Copy"),
     turn.can_retry && button("retry", "retry", "Retry"),
-    turn.has_restored && element("span", {}, "Underlined values were put back by CAMP"),
+    turn.has_restored && element("span", {}, "Dotted underline: a real value that CAMP put back"),
     turn.status === "stopped" && element("span", {}, "Stopped"),
     turn.omitted_turns > 0 && element("span", { class: "omitted" }, omitted),
   );

@@ -1,6 +1,7 @@
 """Chosen sessions as chat JSON Lines, with stand-ins in every turn."""
 
 import json
+from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
@@ -8,6 +9,7 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.template.defaultfilters import pluralize
 
+from engine import Conversation, Treatment
 from sessions_app.core import events, jobs
 from sessions_app.core.errors import Refused
 from sessions_app.core.reasons import masked
@@ -39,9 +41,8 @@ def write_data_set(job: Job, progress: jobs.Progress) -> dict[str, Any]:
         progress(done, len(request["sessions"]))
         if not (session := sessions.filter(pk=session_id).first()):
             continue
-        conversation = session.load_conversation()
-        messages = pseudonymised_messages(session, conversation)
-        if shows_a_value(conversation, (message["content"] for message in messages)):
+        messages = _checked_messages(session)
+        if messages is None:
             failed.append(session.id)
         elif messages:
             lines[session.id] = json.dumps({"messages": messages}) + "\n"
@@ -56,6 +57,21 @@ def write_data_set(job: Job, progress: jobs.Progress) -> dict[str, Any]:
     events.refresh_dashboard()
     file = jobs.file_result(f"camp-fine-tuning-{export.pk}.jsonl", "application/jsonl", "".join(lines.values()))
     return {**file, "message": f"{export} holds {_sessions(len(lines))}.{left_out}", "is_fault": bool(failed)}
+
+
+def _checked_messages(session: ChatSession) -> list[dict[str, str]] | None:
+    """None if the check fails. A hint can name a kept value, such as a town's state, so hints may have to go."""
+    as_sent = session.load_conversation()
+    rules = as_sent.policy
+    bare = {name: Treatment.PLACEHOLDER for name, how in rules.treatments.items() if how is Treatment.GENERALISE}
+    without_hints = (
+        [Conversation(replace(rules, treatments={**rules.treatments, **bare}), as_sent.state)] if bare else []
+    )
+    for conversation in (as_sent, *without_hints):
+        messages = pseudonymised_messages(session, conversation)
+        if not shows_a_value(conversation, (message["content"] for message in messages)):
+            return messages
+    return None
 
 
 def _left_out(failed: list[UUID], skipped: int) -> str:

@@ -43,7 +43,7 @@ def test_an_agent_sees_what_was_put_back_and_shares_one_value(chat, provider):
     expect(other.dialog).to_be_hidden()
 
     chat.box.fill("Is Michael Torres eligible?")
-    chat.button(re.compile("Michael Torres.*hidden"), page.locator("#preview")).click()
+    chat.button(re.compile("Michael Torres"), page.locator("#preview")).click()
     expect(chat.button("Share this value")).to_be_visible()
     chat.button("Close").click()
     chat.ask("Is Michael Torres eligible?")

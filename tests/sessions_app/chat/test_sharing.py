@@ -8,15 +8,16 @@ from html import unescape
 import pytest
 
 from engine import PRESETS, Treatment
+from engine.detection import Pattern
 from sessions_app.chat import sharing
 from sessions_app.chat.actions import start_session
 from sessions_app.chat.corrections.actions import hide_value, protect_now
 from sessions_app.chat.preview import preview_next_message
 from sessions_app.chat.transcript import requests_for_turn, state_after
 from sessions_app.core.errors import Refused
-from sessions_app.exports.fine_tuning.selectors import pseudonymised_messages
-from sessions_app.models import AuditEvent, ChatSession, Policy, Tally
-from sessions_app.pipeline import turns
+from sessions_app.exports.fine_tuning.actions import _checked_messages
+from sessions_app.models import Article, AuditEvent, ChatSession, Policy, Tally
+from sessions_app.pipeline import ledger, turns
 from sessions_app.pipeline.answering import answer_waiting_turns
 from sessions_app.policies.actions import save_policy
 from sessions_app.policies.selectors import draft_of
@@ -149,7 +150,7 @@ def test_a_shared_value_goes_alone_and_counts_once_it_leaves(session, say, provi
     assert "mt.home" not in last_request(provider)
     assert (fresh(session).sent_in_clear, counted_in_clear()) == ({"1": "PERSON"}, {"PERSON": 1})
     assert list(restored(shown(session)[0])) == ["mt.home@gmail.com"]
-    assert "Torres" not in json.dumps(pseudonymised_messages(fresh(session), fresh(session).load_conversation()))
+    assert "Torres" not in _checked_messages(fresh(session))[0]["content"]
 
     sharing.stop_sharing(session.id, 1)
     sharing.stop_sharing(session.id, 1)
@@ -229,6 +230,46 @@ def test_the_preview_offers_only_values_that_the_session_holds(session, say):
 
     assert list(preview["fates"].values()) == ["hidden", "kept", "hidden"]
     assert preview["known_values"] == [1]
+
+
+def test_a_value_in_a_passage_is_hidden_and_cannot_be_looked_up(session, say, provider, agent):
+    text = "For a kettle refund, write to refunds.desk@gmail.com."
+    article = Article.objects.create(team=agent.teams.create(name="Red"), title="Refunds", text=text)
+    article.passages.create(title=article.title, text=text)
+    provider.reply = lambda messages: "Noted."
+    turn = say("What is the refund rule for a kettle?")
+
+    assert "refunds.desk" not in last_request(provider)
+    assert (turn.decision, turn.triggered, shown(session)[0]["fates"]) == ("PSEUDONYMIZE", False, ["hidden"])
+    for action in (lambda: sharing.value_standing(fresh(session), 1), lambda: sharing.share_value(session.id, 1)):
+        with pytest.raises(Refused, match="No message or reply"):
+            action()
+
+
+def test_a_share_in_mid_reply_leaves_that_reply_as_it_was_asked(session, say, provider, monkeypatch):
+    record_request = ledger.record_request
+
+    def then_share(*arguments):
+        recorded = record_request(*arguments)
+        sharing.share_value(session.id, 1)
+        return recorded
+
+    monkeypatch.setattr(ledger, "record_request", then_share)
+    say(NAME)
+
+    assert "Torres" not in last_request(provider)
+    assert restored(shown(session)[0])["Michael Torres"] in last_request(provider)
+    assert fresh(session).sent_in_clear == {}
+
+
+def test_an_export_drops_hints_only_when_one_names_a_kept_value(session, say):
+    treatments = {"AGE": Treatment.GENERALISE, "BAND": Treatment.KEEP}
+    change_policy(session, treatments=treatments, from_first_message={"AGE"}, patterns=[Pattern("BAND", "30 to 39")])
+    say("She is 34 years old.")
+    assert "[AGE_1, 30 to 39]" in _checked_messages(fresh(session))[0]["content"]
+
+    say("Use the tariff 30 to 39 for her.")
+    assert "[AGE_1]" in _checked_messages(fresh(session))[0]["content"]
 
 
 def test_erasure_takes_what_the_model_saw_and_ends_sharing(session, say):
