@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine import corrections
+from engine.catching_up import catch_up
 from engine.extraction import extract
 from engine.masking.leftovers import find_leftovers
 from engine.masking.phrases import Terms
@@ -33,7 +34,7 @@ class Screening:
 
 
 class Conversation:
-    """One session under one policy. Only screening and corrections change the state."""
+    """One session under one policy. Only screening, corrections and the policy's new rules change the state."""
 
     def __init__(self, policy: Policy, state: SessionState | None = None) -> None:
         self.policy = policy
@@ -55,7 +56,7 @@ class Conversation:
             # 3. Score
             state.score = cpe(state.graph, policy)
             if not state.triggered:
-                state.trigger_reason = trigger_reason(policy, state.score, state.graph.nodes, state.distinct_values())
+                state.trigger_reason = trigger_reason(policy, state.score, state.types(), state.distinct_values())
                 state.trigger_turn = turn_index if state.triggered else None
 
             # 4. Decide
@@ -143,7 +144,13 @@ class Conversation:
         return self._rewriter().stand_in_at(text, span)
 
     def protect(self, history: Sequence[Message], fits: Fits | None = None) -> ProtectedPrompt:
-        """Rewrite and check a request. `fits` gets it, system prompt first, and says how many old messages to drop."""
+        """Rewrite and check a request. `fits` gets it, system prompt first, and says how many old messages to drop.
+
+        A rule that the policy gained may find new values in the history. Keep the state afterwards, to restore them.
+        """
+        if self._blocked_by_hand:
+            history = list(map(self.redact, history))
+        catch_up(self.policy, self.state, history)
         return protect(self._rewriter(), history, fits)
 
     def reply_reader(self) -> ReplyReader:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from engine.detection.grains import split_by_grain
 from engine.extraction import enter_value, retire_values
+from engine.masking.fingerprints import code_length
 from engine.masking.pairs import Kind
 from engine.masking.phrases import Terms
 from engine.masking.rewriter import HIDDEN_TERM, Rewriter
@@ -76,7 +77,7 @@ def why_not_share(policy: Policy, state: SessionState, value_id: int) -> str | N
         return "This session's policy does not let agents share a value."
     if value is None:
         return "That is not a value of this session. A blocked value is never shared."
-    if value.entity_type in policy.blocked_types:
+    if Rewriter(policy, state).is_blocked(value.entity_type, value_id):
         return "This policy blocks that type, so it cannot be shared."
     rewriter = Rewriter(policy, state)
     if rewriter.is_always_hidden(value_id, value.value):
@@ -99,7 +100,10 @@ def stop_sharing(state: SessionState, value_id: int) -> None:
 
 
 def block(state: SessionState, text: str, kind: str) -> None:
-    state.fingerprints.add(state.secret, kind, text)
+    if length := code_length(kind, text):
+        state.code_lengths |= {length}
+    else:
+        state.fingerprints.add_by_hand(state.secret, kind, text)
     term = Terms([text])
     retire_values(state, {alias.value_id: kind for alias in state.vault.aliases if term.find(alias.real)})
 
@@ -110,9 +114,14 @@ def lift(policy: Policy, state: SessionState, value_id: int, text: str) -> None:
         raise CannotCorrect("This session's policy does not let agents lift a detection.")
     value, key = state.registry.values.get(value_id), key_of(text)
     wordings = (alias.real_key for alias in state.vault.aliases if alias.value_id == value_id)
-    if value is None or not key or len(text) > LONGEST or key not in wordings:
+    if (
+        value is None
+        or not key
+        or len(text) > LONGEST
+        or not (key in wordings or value_id in state.vault.values_spelt(text, value.entity_type))
+    ):
         raise CannotCorrect("That is not a detection that can be lifted. A blocked value never is.")
-    if value.entity_type in policy.blocked_types:
+    if Rewriter(policy, state).is_blocked(value.entity_type, value_id):
         raise CannotCorrect("This policy blocks that type, so it cannot be lifted.")
     if Rewriter(policy, state).is_always_hidden(value_id, text):
         raise CannotCorrect("This policy always hides that term, so it cannot be lifted.")

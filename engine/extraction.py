@@ -7,8 +7,9 @@ from itertools import chain
 
 from engine.detection import detect
 from engine.detection.grains import split_by_grain
-from engine.masking.fingerprints import Fingerprints
+from engine.masking.fingerprints import Fingerprints, possible_codes
 from engine.masking.hints import hint_for
+from engine.masking.new_rules import note_rules
 from engine.masking.pairs import Alias, Kind
 from engine.masking.rewriter import HIDDEN_TERM, Rewriter
 from engine.masking.spans import Cover, merged, rewrite
@@ -35,18 +36,20 @@ class Extraction:
 def extract(policy: Policy, state: SessionState, text: str, turn: int | None, previous: Sequence[str]) -> Extraction:
     if not isinstance(text, str):
         raise TypeError(f"A message must be a str, not {type(text).__name__}.")
+    note_rules(policy, state)
     rewriter = Rewriter(policy, state)
     detected = _with_short_numbers(text, _detect(rewriter, text, previous))
     blocked = [entity for entity in detected if entity.entity_type in policy.blocked_types]
     learnt = [state.fingerprints.add(state.secret, item.entity_type, text[item.start : item.end]) for item in blocked]
     if any(learnt):
-        _forget_blocked_values(rewriter)
+        forget_blocked_values(rewriter)
 
     split = [
         [entity] if entity.entity_type in policy.blocked_types else split_by_grain(text, entity) for entity in detected
     ]
     recalled = [*_repeated_codes(state, text, blocked), *_recall(rewriter, text)]
     entities = merged([*chain.from_iterable(split), *recalled], lambda entity: _strictness(policy, entity))
+    entities = merged([*entities, *_codes_hidden_by_hand(state, text, entities)], lambda one: _strictness(policy, one))
     spans = _register(rewriter, text, entities, previous, {part.start for parts in split for part in parts[1:]})
     # A value that is new in this message may recur in it where the detector saw nothing.
     typed = rewriter.find_values(Message(Role.USER, text, spans))
@@ -66,9 +69,7 @@ def _as_entity(state: SessionState, span: Span, score: float = 1.0) -> Entity:
 
 def _strictness(policy: Policy, entity: Entity) -> int:
     """Where findings overlap, the strictest rule wins: blocked, hidden at once, hidden once triggered, kept."""
-    subject = subject_of(entity.entity_type, entity.grain)
-    is_blocked = entity.entity_type in policy.blocked_types
-    return is_blocked + policy.hides(subject, triggered=False) + policy.hides(subject, triggered=True)
+    return policy.strictness(subject_of(entity.entity_type, entity.grain))
 
 
 def _detect(rewriter: Rewriter, text: str, previous: Sequence[str]) -> Iterator[Entity]:
@@ -126,6 +127,14 @@ def _repeated_codes(state: SessionState, text: str, blocked: Iterable[Entity]) -
     return codes.find(state.secret, text, {"CARD_SECURITY_CODE"})
 
 
+def _codes_hidden_by_hand(state: SessionState, text: str, entities: Sequence[Entity]) -> Iterator[Entity]:
+    """Digits inside a longer value, such as a phone number, are that value's."""
+    values = Cover(
+        (entity.start, entity.end) for entity in entities if len(key_of(text[entity.start : entity.end])) > 4
+    )
+    return (code for code in possible_codes(text, state.code_lengths) if not values.holds(code.start, code.end))
+
+
 def _recall(rewriter: Rewriter, text: str) -> Iterator[Entity]:
     """What the session or its policy already knows to look for."""
     yield from rewriter.blocked_repeats(text)
@@ -154,11 +163,8 @@ def _register(
         if entity.entity_type in rewriter.policy.blocked_types:
             spans.append(Span(entity.start, entity.end, entity.entity_type, Form.REDACTED))
         else:
-            spans.append(
-                Span(
-                    entity.start, entity.end, entity.entity_type, Form.REAL, enter_value(rewriter, source, text, entity)
-                )
-            )
+            value = state.registry.values[enter_value(rewriter, source, text, entity)]
+            spans.append(Span(entity.start, entity.end, value.entity_type, Form.REAL, value.value_id))
     counted = known | {span.value_id for span in spans if span.start not in later_parts}
     for value_id in {span.value_id for span in spans if span.value_id and span.value_id not in counted}:
         state.registry.supersede(value_id)
@@ -169,9 +175,13 @@ def enter_value(rewriter: Rewriter, source: StandInSource, text: str, entity: En
     state, kind, value = rewriter.state, entity.entity_type, text[entity.start : entity.end]
     alias = state.vault.alias_of(value, kind)
     # A placeholder comes back as the whole value, so "diabetes" cannot share one with "type 2 diabetes".
-    if alias and (state.vault.is_whole(alias) or _can_be_part(rewriter, entity, alias)):
+    same = state.vault.values_spelt(value, kind)
+    if alias and (alias.value_id in same if state.vault.is_whole(alias) else _can_be_part(rewriter, entity, alias)):
         state.vault.add_spelling(alias, value)
         return alias.value_id
+    if same:
+        _note_type(rewriter, same[0], entity)
+        return same[0]
     if kind == "PERSON":
         _supersede_short_names(state, value)
     value_id = state.registry.add(
@@ -179,9 +189,21 @@ def enter_value(rewriter: Rewriter, source: StandInSource, text: str, entity: En
     )
     before = text[max(entity.start - 12, 0) : entity.start]
     state.vault.add(value_id, kind, stand_ins_for(source, kind, value, before))
-    if alias:
+    if alias and not state.vault.is_whole(alias):
         state.registry.supersede(value_id)
     return value_id
+
+
+def _note_type(rewriter: Rewriter, value_id: int, entity: Entity) -> None:
+    """A value keeps its first type, and with it its stand-in and its weight, but takes on the other type's rule."""
+    state, subject = rewriter.state, subject_of(entity.entity_type, entity.grain)
+    value, others = state.registry.values[value_id], state.also_found_as.get(value_id, ())
+    if entity.entity_type == value.entity_type or subject in others:
+        return
+    # It was shared as something less sensitive.
+    if _strictness(rewriter.policy, entity) > rewriter.policy.strictness(rewriter.subject(value.entity_type, value_id)):
+        state.shared -= {value_id}
+    state.also_found_as = {**state.also_found_as, value_id: (*others, subject)}
 
 
 def _can_be_part(rewriter: Rewriter, entity: Entity, alias: Alias) -> bool:
@@ -200,7 +222,7 @@ def _supersede_short_names(state: SessionState, name: str) -> None:
             state.registry.supersede(alias.value_id)
 
 
-def _forget_blocked_values(rewriter: Rewriter) -> None:
+def forget_blocked_values(rewriter: Rewriter) -> None:
     """Drop whatever was taken for another type before it was recognised as a blocked value."""
     state = rewriter.state
     mistaken = {

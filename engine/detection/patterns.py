@@ -12,7 +12,7 @@ from engine.values.entities import Entity
 from engine.values.normalise import normalise
 
 _MAX_LENGTH = 1000
-_CONTEXT_REACH = 60
+CONTEXT_REACH = 60
 _CONTEXT_BOOST = 0.35
 # Between them these hold every kind of position that an assertion such as \b or $ can tell apart.
 _EMPTY_PROBES = ("", "a", " ", "aa  a \n\na\n \n")
@@ -54,7 +54,7 @@ class Pattern:
         if (plain := normalise(text)).text != typed:
             spans |= {plain.as_typed(*match.span()) for match in _compile(self.pattern).finditer(plain.text)}
         for start, end in sorted(spans):
-            nearby = text[max(0, start - _CONTEXT_REACH) : end + _CONTEXT_REACH].lower()
+            nearby = text[max(0, start - CONTEXT_REACH) : end + CONTEXT_REACH].lower()
             boost = _CONTEXT_BOOST * any(word.lower() in nearby for word in self.context)
             yield Entity(self.entity, start, end, min(1.0, self.score + boost))
 

@@ -3,6 +3,7 @@
 import re
 
 from engine.detection.lexicon import is_ordinary_word
+from engine.masking.spellings import FAMILIES, Family, identities, is_number_in_words
 from engine.masking.tokens import TITLE, key_of
 
 _REACH = 48
@@ -61,7 +62,25 @@ _COUNTS_SOMETHING = re.compile(r"\s?%| (?!(?:is|was|has|as|does|ends|works|belon
 _DIGITS_BEFORE = re.compile(r"\d[.,:/-]\Z")
 _DIGITS_AFTER = re.compile(r"[.,:/-]\d")
 _YEAR = re.compile(r"(?:19|20)\d\d")
-_MONEY_TYPES = {"SALARY", "FINANCIAL_AMOUNT", "FINANCIAL_METRIC", "INTERNAL_PROJECTION"}
+_SUM_OR_TIME = re.compile(r"\d{1,3}(?:[,.]\d{3})+|\d+[.,]\d\d?|\d\d?(?::\d\d)+")
+_BEFORE_REFERENCE = re.compile(
+    r"(?:\b(?:order|ticket|error|port|sku|room|suite|version|build|page|flight|ref|invoice)"
+    r"|\b(?:order|ticket|case|invoice|reference|tracking|error) (?:number|no\.?|id|code)(?: is|:)?) #?\Z"
+    r"|#\Z|(?-i:\b(?!USD|EUR|GBP|PIN|PAY|CV[VC])[A-Z]{2,4}-)\Z",
+    re.IGNORECASE,
+)
+_UNIT = re.compile(
+    r" ?%(?![0-9a-f]{2})|[ -](?:points?|miles?|km|kg|mg|ml|[kmgt]b|ms|seconds|minutes|hours|days|steps|units|items|parcels"
+    r"|users|customers|people|employees|visitors|orders|calls|requests|rows|records|words|characters)\b",
+    re.IGNORECASE,
+)
+_BEFORE_YEAR = re.compile(
+    r"(?:\b(?:in|since|until|year|(?:jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec)(?:[ucie][a-z]{0,5}|ruary|ober)?"
+    r"\.?(?: \d\d?\w{0,2},?)?) |(?<!\d)\d\d?[/.-])\Z",
+    re.IGNORECASE,
+)
+_AFTER_YEAR = re.compile(r"-\d\d-\d\d")
+_ABOUT_AGE = _after(r"(?:(?:years?|yrs?) )?(?:is )?(?:too (?:old|young)|(?:old|young) enough)|(?:st|nd|rd|th) birthday")
 
 
 def surroundings(text: str, start: int, end: int, *, opens_message: bool = True) -> tuple[str, str]:
@@ -75,6 +94,8 @@ def means_value(entity_type: str, value: str, before: str, written: str, after: 
     key = key_of(written)
     if key.isdigit():
         return means_number(entity_type, value, before, written, after)
+    if FAMILIES.get(entity_type) is Family.AGE and is_number_in_words(written):
+        return _means_age(before, after)
     if _CONTRACTION.match(after) or len(key) == 1:
         return False
     if entity_type == "MEDICAL" and value.isupper() and len(key) <= 4:
@@ -85,21 +106,67 @@ def means_value(entity_type: str, value: str, before: str, written: str, after: 
 
 
 def means_number(entity_type: str, value: str, before: str, written: str, after: str) -> bool:
-    digits = len(key_of(written))
+    """A distinctive number is the value unless it is clearly something else. A short one needs a sign that it is."""
+    digits, family = len(key_of(written)), FAMILIES.get(entity_type)
     if digits >= 7:
         return True
-    if _DIGITS_BEFORE.search(before) or _DIGITS_AFTER.match(after):
+    if _is_part_of_a_number(before, written, after):
         return False
-    if entity_type == "AGE":
-        return _means_age(before, after)
-    if entity_type in _MONEY_TYPES:
-        if "%" in value:
-            return "%" in written or after.lstrip().startswith(("%", "percent"))
-        priced = _CURRENCY_BEFORE.search(before) or _CURRENCY_AFTER.match(after) or _BEFORE_AMOUNT.search(before)
-        return bool(priced or (not written.isdigit() and not _COUNTS_SOMETHING.match(after)))
-    if digits >= 5:
-        return (written.isdigit() or written == value) and not _CURRENCY_BEFORE.search(before)
-    return bool(_BEFORE_LABELLED.search(before))
+    if family is Family.SUM and "%" in value:
+        return "%" in written or after.lstrip().startswith(("%", "percent"))
+    if family in (Family.SUM, Family.AGE):
+        return means_spelling(entity_type, "".join(identities(entity_type, written)), before, written, after)
+    # The end of a phone number and a year of birth are only parts, which many share.
+    if digits < 4 or (digits == 4 and family):
+        return bool(_BEFORE_LABELLED.search(before)) and not _is_among_digits(before, after)
+    is_sum_or_time = _CURRENCY_BEFORE.search(before) or (written != value and _SUM_OR_TIME.fullmatch(written))
+    is_other = digits == 4 and not _BEFORE_LABELLED.search(before) and is_another_number(before, written, after)
+    return not (is_sum_or_time or is_other)
+
+
+def means_spelling(entity_type: str, identity: str, before: str, written: str, after: str) -> bool:
+    """Whether `written`, which can be read as a known value's `identity`, is that value here."""
+    family = FAMILIES[entity_type]
+    if family is Family.AGE:
+        return not _is_among_digits(before, after) and _means_age(before, after)
+    if family is not Family.SUM or identity.endswith("%"):
+        return True
+    if _CURRENCY_BEFORE.search(before) or _CURRENCY_AFTER.match(after):
+        return True
+    if len(identity.partition(".")[0]) >= 4:
+        return not is_another_number(before, written, after)
+    is_priced = _BEFORE_AMOUNT.search(before) or (
+        _SUM_OR_TIME.fullmatch(written) and not _COUNTS_SOMETHING.match(after)
+    )
+    return bool(is_priced) and not _is_among_digits(before, after)
+
+
+def is_another_number(before: str, written: str, after: str) -> bool:
+    """Whether the text says outright that the number is a count, a reference or a year."""
+    if _UNIT.match(after) or (written.lower() == "401k" and not _BEFORE_AMOUNT.search(before)):
+        return True
+    is_year = _YEAR.fullmatch(written) and (_BEFORE_YEAR.search(before) or _AFTER_YEAR.match(after))
+    return bool(is_year or (written.isdigit() and _BEFORE_REFERENCE.search(before)))
+
+
+def may_be_a_code(before: str, written: str, after: str) -> bool:
+    """Whether digits that are as many as a security code's could be that code."""
+    if _CURRENCY_BEFORE.search(before) or _is_part_of_a_number(before, written, after):
+        return False
+    if _BEFORE_SECRET.search(before):
+        return True
+    return not (_CURRENCY_AFTER.match(after) or is_another_number(before, written, after))
+
+
+def _is_among_digits(before: str, after: str) -> bool:
+    return bool(_DIGITS_BEFORE.search(before) or _DIGITS_AFTER.match(after))
+
+
+def _is_part_of_a_number(before: str, written: str, after: str) -> bool:
+    """Beside a dash, a slash or a cell's comma it is still itself: 55000-61000, 61000/12."""
+    opens_with_a_group = re.match(r"\d{3}(?!\d)", written) and re.search(r"(?<!\d)\d{1,3},\Z", before)
+    goes_on = re.match(r"\.\d" if written.isdigit() and len(written) > 3 else r"\.\d|,\d{3}(?!\d)", after)
+    return bool(opens_with_a_group or goes_on or re.search(r"\d\.\Z", before))
 
 
 def means_short_secret(before: str, written: str, after: str) -> bool:
@@ -120,7 +187,7 @@ def _is_ambiguous(word: str) -> bool:
 
 
 def _means_age(before: str, after: str) -> bool:
-    if _AFTER_AGE.match(after):
+    if _AFTER_AGE.match(after) or _ABOUT_AGE.match(after):
         return True
     if _BEFORE_AGE.search(before):
         return not _COUNTS_SOMETHING.match(after) or bool(_after("years|yrs").match(after))

@@ -7,7 +7,9 @@ from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, Self
 
 from engine.detection.lexicon import is_ordinary_word
-from engine.masking.context import means_short_secret, surroundings
+from engine.masking.context import may_be_a_code, means_short_secret, means_spelling, surroundings
+from engine.masking.spans import merged
+from engine.masking.spellings import FAMILIES, identities, readings
 from engine.masking.tokens import DIGIT_WORDS, MAX_GAP, Token, affixes, tokenise, words_of
 from engine.values.entities import ALWAYS_BLOCKED, Entity
 
@@ -20,6 +22,7 @@ _OPEN_NUMBER = re.compile(rf"(?:(?:\d|\b(?:{'|'.join(DIGIT_WORDS)})\b)[\W_]{{0,{
 
 class Fingerprint(NamedTuple):
     entity_type: str
+    # 0 for the hash of a value's identity, which finds its other spellings and is no value of its own.
     length: int
     # Unlikely to be there by chance, so it is redacted without regard to context.
     distinctive: bool
@@ -34,10 +37,11 @@ class Fingerprint(NamedTuple):
 class Fingerprints:
     def __init__(self, prints: dict[str, Fingerprint] | None = None) -> None:
         self._prints = prints or {}
-        self._shapes = {(known.length, known.numeric) for known in self._prints.values()}
+        self._shapes = {(known.length, known.numeric) for known in self._prints.values() if known.length}
+        self._types = {known.entity_type for known in self._prints.values()}
 
     def __len__(self) -> int:
-        return len(self._prints)
+        return sum(1 for known in self._prints.values() if known.length)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Fingerprints) and self._prints == other._prints
@@ -49,13 +53,27 @@ class Fingerprints:
         new = self.record(secret, entity_type, value)
         return new is not None and new.distinctive and entity_type in ALWAYS_BLOCKED
 
+    def add_by_hand(self, secret: str, entity_type: str, value: str) -> None:
+        """A person said that this is a secret, so it is one in any context, however short or ordinary."""
+        self.record(secret, entity_type, value)
+        digest = _digest(secret, "".join(map(_plain, tokenise(value))))
+        if known := self._prints.get(digest):
+            self._prints[digest] = known._replace(distinctive=True)
+
     def record(self, secret: str, entity_type: str, value: str) -> Fingerprint | None:
         tokens = tokenise(value)
         plain = "".join(map(_plain, tokens))
         digest = _digest(secret, plain)
         known = self._prints.get(digest)
-        if not plain or (known and (known.entity_type in ALWAYS_BLOCKED or entity_type not in ALWAYS_BLOCKED)):
+        if not plain or (
+            known and known.length and (known.entity_type in ALWAYS_BLOCKED or entity_type not in ALWAYS_BLOCKED)
+        ):
             return None
+        self._types.add(entity_type)
+        for identity in identities(entity_type, value)[:1]:
+            if (spelt := _digest(secret, identity)) in self._prints and self._prints[spelt].entity_type == entity_type:
+                return None
+            self._prints.setdefault(spelt, Fingerprint(entity_type, 0, False, True, 0))
         credential = entity_type == "CREDENTIAL"
         ordinary = plain.isalpha() and is_ordinary_word(plain)
         by_policy = entity_type not in ALWAYS_BLOCKED and not plain.isdigit() and len(plain) > 3
@@ -70,14 +88,24 @@ class Fingerprints:
         """Repeats of the remembered values of these types, in order and without overlaps."""
         found: list[Entity] = []
         tokens: list[Token] = []
-        for first, last, candidate in self._candidates(text) if self._prints else ():
+        for first, last, candidate in self._candidates(text) if self._shapes else ():
             known = self._prints.get(_digest(secret, candidate))
-            if known and known.entity_type in types and (known.distinctive or not distinctive_only):
+            if known and known.length and known.entity_type in types and (known.distinctive or not distinctive_only):
                 tokens = tokens or tokenise(text)
                 is_free = not found or tokens[first].start >= found[-1].end
                 if is_free and (repeat := _repeat(known, text, tokens[first : last + 1])):
                     found.append(repeat)
-        return found
+        spelt = [] if distinctive_only else list(self._spellings(secret, text, self._types & types))
+        return merged([*found, *spelt]) if spelt else found
+
+    def _spellings(self, secret: str, text: str, types: Set[str]) -> Iterator[Entity]:
+        for family, (start, end, written) in readings(text, {FAMILIES[kind] for kind in types if kind in FAMILIES}):
+            for identity in written:
+                known = self._prints.get(_digest(secret, identity))
+                if known and known.entity_type in types and FAMILIES.get(known.entity_type) is family:
+                    before, after = surroundings(text, start, end)
+                    if means_spelling(known.entity_type, identity, before, text[start:end], after):
+                        yield Entity(known.entity_type, start, end, 1.0)
 
     def _candidates(self, text: str) -> Iterator[tuple[int, int, str]]:
         """The runs of tokens that are as long as a remembered value: leftmost first, then longest."""
@@ -114,6 +142,31 @@ class Fingerprints:
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
         return cls({digest: Fingerprint._make(row) for digest, row in data.items()})
+
+
+def code_length(entity_type: str, value: str) -> int | None:
+    """How many digits the value has, if it could be a card's security code, of which no hash may be kept."""
+    plain = "".join(map(_plain, tokenise(value)))
+    return len(plain) if entity_type == "CARD_SECURITY_CODE" and plain.isdigit() and len(plain) <= 4 else None
+
+
+def possible_codes(text: str, lengths: Set[int]) -> Iterator[Entity]:
+    """Without a hash, every number of a code's length has to be taken for it, unless it is clearly something else."""
+    runs: list[list[Token]] = []
+    for token in tokenise(text) if lengths else ():
+        if not _plain(token).isdigit():
+            continue
+        if runs and text[runs[-1][-1].end : token.start] in (" ", "-"):
+            runs[-1].append(token)
+        else:
+            runs.append([token])
+    for run in runs:
+        for tokens in (run, *([token] for token in run if len(run) > 1)):
+            start, end = tokens[0].start, tokens[-1].end
+            if sum(len(_plain(token)) for token in tokens) in lengths:
+                before, after = surroundings(text, start, end)
+                if may_be_a_code(before, text[start:end], after):
+                    yield Entity("CARD_SECURITY_CODE", start, end, 1.0)
 
 
 def _plain(token: Token) -> str:

@@ -7,6 +7,7 @@ from typing import Self
 
 from engine.masking.pairs import Alias, Kind
 from engine.masking.phrases import PhraseIndex
+from engine.masking.spellings import FAMILIES, Family, identities
 
 # The latest bearers of a name that are looked at for initials, so that a long list stays quick.
 _RELATIVES = 26
@@ -24,6 +25,9 @@ class Index:
         self.numbered: Counter[str] = Counter()
         # From a word of a name to the keys of the whole names, the latest first.
         self.names: dict[str, tuple[str, ...]] = {}
+        # The values that have spellings, as their placeholders, each with all of its identities.
+        self.by_identity: dict[tuple[Family, str], tuple[tuple[Alias, tuple[str, ...]], ...]] = {}
+        self.families: set[Family] = set()
         for alias in aliases:
             if alias.kind == Kind.PLACEHOLDER:
                 self._add_value(alias)
@@ -47,5 +51,8 @@ class Index:
     def _add_value(self, placeholder: Alias) -> None:
         self.placeholders[placeholder.value_id] = placeholder
         self.numbered[placeholder.entity_type] += 1
+        for identity in (own := identities(placeholder.entity_type, placeholder.real)):
+            self.families.add(family := FAMILIES[placeholder.entity_type])
+            self.by_identity[family, identity] = (*self.by_identity.get((family, identity), ()), (placeholder, own))
         for word in placeholder.real_key.split() if placeholder.entity_type == "PERSON" else ():
             self.names[word] = (placeholder.real_key, *self.names.get(word, ())[: _RELATIVES - 1])

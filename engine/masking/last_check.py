@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from engine.detection.patterns import CONTEXT_REACH
 from engine.masking.rewriter import HIDDEN_TERM, Rewriter
 from engine.masking.spans import Cover, gaps
 from engine.masking.tokens import key_of
@@ -29,6 +30,12 @@ def _leaks(rewriter: Rewriter, rendered: Message) -> Iterator[str]:
     for start, end in (*rewriter.always_hidden.find(text), *rewriter.hidden_by_hand.find(text)):
         if not replaced.touches(start, end):
             yield HIDDEN_TERM
+    # A stand-in beside a match can change what a pattern sees, so only those well clear of one are judged.
+    marked = Cover((span.start, span.end) for span in rendered.spans)
+    for entity in rewriter.new_matches(rendered):
+        is_clear = not marked.touches(entity.start - CONTEXT_REACH, entity.end + CONTEXT_REACH)
+        if is_clear and rewriter.hides(entity.entity_type, None, text[entity.start : entity.end]):
+            yield entity.entity_type
 
 
 def _shows_value(rewriter: Rewriter, piece: str, span: Span) -> bool:

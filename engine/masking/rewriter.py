@@ -2,20 +2,24 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
+from engine.masking.new_rules import NewRules
 from engine.masking.pairs import Alias, Kind
 from engine.masking.phrases import EitherTerms, Terms, terms_of
 from engine.masking.spans import Cover, gaps, merged, rewrite
 from engine.masking.state import SessionState
-from engine.masking.tokens import key_of
+from engine.masking.tokens import TITLE, key_of, words_of
 from engine.masking.variants import Variants
 from engine.policies.policy import DEFAULT_REDACTION, Policy
 from engine.risk.registry import Value
 from engine.values.entities import ALWAYS_BLOCKED, Entity, Treatment, entity_type, subject_of
-from engine.values.messages import Form, Message, Span
+from engine.values.messages import Form, Message, Role, Span
 
 # The type of a policy's always-hidden term that the detector has no type for.
 HIDDEN_TERM = "HIDDEN_TERM"
+# What screening leaves beside a name.
+_AROUND_A_NAME = {*TITLE.split("|"), "s"}
 
 
 class Rewriter:
@@ -30,9 +34,17 @@ class Rewriter:
         if self._lifted:
             self.never_hidden = EitherTerms(terms_of(policy.never_hidden), self._lifted)
 
+    @cached_property
+    def new_rules(self) -> NewRules:
+        return NewRules(self.policy, self.state)
+
+    def is_blocked(self, kind: str, value_id: int | None) -> bool:
+        others = self.state.also_found_as.get(value_id or 0, ())
+        return any(subject.partition(".")[0] in self.policy.blocked_types for subject in (kind, *others))
+
     def hides(self, kind: str, value_id: int | None, text: str) -> bool:
         """Whether a value, written as `text`, is kept from the model now."""
-        if kind in self.policy.blocked_types or self.is_always_hidden(value_id, text):
+        if self.is_blocked(kind, value_id) or self.is_always_hidden(value_id, text):
             return True
         if self.is_hidden_by_hand(value_id, text):
             return True
@@ -53,8 +65,15 @@ class Rewriter:
         return bool(self.policy.allow_sharing) and value_id in self.state.shared
 
     def subject(self, kind: str, value_id: int | None) -> str:
-        value = self.state.registry.values.get(value_id or 0)
-        return subject_of(kind, value.grain if value and value.entity_type == kind else "")
+        """What the value is treated as: of all that it was found as, the one with the strictest rule."""
+        value, policy = self.state.registry.values.get(value_id or 0), self.policy
+        own = subject_of(kind, value.grain if value and value.entity_type == kind else "")
+        if not (others := self.state.also_found_as.get(value_id or 0)):
+            return own
+        return max(
+            (own, *others),
+            key=lambda name: (policy.strictness(name), policy.treatment(name) is not Treatment.GENERALISE),
+        )
 
     def hides_alias(self, alias: Alias) -> bool:
         return self.hides(alias.entity_type, alias.value_id, alias.real)
@@ -93,7 +112,7 @@ class Rewriter:
         return [
             Span(start + left, start + right, alias.entity_type, Form.REAL, alias.value_id)
             for left, right, alias in found
-            if alias.entity_type in self.policy.blocked_types or not allowed.holds(left, right)
+            if self.is_blocked(alias.entity_type, alias.value_id) or not allowed.holds(left, right)
         ]
 
     def find_values(self, message: Message) -> Message:
@@ -180,7 +199,8 @@ class Rewriter:
     def for_agent(self, message: Message) -> Message:
         """The message with a span on every value, and without what may never be shown."""
         repeats = self.blocked_repeats(message.text)
-        message = self.find_values(self._redact(message, [*self._retired(message), *repeats], Form.REDACTED_LATER))
+        message = self._redact(message, [*self._retired(message), *repeats], Form.REDACTED_LATER)
+        message = self.find_values(self._under_new_patterns(message))
         if not self.policy.always_hidden:
             return message
         # A term added to the policy since this message was screened has no stand-in to be restored from.
@@ -189,6 +209,56 @@ class Rewriter:
             Entity(HIDDEN_TERM, *at, 1.0) for at in self.always_hidden.find(message.text) if not covered.holds(*at)
         ]
         return self.find_values(self._redact(message, terms, Form.REDACTED_LATER)) if terms else message
+
+    def new_matches(self, message: Message) -> list[Entity]:
+        """What the policy's new patterns find in a message, where its spans do not already do as much."""
+        if not self.new_rules.patterns or message.role is Role.SYSTEM:
+            return []
+        found = (entity for entity in self.new_rules.matches(message.text) if not self._is_settled(message, entity))
+        return merged(found, lambda entity: self.policy.strictness(subject_of(entity.entity_type)))
+
+    def _is_settled(self, message: Message, entity: Entity) -> bool:
+        kind, piece = entity.entity_type, message.text[entity.start : entity.end]
+        is_blocked = kind in self.policy.blocked_types
+        if self.is_redaction(piece):
+            return True
+        if not is_blocked and Cover(self.never_hidden.find(message.text)).holds(entity.start, entity.end):
+            return True
+        # A kept type hides nothing, so it must not take the place of a value that a person hid.
+        if not (wanted := self.policy.strictness(subject_of(kind))):
+            return True
+        enough = (
+            span
+            for span in message.spans
+            if span.start < entity.end and entity.start < span.end
+            if span.form is not Form.REAL
+            or span.entity_type == kind
+            or self.policy.strictness(self.subject(span.entity_type, span.value_id)) >= wanted
+        )
+        left = (words_of(message.text[start:end]) for start, end in gaps(entity.start, entity.end, enough))
+        return all(map(_AROUND_A_NAME.issuperset, left))
+
+    def _under_new_patterns(self, message: Message) -> Message:
+        """A match gets its value's span. It is redacted if it is blocked, or is to be hidden and has no stand-in."""
+        spans, redacted = list(message.spans), []
+        for entity in self.new_matches(message):
+            kind, start, end = entity.entity_type, entity.start, entity.end
+            touched = [span for span in spans if span.start < end and start < span.end]
+            known = self.state.vault.values_spelt(message.text[start:end], kind)
+            is_apart = all(span.form is Form.REAL and start <= span.start and span.end <= end for span in touched)
+            if known and is_apart and kind not in self.policy.blocked_types:
+                value = self.state.registry.values[known[0]]
+                is_hidden = self.hides(value.entity_type, value.value_id, value.value)
+                if is_hidden or not touched:
+                    spans = [span for span in spans if span not in touched]
+                    spans.append(Span(start, end, value.entity_type, Form.REAL, value.value_id))
+                if is_hidden or self.is_shared(value.value_id):
+                    continue
+            if self.hides(kind, None, message.text[start:end]):
+                redacted.append(entity)
+        if spans != list(message.spans):
+            message = replace(message, spans=tuple(sorted(spans, key=lambda span: span.start)))
+        return self._redact(message, redacted, Form.REDACTED_LATER)
 
     def _retired(self, message: Message) -> Iterator[Entity]:
         for span in message.spans:
@@ -215,7 +285,7 @@ class Rewriter:
 
     def _replaced(self, piece: str, span: Span) -> tuple[str, Span]:
         kind, value_id, vault = span.entity_type, span.value_id, self.state.vault
-        if kind in self.policy.blocked_types or value_id is None or value_id not in self.state.registry.values:
+        if self.is_blocked(kind, value_id) or value_id is None or value_id not in self.state.registry.values:
             return self.policy.redaction(kind), replace(span, form=Form.REDACTED, value_id=None)
         pseudonym = self._pseudonym(value_id, piece) if self.uses_pseudonym(kind, value_id) else None
         stand_in = pseudonym or vault.placeholder(value_id, self._hint(self.state.registry.values[value_id]))
@@ -231,7 +301,7 @@ class Rewriter:
     def _hint(self, value: Value) -> str:
         """The value's coarse fact, if it is generalised and the fact gives away nothing that is hidden."""
         policy, hint = self.policy, value.hint
-        if not hint or policy.treatment(value.subject) is not Treatment.GENERALISE:
+        if not hint or policy.treatment(self.subject(value.entity_type, value.value_id)) is not Treatment.GENERALISE:
             return ""
         if value.entity_type == "LOCATION" and policy.treatment("LOCATION.region") is not Treatment.KEEP:
             return ""

@@ -49,7 +49,9 @@ _SCALES = {
     **dict.fromkeys(("b", "bn", "billion"), 10**9),
 }
 _SCALE = "|".join(_SCALES)
-_UNIT = re.compile(rf"(?: ?-?(?P<scale>{_SCALE})(?![a-z])|(?P<percent> ?%(?![0-9a-f]{{2}})| per ?cent\b))", re.IGNORECASE)
+_UNIT = re.compile(
+    rf"(?: ?-?(?P<scale>{_SCALE})(?![a-z])|(?P<percent> ?%(?![0-9a-f]{{2}})| per ?cent\b))", re.IGNORECASE
+)
 # The top of a range carries the scale for both ends, as in 61-65k.
 _RANGE = re.compile(rf"(?: ?- ?| to | and | or )\W?\d{{1,3}}(?:\.\d)? ?({_SCALE})\b", re.IGNORECASE)
 _DIGITS = re.compile(r"\d+")
@@ -112,6 +114,10 @@ def readings(text: str, families: Set[Family]) -> Iterator[tuple[Family, Reading
             if reader not in found:
                 found[reader] = [Reading(*plain.as_typed(*at[:2]), at.identities) for at in reader(plain.text)]
             yield from ((family, reading) for reading in found[reader])
+
+
+def is_number_in_words(text: str) -> bool:
+    return bool(_IN_WORDS.fullmatch(text))
 
 
 def agree(ours: tuple[str, ...], theirs: tuple[str, ...]) -> bool:
@@ -193,7 +199,9 @@ def _dates(text: str) -> Iterator[Reading]:
             orders = [(first, second, third)]
         else:
             orders = [(third, first, second), (third, second, first)]
-        if days := tuple(dict.fromkeys(filter(None, (_day(year, int(month), int(day)) for year, month, day in orders)))):
+        if days := tuple(
+            dict.fromkeys(filter(None, (_day(year, int(month), int(day)) for year, month, day in orders)))
+        ):
             yield Reading(*match.span(1), days)
     for pattern in _NAMED_DATES:
         position = 0

@@ -32,6 +32,14 @@ class SessionState:
     lifted: dict[str, int] = field(default_factory=dict)
     # The ids of the values that a person chose to send in clear.
     shared: frozenset[int] = frozenset()
+    # By a value's id, the other types or grains that it was found as. Replaced whole, like the corrections.
+    also_found_as: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    # How many digits each security code has that a person hid. Nothing else of one may be kept.
+    code_lengths: frozenset[int] = frozenset()
+    # Marks of the patterns and blocks under which every text so far was screened. None until there is one.
+    rules_throughout: frozenset[str] | None = None
+    # Marks of the replies that have been searched for a type that was blocked later.
+    replies_read: frozenset[str] = frozenset()
 
     @property
     def band(self) -> Band:
@@ -40,6 +48,10 @@ class SessionState:
     @property
     def triggered(self) -> bool:
         return self.trigger_reason is not None
+
+    def types(self) -> set[str]:
+        """Those of the graph, and those that its values were also found as."""
+        return {*self.graph.nodes, *(name.partition(".")[0] for names in self.also_found_as.values() for name in names)}
 
     def distinct_values(self) -> int:
         return self.registry.distinct() + len(self.fingerprints)
@@ -76,6 +88,10 @@ class SessionState:
             "hidden_by_hand": dict(self.hidden_by_hand),
             "lifted": dict(self.lifted),
             "shared": sorted(self.shared),
+            "also_found_as": [[value_id, *subjects] for value_id, subjects in self.also_found_as.items()],
+            "code_lengths": sorted(self.code_lengths),
+            "rules_throughout": None if self.rules_throughout is None else sorted(self.rules_throughout),
+            "replies_read": sorted(self.replies_read),
         }
 
     @classmethod
@@ -94,6 +110,11 @@ class SessionState:
             dict(data.get("hidden_by_hand", {})),
             dict(data.get("lifted", {})),
             frozenset(data.get("shared", ())),
+            {value_id: tuple(subjects) for value_id, *subjects in data.get("also_found_as", ())},
+            frozenset(data.get("code_lengths", ())),
+            # An older state does not say what its texts were screened under, so every rule counts as new.
+            None if (rules := data.get("rules_throughout", ())) is None else frozenset(rules),
+            frozenset(data.get("replies_read", ())),
         )
 
     def __repr__(self) -> str:

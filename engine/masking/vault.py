@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from functools import cached_property
 from typing import Any, Self
 
-from engine.masking.context import means_number, means_value, surroundings
+from engine.masking.context import means_number, means_spelling, means_value, surroundings
 from engine.masking.index import Index
 from engine.masking.pairs import Alias, Kind, Pair
 from engine.masking.shapes import in_same_style, is_same_value
+from engine.masking.spellings import FAMILIES, Family, Reading, agree, identities, in_different_currencies, readings
 from engine.masking.tokens import affixes, key_of, words_of
 
 _OPENING_BRACKET = re.compile(r"\\?\[\Z")
@@ -20,6 +21,8 @@ _UNFINISHED_ESCAPE = re.compile(
     r"(?:\\(?:[nrt]|u[0-9a-fA-F]{0,3})?|(?:%[0-9a-fA-F]{2}){0,2}%[0-9a-fA-F]?|(?:%[c-eC-E][0-9a-fA-F])(?:%[0-9a-fA-F]{2})?)\Z"
 )
 _OPENING_PUNCTUATION = re.compile(r"\\?[\[(+@]{0,2}\Z")
+_NAMED_TYPES = {"PERSON", "LOCATION", "ORGANIZATION"}
+_DISTINCTIVE_LENGTH = 5
 _INITIAL = re.compile(r"[^\W\d]\. ")
 
 
@@ -96,6 +99,15 @@ class Vault:
         aliases.sort(key=self.is_whole, reverse=True)
         return _closest(text, (alias for alias in aliases if alias.entity_type == entity_type))
 
+    def values_spelt(self, text: str, entity_type: str) -> list[int]:
+        """The known values, of any type, that the text is as a whole. Those of this type come first."""
+        wholes = [alias for alias in self._index.by_real.get(key_of(text)) if self.is_whole(alias)]
+        same = [alias for alias in wholes if _is_one_value(alias, text, entity_type)]
+        if own := identities(entity_type, text):
+            same += self._with_identity(FAMILIES[entity_type], own)
+        same.sort(key=lambda alias: alias.entity_type != entity_type)
+        return [alias.value_id for alias in same if not _are_other_sums(alias, text)]
+
     def is_whole(self, alias: Alias) -> bool:
         return alias.real_key == self._index.placeholders[alias.value_id].real_key
 
@@ -122,7 +134,18 @@ class Vault:
             meant = [found for alias in aliases if (found := _as_value(alias, text, start, end, opens_message))]
             return max(meant, key=lambda found: (prefer(found[2]), found[2].entity_type == "PERSON"), default=None)
 
-        return self._index.by_real.find(text, choose)
+        listed = self._index.by_real.find(text, choose)
+        spelt = [
+            found
+            for family, reading in readings(text, self._index.families)
+            for alias in self._with_identity(family, reading.identities)
+            if (found := _as_spelling(alias, text, reading, opens_message))
+        ]
+        return _best_of([*listed, *spelt], prefer) if spelt else listed
+
+    def _with_identity(self, family: Family, written: tuple[str, ...]) -> list[Alias]:
+        known = (entry for identity in written for entry in self._index.by_identity.get((family, identity), ()))
+        return [alias for alias, own in known if agree(own, written)]
 
     def find_stand_ins(self, text: str, wanted: Callable[[Alias], bool]) -> list[Found]:
         def choose(aliases: Sequence[Alias], start: int, end: int) -> Found | None:
@@ -184,6 +207,45 @@ def _as_value(alias: Alias, text: str, start: int, end: int, opens_message: bool
     start, end = extent
     before, after = surroundings(text, start, end, opens_message=opens_message)
     return (start, end, alias) if means_value(alias.entity_type, alias.real, before, text[start:end], after) else None
+
+
+def _as_spelling(alias: Alias, text: str, reading: Reading, opens_message: bool) -> Found | None:
+    start, end, (identity, *_) = reading
+    before, after = surroundings(text, start, end, opens_message=opens_message)
+    if not means_spelling(alias.entity_type, identity, before, text[start:end], after):
+        return None
+    sign = affixes(alias.real)[0]
+    return start - len(sign) * text.endswith(sign, 0, start), end, alias
+
+
+def _best_of(finds: list[Found], prefer: Callable[[Alias], bool]) -> list[Found]:
+    """Where finds overlap, a preferred one wins, then the longest."""
+    taken: set[int] = set()
+    kept = []
+    for found in sorted(finds, key=lambda found: (not prefer(found[2]), found[0] - found[1])):
+        if taken.isdisjoint(stretch := range(found[0], found[1])):
+            taken.update(stretch)
+            kept.append(found)
+    return sorted(kept)
+
+
+def _is_one_value(alias: Alias, text: str, entity_type: str) -> bool:
+    """For a text with the alias's key. Two things can share a word or a short number by chance, as Austins do."""
+    types = {alias.entity_type, entity_type}
+    if alias.kind == Kind.RESTORE_ONLY or not all(is_same_value(kind, text, alias.real) for kind in types):
+        return False
+    if len(types) == 1:
+        return True
+    # A person's name brings parts to hide, which the value of another type has none of.
+    if entity_type == "PERSON" or (alias.real_key.isalpha() and types & _NAMED_TYPES):
+        return False
+    if Family.SUM in map(FAMILIES.get, types) and not (text == alias.real or text.isdigit()):
+        return False
+    return len(alias.real_key) >= _DISTINCTIVE_LENGTH
+
+
+def _are_other_sums(alias: Alias, text: str) -> bool:
+    return FAMILIES.get(alias.entity_type) is Family.SUM and in_different_currencies(alias.real, text)
 
 
 def _as_stand_in(alias: Alias, text: str, start: int, end: int) -> Found | None:

@@ -85,6 +85,11 @@ class Policy:
             return treatment is Treatment.BLOCK
         return triggered or not self.from_first_message.isdisjoint((subject, subject.partition(".")[0]))
 
+    def strictness(self, subject: str) -> int:
+        """To compare two rules: kept, hidden once triggered, hidden at once, blocked."""
+        is_blocked = self.treatment(subject) is Treatment.BLOCK
+        return is_blocked + self.hides(subject, triggered=False) + self.hides(subject, triggered=True)
+
     def redaction(self, name: str) -> str:
         return self.redactions.get(name, DEFAULT_REDACTION)
 
