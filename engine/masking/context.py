@@ -70,8 +70,8 @@ _BEFORE_REFERENCE = re.compile(
     re.IGNORECASE,
 )
 _UNIT = re.compile(
-    r" ?%(?![0-9a-f]{2})|[ -](?:points?|miles?|km|kg|mg|ml|[kmgt]b|ms|seconds|minutes|hours|days|steps|units|items|parcels"
-    r"|users|customers|people|employees|visitors|orders|calls|requests|rows|records|words|characters)\b",
+    r" ?%(?![0-9a-f]{2})|[ -](?:points?|miles?|km|kg|mg|ml|[kmgt]b|ms|seconds|minutes|hours|days|steps|units"
+    r"|items|parcels|users|customers|people|employees|visitors|orders|calls|requests|rows|records|words|characters)\b",
     re.IGNORECASE,
 )
 _BEFORE_YEAR = re.compile(

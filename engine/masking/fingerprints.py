@@ -70,9 +70,10 @@ class Fingerprints:
         ):
             return None
         self._types.add(entity_type)
-        for identity in identities(entity_type, value)[:1]:
-            if (spelt := _digest(secret, identity)) in self._prints and self._prints[spelt].entity_type == entity_type:
-                return None
+        spellings = {_digest(secret, identity) for identity in identities(entity_type, value)}
+        if any(self._prints[spelt].entity_type == entity_type for spelt in spellings & self._prints.keys()):
+            return None
+        for spelt in sorted(spellings):
             self._prints.setdefault(spelt, Fingerprint(entity_type, 0, False, True, 0))
         credential = entity_type == "CREDENTIAL"
         ordinary = plain.isalpha() and is_ordinary_word(plain)

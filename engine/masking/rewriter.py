@@ -8,6 +8,7 @@ from engine.masking.new_rules import NewRules
 from engine.masking.pairs import Alias, Kind
 from engine.masking.phrases import EitherTerms, Terms, terms_of
 from engine.masking.spans import Cover, gaps, merged, rewrite
+from engine.masking.spellings import FAMILIES
 from engine.masking.state import SessionState
 from engine.masking.tokens import TITLE, key_of, words_of
 from engine.masking.variants import Variants
@@ -296,7 +297,11 @@ class Rewriter:
         if listed := vault.pseudonym(value_id, piece):
             return listed
         variants = Variants(vault, lambda alias: alias.value_id == value_id, of_real=True).with_listed(piece, [])
-        return next((alias.stand_in for _, _, alias in variants if alias.real == piece), None)
+        if variant := next((alias.stand_in for _, _, alias in variants if alias.real == piece), None):
+            return variant
+        # 84.5k has no pseudonym of its own, and goes as that of $84,500.
+        value = self.state.registry.values[value_id]
+        return vault.pseudonym(value_id, value.value) if value.entity_type in FAMILIES else None
 
     def _hint(self, value: Value) -> str:
         """The value's coarse fact, if it is generalised and the fact gives away nothing that is hidden."""

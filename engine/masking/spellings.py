@@ -9,8 +9,9 @@ from decimal import Decimal
 from enum import Enum, auto
 from typing import NamedTuple
 
-from engine.masking.stand_ins.date_words import DAYS_OF_MONTH, months
+from engine.masking.date_words import DAYS_OF_MONTH
 from engine.masking.tokens import DIGIT_WORDS, key_of, words_of
+from engine.masking.written_dates import months_by_name
 from engine.values.normalise import normalise
 
 
@@ -68,7 +69,7 @@ _LONGEST_NUMBER = 18
 
 _DAY_WORDS = {key_of(word): number for number, word in enumerate(DAYS_OF_MONTH, 1)}
 _DAY = rf"(?P<day>\d\d?(?!\d)|{'|'.join(reversed(DAYS_OF_MONTH)).replace('-', '[ -]')})(?:st|nd|rd|th|er)?"
-_MONTH, _YEAR = r"(?P<month>[a-z]{3,10})", r"'?(?P<year>\d{4}|\d\d)(?!\d|:\d)"
+_MONTH, _YEAR = r"(?P<month>[^\W\d_]{3,12})", r"'?(?P<year>\d{4}|\d\d)(?!\d|:\d)"
 _GAP = r"[ ,./-]{0,3}(?:(?:of|de|the) )?"
 _NAMED_DATES = [
     re.compile(rf"\b{_GAP.join(order)}", re.IGNORECASE)
@@ -207,9 +208,9 @@ def _dates(text: str) -> Iterator[Reading]:
         position = 0
         while named := pattern.search(text, position):
             position = named.start() + 1
-            month, written = months().get(named["month"].lower()), named["day"]
+            month, written = months_by_name().get(key_of(named["month"])), named["day"]
             number = int(written) if written.isdigit() else _DAY_WORDS.get(key_of(written), 0)
-            if month and (day := _day(named["year"], month[0], number)):
+            if month and (day := _day(named["year"], month[0].number, number)):
                 yield Reading(*named.span(), (day,))
 
 

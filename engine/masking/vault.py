@@ -105,6 +105,10 @@ class Vault:
         same = [alias for alias in wholes if _is_one_value(alias, text, entity_type)]
         if own := identities(entity_type, text):
             same += self._with_identity(FAMILIES[entity_type], own)
+        # Without a label, the detector may take 3 000 000 for a phone number, or 19870517 for a customer's.
+        for family, reading in readings(text, self._index.families - {Family.AGE, FAMILIES.get(entity_type)}):
+            if len(key_of(text)) >= 4 and key_of(text[reading.start : reading.end]) == key_of(text):
+                same += self._with_identity(family, reading.identities)
         same.sort(key=lambda alias: alias.entity_type != entity_type)
         return [alias.value_id for alias in same if not _are_other_sums(alias, text)]
 

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from engine.masking.date_words import MONTHS, ordinal_ending
 from engine.masking.shapes import cased
 from engine.masking.spans import splice
-from engine.masking.stand_ins.date_words import MONTHS, ordinal_ending
 from engine.masking.tokens import Token, key_of, tokenise, words_of
 
 # From a date in English, such as "17 May 1987", "17 May" or "May 1987", to the date that replaces it.
@@ -63,7 +63,7 @@ def unfinished_from(text: str) -> int:
 
 
 def _is_field(token: Token) -> bool:
-    return (token.key.isascii() and token.key.isdigit() and len(token.key) <= 4) or token.key in _months()
+    return (token.key.isascii() and token.key.isdigit() and len(token.key) <= 4) or token.key in months_by_name()
 
 
 def _may_be_field(unfinished: Token) -> bool:
@@ -88,7 +88,7 @@ def _in_english(text: str, fields: dict[str, Token]) -> Iterator[tuple[str, int]
     # Two bare numbers are no date.
     if month.isdigit() and not (day and year) and not text.startswith(("月", "월"), fields["m"].end):
         return
-    numbers = [int(month)] if month.isdigit() else dict.fromkeys(each.number for each in _months()[month])
+    numbers = [int(month)] if month.isdigit() else dict.fromkeys(each.number for each in months_by_name()[month])
     for number in (number for number in numbers if 1 <= number <= 12):
         for century in ("19", "20") if len(year) == 2 else ("",):
             yield f"{day.lstrip('0')} {MONTHS[number - 1]} {century}{year}".strip(), number
@@ -121,7 +121,7 @@ def _rewritten(text: str, fields: dict[str, Token], number: int, english: str, o
 def _month_like(text: str, token: Token, number: int, wanted: int) -> str:
     """Spanish and Portuguese share "abril" but not March, so the words before it decide."""
     written = text[token.start : token.end]
-    candidates = [month for month in _months()[token.key] if month.number == number]
+    candidates = [month for month in months_by_name()[token.key] if month.number == number]
     if len({month.names[wanted - 1].lower() for month in candidates}) > 1:
         before = words_of(text[max(token.start - _LANGUAGE_REACH, 0) : token.start])
         candidates.sort(
@@ -142,11 +142,11 @@ def _commonest_words(language: str) -> frozenset[str]:
 
 @cache
 def _month_beginnings() -> frozenset[str]:
-    return frozenset(key[: cut + 1] for key in _months() for cut in range(len(key)))
+    return frozenset(key[: cut + 1] for key in months_by_name() for cut in range(len(key)))
 
 
 @cache
-def _months() -> dict[str, list[_Month]]:
+def months_by_name() -> dict[str, list[_Month]]:
     from babel.dates import get_month_names
 
     found = defaultdict(list)

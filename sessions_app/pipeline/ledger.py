@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from django.db import transaction
 
-from engine import Conversation, Form, LastCheckFailed, Message, ProtectedPrompt, entity_type
+from engine import Conversation, Form, LastCheckFailed, Message, ProtectedPrompt, SessionState, entity_type
 from sessions_app import audit
 from sessions_app.core.errors import Refused
 from sessions_app.files.attachments import shortened
@@ -18,6 +18,8 @@ from sessions_app.pipeline import alerts, changes
 from sessions_app.pipeline.claims import Claim
 from sessions_app.pipeline.exposure import note_sent_in_clear
 from sessions_app.pipeline.fates import shared_now
+from sessions_app.pipeline.person_index import index_values
+from sessions_app.pipeline.redaction import redact_stored_text
 from sessions_app.providers import Provider
 from sessions_app.providers.budget import ContextFull
 
@@ -43,6 +45,7 @@ def _protect_and_record(read: ChatSession, claim: Claim, provider: Provider) -> 
     history, team_ids = _history_before(read, claim.index)
     positions = [*history, message_position(claim.index)]
     conversation = read.load_conversation()
+    before = conversation.state.snapshot()
     try:
         prompt = _protect(conversation, list(history.values()), own, provider)
     except LastCheckFailed as failure:
@@ -84,7 +87,17 @@ def _protect_and_record(read: ChatSession, claim: Claim, provider: Provider) -> 
         details = {"turn": turn.index + 1, "provider": provider.name, "model": provider.model}
         audit.record(audit.Action.REQUEST_SENT, read.owner, read.id, request=request.number, **details)
         note_sent_in_clear(session, in_clear)
+        _keep_what_new_rules_found(session, conversation, before)
     return prompt, conversation
+
+
+def _keep_what_new_rules_found(session: ChatSession, conversation: Conversation, before: SessionState) -> None:
+    """A rule that the policy gained may have found values in the history. Their stand-ins are in this request."""
+    if (state := conversation.state) != before:
+        session.keep_state(state)
+        index_values(session, state, set(before.registry.values))
+        if state.fingerprints != before.fingerprints:
+            redact_stored_text(session, conversation)
 
 
 def _protect(conversation: Conversation, history: list[Message], turn: Turn, provider: Provider) -> ProtectedPrompt:

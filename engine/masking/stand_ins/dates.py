@@ -4,11 +4,11 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
+from engine.masking.date_words import DAYS_OF_MONTH, MONTHS, months, ordinal_ending
 from engine.masking.pairs import Kind, Pair
 from engine.masking.shapes import cased
 from engine.masking.spans import splice
 from engine.masking.stand_ins.codes import code, stray_words
-from engine.masking.stand_ins.date_words import DAYS_OF_MONTH, MONTHS, months, ordinal_ending
 from engine.masking.stand_ins.source import StandInSource
 from engine.masking.tokens import Token, key_of, tokenise, words_of
 
