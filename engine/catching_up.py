@@ -14,21 +14,22 @@ from engine.values.entities import Entity
 from engine.values.messages import Message, Role
 
 
-def catch_up(policy: Policy, state: SessionState, history: Sequence[Message]) -> None:
-    """A new pattern's values get stand-ins, and newly blocked ones a hash. No message changes, nor does the score."""
+def catch_up(policy: Policy, state: SessionState, history: Sequence[Message]) -> set[str]:
+    """A new pattern's values get stand-ins, and newly blocked ones a hash. Gives the types found in users' messages."""
     rewriter = Rewriter(policy, state)
     if not (rewriter.new_rules.patterns or rewriter.new_rules.blocked_types):
-        return
-    found = [(message.text, entity) for message in history for entity in rewriter.new_matches(message)]
+        return set()
+    found = [(message, entity) for message in history for entity in rewriter.new_matches(message)]
     unread = _unread_replies(rewriter, history)
-    found += [(reply.text, entity) for reply in unread.values() for entity in _newly_blocked(rewriter, reply)]
+    found += [(reply, entity) for reply in unread.values() for entity in _newly_blocked(rewriter, reply)]
     if not (found or unread):
-        return
+        return set()
     with state.transaction() as draft:
         rewriter = Rewriter(policy, draft)
         source = StandInSource(draft.secret, draft.vault, nearby=tuple(message.text for message in history))
         learnt = False
-        for text, entity in found:
+        for message, entity in found:
+            text = message.text
             if entity.entity_type in policy.blocked_types:
                 learnt |= draft.fingerprints.add(draft.secret, entity.entity_type, text[entity.start : entity.end])
             else:
@@ -36,6 +37,7 @@ def catch_up(policy: Policy, state: SessionState, history: Sequence[Message]) ->
         if learnt:
             forget_blocked_values(rewriter)
         draft.replies_read |= frozenset(unread)
+    return {entity.entity_type for message, entity in found if message.role is Role.USER}
 
 
 def _unread_replies(rewriter: Rewriter, history: Sequence[Message]) -> dict[str, Message]:

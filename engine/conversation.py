@@ -42,16 +42,22 @@ class Conversation:
         # For redact(), since a hash does not find a short secret everywhere. Never stored.
         self._blocked_by_hand: list[tuple[str, Terms]] = []
 
-    def screen(self, text: str, turn_index: int, previous: Sequence[str] = ()) -> Screening:
-        """Take in a user's message. `previous` is the last few messages, to read an answer with its question."""
+    def screen(
+        self, text: str, turn_index: int, previous: Sequence[str] = (), *, earlier: Sequence[Message] = ()
+    ) -> Screening:
+        """Take in a user's message. `previous` is the last few messages, to read an answer with its question.
+
+        After a policy is edited, give the `earlier` messages, so that what a new pattern finds in them is scored too.
+        """
         policy = self.policy
         with self.state.transaction() as state:
             # 1. Extract
+            missed = catch_up(policy, state, earlier)
             found = extract(policy, state, text, turn_index, previous)
             types = {entity.entity_type for entity in found.entities}
 
             # 2. Graph
-            state.graph.add_message(types, turn_index)
+            state.graph.add_message(types | missed, turn_index)
 
             # 3. Score
             state.score = cpe(state.graph, policy)

@@ -13,6 +13,7 @@ from engine.masking.new_rules import note_rules
 from engine.masking.pairs import Alias, Kind
 from engine.masking.rewriter import HIDDEN_TERM, Rewriter
 from engine.masking.spans import Cover, merged, rewrite
+from engine.masking.spellings import FAMILIES
 from engine.masking.stand_ins import StandInSource, can_be_made_up, stand_ins_for
 from engine.masking.state import SessionState
 from engine.masking.tokens import TITLE, key_of, tokenise
@@ -47,10 +48,15 @@ def extract(policy: Policy, state: SessionState, text: str, turn: int | None, pr
     split = [
         [entity] if entity.entity_type in policy.blocked_types else split_by_grain(text, entity) for entity in detected
     ]
-    recalled = [*_repeated_codes(state, text, blocked), *_recall(rewriter, text)]
+    known = rewriter.known_values(text)
+    recalled = [*_repeated_codes(state, text, blocked), *_recall(rewriter, text, known)]
     entities = merged([*chain.from_iterable(split), *recalled], lambda entity: _strictness(policy, entity))
     entities = merged([*entities, *_codes_hidden_by_hand(state, text, entities)], lambda one: _strictness(policy, one))
-    spans = _register(rewriter, text, entities, previous, {part.start for parts in split for part in parts[1:]})
+    # What only its neighbour makes a known value, as 58k does the 52 of "52-58k", is no value of its own.
+    seen = Cover((entity.start, entity.end) for entity in detected)
+    spelt = [span for span in known if span.entity_type in FAMILIES and not seen.touches(span.start, span.end)]
+    later_parts = {part.start for parts in split for part in parts[1:]}
+    spans = _register(rewriter, text, entities, previous, later_parts, spelt)
     # A value that is new in this message may recur in it where the detector saw nothing.
     typed = rewriter.find_values(Message(Role.USER, text, spans))
     for span in typed.spans:
@@ -135,10 +141,10 @@ def _codes_hidden_by_hand(state: SessionState, text: str, entities: Sequence[Ent
     return (code for code in possible_codes(text, state.code_lengths) if not values.holds(code.start, code.end))
 
 
-def _recall(rewriter: Rewriter, text: str) -> Iterator[Entity]:
+def _recall(rewriter: Rewriter, text: str, known: Iterable[Span]) -> Iterator[Entity]:
     """What the session or its policy already knows to look for."""
     yield from rewriter.blocked_repeats(text)
-    yield from (_as_entity(rewriter.state, span) for span in rewriter.known_values(text))
+    yield from (_as_entity(rewriter.state, span) for span in known)
     yield from (Entity(HIDDEN_TERM, start, end, 1.0) for start, end in rewriter.always_hidden.find(text))
 
     # Text that equals a stand-in needs a stand-in of its own, or the reply would mix the two up.
@@ -151,17 +157,25 @@ def _recall(rewriter: Rewriter, text: str) -> Iterator[Entity]:
 
 
 def _register(
-    rewriter: Rewriter, text: str, entities: Sequence[Entity], previous: Sequence[str], later_parts: Set[int]
+    rewriter: Rewriter,
+    text: str,
+    entities: Sequence[Entity],
+    previous: Sequence[str],
+    later_parts: Set[int],
+    spelt: Sequence[Span],
 ) -> tuple[Span, ...]:
     """`later_parts` are where the second and later parts of a place start. The place counts once."""
     state = rewriter.state
     known = set(state.registry.values)
     source = StandInSource(state.secret, state.vault, nearby=(text, *previous))
     spans = []
+    recalled = {(span.start, span.end, span.entity_type): span for span in spelt}
     # Full names go first, since short names, e-mail addresses and usernames follow their owner's stand-in.
     for entity in sorted(entities, key=lambda entity: (entity.entity_type != "PERSON", entity.start - entity.end)):
         if entity.entity_type in rewriter.policy.blocked_types:
             spans.append(Span(entity.start, entity.end, entity.entity_type, Form.REDACTED))
+        elif span := recalled.get((entity.start, entity.end, entity.entity_type)):
+            spans.append(span)
         else:
             value = state.registry.values[enter_value(rewriter, source, text, entity)]
             spans.append(Span(entity.start, entity.end, value.entity_type, Form.REAL, value.value_id))

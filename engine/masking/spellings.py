@@ -141,10 +141,14 @@ def _numbers(text: str) -> Iterator[Reading]:
         start = run.start()
         if len(run[0]) > _LONGEST_NUMBER or _WITHIN_NUMBER.match(text, start):
             continue
-        if grouped := _GROUPED.match(text, start):
+        grouped = _GROUPED.match(text, start)
+        # 1.250m is not 1,250 million.
+        if grouped and grouped[0].count(".") == 1 and _UNIT.match(text, grouped.end()):
+            grouped = None
+        if grouped:
             yield from _with_fraction(text, start, grouped.end(), re.sub(r"\D", "", grouped[0]))
-        # A space may part two numbers, and 1.250m is not 1,250 million.
-        if (not grouped or grouped[1] == " " or _UNIT.match(text, grouped.end())) and not re.match(r"0\d", run[0]):
+        # A space may also part two numbers.
+        if (not grouped or grouped[1] == " ") and not re.match(r"0\d", run[0]):
             yield from _with_fraction(text, start, run.end(), run[0])
     for words in _IN_WORDS.finditer(text):
         yield from _with_unit(text, *words.span(), _value_of_words(words_of(words[0])))

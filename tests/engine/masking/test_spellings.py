@@ -94,7 +94,7 @@ def test_a_sum_is_one_hidden_value_in_any_spelling_and_context(seed):
         ("Her phone is +49 30 9018200.", "Ring 030/9018200 now", "9018"),
         ("Her phone is 06 12 34 56 78.", "Ring +33612345678 now", "5678"),
         ("DOB: 03/04/1991", "So 3 April 1991?", "April"),
-        ("DOB: 17 May 1987", "am 17. Mai 1987", "1987"),
+        ("DOB: 17 May 1987", "geboren 17. Mai 1987", "1987"),
         ("DOB: 17 May 1987", "see 19870517", "1987"),
         ("Member number 482913", "ids 482913,482999 and 482 913", "913"),
     ],
@@ -213,6 +213,14 @@ def test_a_new_pattern_gives_the_history_stand_ins_that_are_restored(released):
     desk.reopen()
     assert desk.conversation.restore("Use [BADGE_2].").text == "Use zq/34."
     assert desk.say("and zq/12") == "and [BADGE_1]"
+
+
+def test_what_a_new_pattern_finds_in_earlier_messages_is_scored_with_the_next():
+    desk = Desk(PRESETS["General"], "is zq/12 fine")
+    desk.reopen(patterns=(BADGE,), trigger_alone={"BADGE"})
+    screening = desk.conversation.screen("thanks", 1, earlier=desk.history)
+    assert (screening.score, screening.decision) == (0.3, "PSEUDONYMIZE")
+    assert desk.sent() == ["is [BADGE_1] fine"]
 
 
 def test_a_new_pattern_beats_a_kept_value_that_it_overlaps():
