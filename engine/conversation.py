@@ -52,7 +52,9 @@ class Conversation:
         policy = self.policy
         with self.state.transaction() as state:
             # 1. Extract
+            hashes = len(state.fingerprints)
             missed = catch_up(policy, state, earlier)
+            learnt_of_earlier = len(state.fingerprints) > hashes
             found = extract(policy, state, text, turn_index, previous)
             types = {entity.entity_type for entity in found.entities}
 
@@ -78,7 +80,7 @@ class Conversation:
             state.score,
             state.band,
             state.triggered,
-            found.learnt_blocked_value,
+            found.learnt_blocked_value or learnt_of_earlier,
         )
 
     def screen_aside(self, text: str) -> Message:

@@ -9,7 +9,7 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from engine import Band, Decision, Form, decide
+from engine import Band, Decision, Form, Message, decide
 from sessions_app import audit
 from sessions_app.core import events, queues
 from sessions_app.core.errors import Refused
@@ -82,7 +82,9 @@ def add_turn(
 def _screen_and_commit(read: ChatSession, client_id: UUID, text: str, replaces: int | None, has_files: bool) -> Turn:
     conversation = read.load_conversation()
     known = set(conversation.state.registry.values)
-    screening = conversation.screen(text, read.turn_count, recent_texts(read, replaces))
+    screening = conversation.screen(
+        text, read.turn_count, recent_texts(read, replaces), earlier=before_policy_edit(read)
+    )
     is_blocked = screening.decision is Decision.BLOCK
     is_refused = is_blocked and conversation.policy.refuse_blocked
     retrieved = None if is_refused else retrieve(read.owner, conversation, screening.message, read.turn_count)
@@ -146,6 +148,14 @@ def _report(turn: Turn, before: ChatSession) -> None:
     tallies.count_turn(turn, before)
     if turn.band == Band.CRITICAL and before.band != Band.CRITICAL:
         alerts.raise_alert(Alert.Kind.CRITICAL, before.id, f"It scored {turn.score:.2f} at turn {turn.index + 1}.")
+
+
+def before_policy_edit(session: ChatSession) -> list[Message]:
+    """The earlier messages, if the policy has patterns and was edited since the last of them."""
+    last = session.turns.filter(index=session.turn_count - 1)
+    if not session.policy.rules.patterns or last.filter(policy_version=session.policy.current).exists():
+        return []
+    return [turn.message for turn in session.turns.filter(removed=False)]
 
 
 CONTEXT_TURNS = 2

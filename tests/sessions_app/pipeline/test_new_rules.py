@@ -44,6 +44,15 @@ def test_a_new_pattern_hides_the_history_from_a_retry_on_and_is_restored(session
     assert last_request(session, provider)[-1] == "so [BADGE_2]"
 
 
+def test_a_new_pattern_can_start_protection_for_what_is_already_in_the_history(session, say, provider):
+    say("is zq/abcdef fine")
+    add_pattern(session, "BADGE", trigger_alone={"BADGE"})
+    assert preview_next_message(changes.load(session.id), "thanks")["protection"] == "starts"
+    assert say("thanks").decision == "PSEUDONYMIZE"
+    assert last_request(session, provider)[0] == "is [BADGE_1] fine"
+    assert list(changes.load(session.id).sent_in_clear.values()) == ["BADGE"]
+
+
 @pytest.mark.parametrize("kind", ["BADGE", "ACCOUNT_NUMBER"])
 def test_a_new_blocking_pattern_redacts_the_history(session, say, provider, kind):
     say("is zq/abcdef fine")
