@@ -72,7 +72,7 @@ def _load() -> Analyze:
     try:
         from engine.detection.analyzer import analyze
 
-        analyze("Dr. Ada Byron of Leeds has asthma, and her number is +44 113 496 0000.", ())
+        analyze("Dr. Ada Byron of 1 Mill Garth, Leeds has asthma, and works at Norvale Books on +44 113 496 0000.", ())
     finally:
         if was_collecting:
             gc.enable()

@@ -19,6 +19,7 @@ from engine.detection.places import complete_places
 from engine.detection.rules import blocked_rules, other_rules
 from engine.detection.second_opinion import SecondOpinion
 from engine.detection.tables import within_cells
+from engine.detection.vetting import vet
 from engine.values.entities import ENTITY_TYPES, Entity
 
 
@@ -49,7 +50,7 @@ class _ConversationContext(ContextAwareEnhancer):
         context: list[str] | None = None,
     ) -> list[RecognizerResult]:
         findings = read_as_answer(text, context or (), _entities(raw_results))
-        return _results(within_cells(text, complete_places(text, findings)))
+        return _results(within_cells(text, complete_places(text, vet(text, findings))))
 
 
 @cache

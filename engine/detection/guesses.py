@@ -35,6 +35,7 @@ _CODE_PREFIX = re.compile(r" [A-Z]{1,3}\Z")
 _CODE_BEGAN = re.compile(r"\d[-_]?\Z")
 _PLACEHOLDER = re.compile(r"\[[A-Z][A-Z_]{2,40}(?:_\d{1,6})?\]|\b[A-Z][A-Z_]{2,40}_\d{1,6}\b")
 _NOT_PERSONAL = re.compile(rf"(?:{AFTER_REFERENCE}|[$€£#] ?|\d[.,:/-]|[a-z][_-]?)\Z", re.IGNORECASE)
+_MEASURE = re.compile(r"\b(?:mark|score|rate|limit|total|level|weight|size|count|pulse)(?: is| was| of|:)? \Z", re.I)
 _PHONE_FOLLOWS = re.compile(r" [+(]?\d[\d ().-]{6}")
 _PART_OF_MORE = re.compile(r"[.,:/-]\d|%|[a-z]", re.IGNORECASE)
 
@@ -94,6 +95,8 @@ def _is_plausible(text: str, guess: Entity) -> bool:
     value, kind = text[guess.start : guess.end], guess.entity_type
     words = _WORD.findall(value)
     if kind == "AGE":
+        if _MEASURE.search(text, max(0, guess.start - 20), guess.start):
+            return False
         return value.isdigit() and len(value) < 4 and not re.match(r"[.,:/]\d|%", text[guess.end : guess.end + 2])
     if kind in {"PHONE_NUMBER", "IDENTIFIER"} or (kind == "LOCATION" and not words):
         attached = _NOT_PERSONAL.search(text, max(0, guess.start - 30), guess.start)

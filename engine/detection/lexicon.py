@@ -38,6 +38,15 @@ def gender_of(first_name: str) -> Gender | None:
     return first_names().get(fold(first_name))
 
 
+def share_of_first_name(word: str) -> float:
+    """The per cent of women or of men in the US census who have it."""
+    return max(_census(name).get(fold(word), 0.0) for name in ("dist.female.first", "dist.male.first"))
+
+
+def share_of_surname(word: str) -> float:
+    return _census("dist.all.last").get(fold(word), 0.0)
+
+
 def fold(word: str) -> str:
     return (word if word.isascii() else normalise(word).text).lower()
 
@@ -126,6 +135,19 @@ def regions() -> frozenset[str]:
     return countries() | {name.lower() for name in us_states().values()}
 
 
+@cache
+def jobs() -> frozenset[str]:
+    """The nouns that end job titles, such as "engineer"."""
+    titles = import_module("faker.providers.job").Provider.jobs
+    return frozenset(re.split("[,(/]", title)[0].split()[-1].lower() for title in titles)
+
+
+@cache
+def street_endings() -> frozenset[str]:
+    providers = (import_module(f"faker.providers.address.{locale}").Provider for locale in ("en_US", "en_AU", "en_NZ"))
+    return frozenset(ending.lower() for provider in providers for ending in provider.street_suffixes)
+
+
 def is_demonym(word: str) -> bool:
     """Whether the word is made from a country's name, as "Kenyan" and "Japanese" are."""
     word = fold(word)
@@ -144,6 +166,7 @@ def _gender(female: float, male: float) -> Gender | None:
     return "male" if male > 4 * female else None
 
 
+@cache
 def _census(name: str) -> dict[str, float]:
     rows = map(str.split, data_file("names", name).read_text(encoding="ascii").lower().splitlines())
     return {row[0]: float(row[1]) + 1e-4 for row in rows}

@@ -6,11 +6,16 @@ from dataclasses import replace
 from itertools import pairwise
 
 from engine.detection import lexicon
-from engine.detection.addresses import COUNTRY_ALIASES, find_streets, whole_address
+from engine.detection.addresses import find_streets, whole_address
+from engine.detection.quantities import quantities
+from engine.detection.regions import COUNTRY_ALIASES
+from engine.detection.rules.person import MONTHS
+from engine.detection.vetting import may_be_person
 from engine.values.entities import Entity
 
 _WORD = re.compile(r"\w+")
 _CAPITALISED = re.compile(r"\b(?=([A-Z][a-z]{2,14})( [A-Z][a-z]{2,14})?\b)")
+_IN_TOWN = re.compile(r" in ([A-Z][a-z]{2,24})\b")
 # From this score up a finding rests on a rule, so an address does not run over it.
 _SURE = 0.75
 _JOINTS = {" ", ", ", ",", "\n", ",\n", "., "}
@@ -23,8 +28,10 @@ def complete_places(text: str, findings: list[Entity]) -> list[Entity]:
     findings = [*findings, *_regions(text, findings)] if findings else findings
     others = [found for found in findings if found.entity_type != "LOCATION"]
     sure = {offset for found in others if found.score >= _SURE for offset in range(found.start, found.end)}
-    parts = (found for found in findings if found.entity_type == "LOCATION")
-    places = [whole_address(text, found, sure) for found in parts if not _is_label_and_value(text, found, sure)]
+    parts = [found for found in findings if found.entity_type == "LOCATION"]
+    stops = sure | quantities(text) if parts else sure
+    places = [whole_address(text, found, stops) for found in parts if not _is_label_and_value(text, found, sure)]
+    places += [whole_address(text, town, stops) for street in places for town in _town_of(text, street)]
     places.sort(key=lambda found: found.start)
     return (
         others
@@ -35,6 +42,12 @@ def complete_places(text: str, findings: list[Entity]) -> list[Entity]:
             if _are_one_place(text, first, second)
         ]
     )
+
+
+def _town_of(text: str, street: Entity) -> Iterator[Entity]:
+    town = _IN_TOWN.match(text, street.end)
+    if town and not lexicon.is_ordinary_word(town[1]) and not re.fullmatch(MONTHS, town[1], re.IGNORECASE):
+        yield replace(street, start=town.start(1), end=town.end())
 
 
 def _is_label_and_value(text: str, place: Entity, sure: set[int]) -> bool:
@@ -48,7 +61,8 @@ def _regions(text: str, findings: list[Entity]) -> Iterator[Entity]:
     for match in _CAPITALISED.finditer(text):
         for name in (match[1], match[1] + (match[2] or "")):
             if (name.lower() in lexicon.regions() or name.lower() in COUNTRY_ALIASES) and match.start() not in taken:
-                yield Entity("LOCATION", match.start(), match.start() + len(name), 0.45)
+                region = Entity("LOCATION", match.start(), match.start() + len(name), 0.45)
+                yield replace(region, entity_type="PERSON") if may_be_person(text, region) else region
 
 
 def _are_one_place(text: str, first: Entity, second: Entity) -> bool:

@@ -41,7 +41,9 @@ _STREET = (
     "|(?-i:Drive|Dr|Court|Ct|Place|Pl|Way|Close|Circle|Square|Trail|Gardens|Grove|Row|Loop|Mews)"
 )
 _FLAT = r"(?:apt|apartment|flat|suite|ste|unit)\.? ?#?\d{1,5}[a-z]?\b"
-_STREET_WORD = r"(?!(?:the|a|an|to|of|on|in|for|and|or|is|at|from|my|per|down|days?|minutes?|miles?)\b)[\w'.]{1,20}"
+_STREET_WORD = (
+    r"(?!(?:the|a|an|to|of|on|in|for|and|or|is|at|from|with|by|my|per|down|days?|minutes?|miles?)\b)[\w'.]{1,20}"
+)
 _FOREIGN_STREET = r"rue|calle|avenida|rua|via|viale|piazza|chemin|ul\."
 _NAME = r"(?-i:[A-Z][\w'-]{1,24})"
 

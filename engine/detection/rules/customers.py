@@ -11,7 +11,7 @@ _NUMBER = r"(?:ids?|identifier|numbers?|num|nbr|nr|no|#)"
 _PEOPLE = (
     r"member|customer|cust|client|subscriber|employee|emp|staff|worker|personnel|associate|contractor|candidate"
     r"|applicant|student|pupil|learner|guest|passenger|travell?er|tenant|resident|borrower|investor|donor|user|player"
-    r"|driver|rider|seller|(?:policy|card|account) holder"
+    r"|driver|rider|guarantor|teacher|nurse|provider|agent|claimant|seller|(?:policy|card|account) holder"
 )
 _BONDS = (
     r"membership|loyalty|rewards?|club|points|miles|mileage|bonus|library|payroll|badge|policy|loan|mortgage|pension"

@@ -12,7 +12,7 @@ from engine.detection.rules.rule import AFTER_REFERENCE, END, LOOSE, START, Rule
 LICENCE = r"driv(?:er|ing)'?s?'? licen[cs]e|lic(?:en[cs]e)? (?:number|no|#)|dln?|d\.l|state id"
 _TRADE_LICENCE = r"\b(?:nurs\w{1,3}|rn|medical|professional|pharmac\w{1,3}|teaching|cpa|contractor|broker) lic\D{0,20}"
 HEALTH = (
-    r"mrn|medical record|(?:health|patient|chart|insurance|beneficiary|group|rx|prescription)"
+    r"mrn|medical record|(?:health|patient|hosp|hospital|chart|insurance|beneficiary|group|rx|prescription)"
     r"(?: plan| card| record)? (?:id|number|num|no|#)|medicare|medicaid|mbi|nhs"
 )
 _MEMBER = r"(?:member|membership|subscriber) (?:id|number|num|no|#)"
@@ -78,6 +78,7 @@ _NUMBERS = (
         needs="member|subscriber",
     ),
     Rule("HEALTH_ID", r"\bmrn-?\d{5,12}\b", 0.9),
+    Rule("HEALTH_ID", code(6, 12), 0.85, "rx|prescription", "[ :]{1,2}", check=str.isdigit),
     Rule("HEALTH_ID", digits(10, 10), 0.9, "nhs", LOOSE, check=nhs.is_valid),
 )
 RULES = (

@@ -2,7 +2,7 @@
 
 import calendar
 
-from engine.detection.lexicon import gender_of, is_demonym, is_first_name, is_ordinary_word, surnames
+from engine.detection.lexicon import gender_of, is_demonym, is_first_name, is_ordinary_word, surnames, zipf
 from engine.detection.rules.rule import END, FIELD, START, Rule
 
 MONTHS = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in calendar.month_name[1:]) + "|sept"
@@ -22,7 +22,11 @@ _NAME_FIELD = (
     r"(?:first|last|full|given|family|middle|maiden|customer|patient|client|contact|holder|employee) name"
     r"|surname|card holder"
 )
-_COMPANY = r"Inc|LLC|LLP|Ltd|PLC|Corp|Corporation|GmbH|Pty|Holdings|Hospital|Clinic|University|Credit Union"
+_COMPANY = (
+    r"Inc|LLC|LLP|Ltd|PLC|Corp|Corporation|GmbH|Pty|Holdings|Hospital|Clinic|University|Credit Union"
+    r"|(?:Road|Street|Lane|Park|House) Surgery|(?:Medical|Health) Cent(?:re|er)|(?:Primary|Elementary) School"
+)
+_ROLE = r"customer|cust|client|patient|pt|caller|candidate|applicant|travell?er|passenger|pax|guest|borrower|tenant"
 _NOT_OPENER = r"(?!(?:the|at|to|from|for|our|my|a|an|in|dear|hi|call|contact|ask|and|is|i|with)\b)"
 _PEOPLES = (
     r"(?:(?:african|asian|native|mexican)[ -]american|hispanic|latin[oax]|caucasian|(?:south |east )?asian|african"
@@ -44,6 +48,12 @@ def _is_name(value: str) -> bool:
 def _is_unmistakable_name(value: str) -> bool:
     first, last = value.split()
     return is_first_name(first) and not is_ordinary_word(first) and not is_ordinary_word(last)
+
+
+def _is_rare_name(value: str) -> bool:
+    words = value.lower().split()
+    is_rare = all(not is_ordinary_word(word) and (zipf(word) < 2.5 or is_first_name(word)) for word in words)
+    return is_rare and min(map(len, words)) > 3
 
 
 def _is_listed_name(value: str) -> bool:
@@ -79,6 +89,7 @@ RULES = (
     Rule("PERSON", rf"\b{_ANY_WORD}(?: {WORD}){{0,3}}", 0.8, _NAME_FIELD, FIELD, then=r"(?![:=])", check=_is_name),
     # A table's heading, or the label in a form's first column.
     Rule("PERSON", rf"\b{WORD}(?: {WORD}){{1,2}}", 0.8, "customer|client|patient|caller", r"\t", check=_is_name),
+    Rule("PERSON", rf"\b{_ANY_WORD} {_ANY_WORD}", 0.7, _ROLE, r"(?: is)?[ :(,]{1,3}", check=_is_rare_name),
     Rule("PERSON", rf"\b{WORD} {WORD}", 0.5, check=_is_unmistakable_name),
     Rule("PERSON", rf"(?<=[a-z:] ){WORD} {WORD}", 0.5, check=_is_listed_name),
     Rule(
