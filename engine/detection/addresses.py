@@ -119,7 +119,7 @@ def _belongs(text: str, part: re.Match[str], is_address: bool) -> bool:
         is_wider = (
             folded in lexicon.regions()
             or (is_state(word) and not is_code)
-            or (word[0].isupper() and is_rare and not lexicon.is_first_name(word))
+            or (word.istitle() and is_rare and not lexicon.is_first_name(word))
         )
         return "\n" not in gap and (is_wider or (word[0].isupper() and gap == " "))
     if word[0].isupper():

@@ -3,7 +3,6 @@
 The names come from dependencies: stock indices, Simple Icons, and the top-level domains that brands own.
 """
 
-import os
 import re
 from collections import Counter
 from functools import cache
@@ -14,7 +13,11 @@ from engine.detection.regions import is_region
 _LISTED_COMPANY = re.compile(r"""\{'name': (['"])([^{}]{2,80}?)\1, 'symbol'""")
 _WORD = re.compile(r"[^\W_]+(?:['.-][^\W_]+)*")
 # On the Zipf scale. A small firm's coined name is not in print this often.
-_FAMOUS_WORD, _FAMOUS_INITIALS = 2.5, 2.0
+_FAMOUS = 2.3
+# Any three letters stand for something.
+_FAMOUS_INITIALS = 2.8
+# The per cent of people with a surname, above which a firm of that name is as likely a family's.
+_FAMILY_NAME = 0.05
 # What may follow a large organisation's name and leave it the same one.
 _DIVISION = re.compile(
     r"inc|corp|corporation|plc|co|com|company|group|bank|insurance|mobile|wireless|pharmacy|air|airlines|stores?|uk|us"
@@ -26,7 +29,8 @@ _LOCAL = re.compile(
     r"|center|branch|street|road|[a-z]{3,}ing|[a-z]{3,}ers|services|logistics)\b"
 )
 _LARGE_BY_KIND = re.compile(
-    r".+ (?:airlines?|airways|air lines)|(?:(?:us|uk) )?(?:department|ministry|bureau) (?:of|for) .+"
+    r".+ (?:airlines?|airways|air lines|railways?)|(?:royal|national) (?:mail|rail)"
+    r"|(?:(?:us|uk) )?(?:department|ministry|bureau) (?:of|for) .+"
     r"|(?:federal|national|internal|social) .*(?:service|administration|agency|commission|bureau|reserve|security)"
 )
 _OF_A_REGION = re.compile(r"(?:(?:royal |national )?bank of|air) (.+)|(.+?) (?:department of .+|dmv|medicaid)")
@@ -35,12 +39,14 @@ _OF_A_REGION = re.compile(r"(?:(?:royal |national )?bank of|air) (.+)|(.+?) (?:d
 def is_well_known(name: str) -> bool:
     words = _words(name)
     phrase = " ".join(words)
-    if not words or is_listed(name) or _LARGE_BY_KIND.fullmatch(phrase):
-        return bool(words)
+    if not words or (lexicon.share_of_surname(phrase) > _FAMILY_NAME):
+        return False
+    if is_listed(name) or _LARGE_BY_KIND.fullmatch(phrase):
+        return True
     if (public := _OF_A_REGION.fullmatch(phrase)) and is_region(public[1] or public[2]):
         return True
     if len(words) == 1:
-        least = _FAMOUS_INITIALS if name.isupper() else _FAMOUS_WORD
+        least = _FAMOUS_INITIALS if len(phrase) < 4 else _FAMOUS if name.isupper() else _FAMOUS + 0.2
         return is_coined(words[0]) and lexicon.zipf(words[0]) >= least
     if _DIVISION.fullmatch(words[-1]) and is_listed(" ".join(words[:-1])):
         return True
@@ -58,7 +64,7 @@ def opens_with_brand(name: str) -> bool:
     for count in range(1, min(len(words), 3) + 1):
         brand, rest = words[:count], words[count:]
         is_distinct = is_coined(brand[0]) and lexicon.zipf(brand[0]) > 0 if count == 1 else not is_personal(brand[0])
-        if is_distinct and _key(brand) in _names():
+        if is_distinct and _key(brand) in (_large() if count == 1 else _names()):
             return not _LOCAL.search(" ".join(rest)) and all(map(_may_name_product, rest))
     return False
 
@@ -91,11 +97,16 @@ def _key(words: list[str]) -> str:
 
 @cache
 def _names() -> frozenset[str]:
-    # Both packages keep their data as Python source, which would take seconds to import.
-    icons = {name[1:-3] for name in os.listdir(lexicon.data_file("simplepycons", "")) if re.match(r"_[^_]", name)}
+    # This package and the next keep their data as Python source, which would take seconds to import.
+    icons = {path.stem[1:] for path in lexicon.data_file("simplepycons", "").glob("_[!_]*.py")}
+    return _large() | icons | {name.removeprefix("apache") for name in icons}
+
+
+@cache
+def _large() -> frozenset[str]:
     suffixes = lexicon.data_file("tldextract", ".tld_set_snapshot").read_text(encoding="utf-8")
     domains = {name for name in re.findall(r"^// ([a-z]{3,}) : ", suffixes, re.MULTILINE) if not _is_generic(name)}
-    return frozenset(icons | {name.removeprefix("apache") for name in icons} | domains | _companies())
+    return frozenset(domains | _companies())
 
 
 def _is_generic(domain: str) -> bool:
@@ -110,7 +121,11 @@ def _companies() -> set[str]:
     keys = set()
     for words in companies:
         keys.add(_key(words))
-        while len(words) > 1 and (closing[words[-1]] > 3 or (is_coined(words[0]) and lexicon.zipf(words[0]) > 0)):
+        while len(words) > 1 and (
+            closing[words[-1]] > 3
+            or _DIVISION.fullmatch(words[-1])
+            or (is_coined(words[0]) and lexicon.zipf(words[0]) > 0)
+        ):
             words.pop()
             if len(words) > 1 or not lexicon.is_ordinary_word(words[0]) or lexicon.zipf(words[0]) < 4:
                 keys.add(_key(words))

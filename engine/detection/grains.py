@@ -58,10 +58,9 @@ def _last_part(text: str, line: Words, later: list[Entity]) -> tuple[int, str]:
             continue
         if not has_town and regions.is_region(name) and not _is_street_ending(name, before):
             return count, "region"
-        if lexicon.fold(name) in lexicon.towns() and not (before and is_street_word(name)):
-            # "Port" or "Little" before a listed town makes another town of it.
-            if not before or any(map(_has_digit, before)) or is_street_word(before[-1]):
-                return count, "town"
+        follows_street = before and (any(map(_has_digit, before)) or is_street_word(before[-1]))
+        if lexicon.fold(name) in lexicon.towns() and (not before or (follows_street and not is_street_word(name))):
+            return count, "town"
     words = [word[0] for word in line]
     is_placed = bool(later) or bool(_IN.search(text, max(0, line[0].start() - 6), line[0].start()))
     is_name = not any(map(_has_digit, words)) and not is_street_word(words[-1]) and not is_street_word(words[0])
@@ -115,9 +114,9 @@ def _joined(text: str, parts: list[Entity]) -> list[Entity]:
         last = joined[-1]
         is_number = [bool(re.fullmatch(r"\d{1,4}\w?", text[one.start : one.end])) for one in (last, part)]
         opens = is_number[0] and len(joined) == 1 and (part.grain == "address" or last.end - last.start < 4)
-        if opens or (last.grain == part.grain == "address" and (is_number[1] or text[last.end : part.start] == " ")):
-            joined[-1] = replace(last, end=part.end, grain="address")
-        elif is_number[1] and part.end - part.start < 4:
+        closes = is_number[1] and part.end - part.start < 4
+        goes_on = last.grain == part.grain == "address" and (is_number[1] or text[last.end : part.start] == " ")
+        if opens or closes or goes_on:
             joined[-1] = replace(last, end=part.end, grain="address")
         else:
             joined.append(part)

@@ -139,7 +139,8 @@ def regions() -> frozenset[str]:
 def jobs() -> frozenset[str]:
     """The nouns that end job titles, such as "engineer"."""
     titles = import_module("faker.providers.job").Provider.jobs
-    return frozenset(re.split("[,(/]", title)[0].split()[-1].lower() for title in titles)
+    nouns = {re.split("[,(/]", title)[0].split()[-1].lower() for title in titles}
+    return frozenset(noun for noun in nouns if noun.endswith(("er", "or", "st", "ian", "nt", "ect", "ive", "nurse")))
 
 
 @cache

@@ -20,7 +20,7 @@ _COMMON_FIRST_NAME, _COMMON_SURNAME = 0.02, 0.01
 _REACH = 80
 _WORD = re.compile(r"[^\W_]+(?:'s\b)?", re.IGNORECASE)
 _CORE = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
-_NEXT_WORD = re.compile(r"(?:'s)?(?: (?:& |of )?[A-Z][\w']*)?", re.ASCII)
+_NEXT_WORD = re.compile(r"(?:'s)?(?: (?:& |of |on )?[A-Z][\w']*)?", re.ASCII)
 
 
 def _before(words: str) -> re.Pattern[str]:
@@ -50,7 +50,14 @@ _SKILLS_BEFORE = _before(
     r"(?:skills?|stack|tools|languages|knows|uses|(?:proficient|fluent|strong|skilled|certified|written) in"
     r"|(?:years?|yrs|experience)(?: (?:of|in|using|running))|experience with)\b[^.!?\n]{0,60}"
 )
-_LIST_JOINT = r"(?:, ?|,? (?:and|or|&) |/)"
+_OWNED_BEFORE = _before(r"(?:an?|his|her|their|my|has) ")
+_BOUGHT_BEFORE = _before(
+    r"(?:bought|ordered|purchased|return(?:ed|ing|s)?) (?:an?|two|three|\d+|a pair of) |replacement "
+)
+_DETERMINED = _before(r"(?:an?|the|his|her|their|my) (?:(?!name|son|wife|friend|customer)\w+ )?")
+_TAKEN_BEFORE = _before(r"(?:takes|taking|prescribed|dose of) ")
+_LIST_JOINT = r"(?:,? (?:and|or|&) |, ?|/)"
+_JOINT = re.compile(_LIST_JOINT)
 _KIND_OF_PRODUCT = re.compile(
     r" (?:plan|tier|package|bundle|tariff|subscription|membership|card|edition|status|cover|room|fare|level"
     r"|certification|certificate|licen[cs]e|visa)\b",
@@ -70,9 +77,20 @@ def vet(text: str, findings: list[Entity]) -> list[Entity]:
     if not guesses:
         return findings
     measured = quantities(text)
-    vetted = (_vetted(text, part) for guess in guesses for part in _without(text, guess, measured))
+    parts = (part for guess in guesses for item in _items(text, guess) for part in _without(text, item, measured))
+    vetted = (_vetted(text, part) for part in parts)
     others = [found for found in findings if found.score >= _SURE or found.entity_type not in _GUESSED]
     return others + [found for found in vetted if found]
+
+
+def _items(text: str, guess: Entity) -> list[Entity]:
+    """A guess that ran along a list of brands or tools, item by item."""
+    edges = [guess.start, guess.end]
+    edges[1:1] = [edge for joint in _JOINT.finditer(text, guess.start, guess.end) for edge in joint.span()]
+    spans = [(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if start < end]
+    names = [text[start:end] for start, end in spans]
+    is_list = len(names) > 1 and any(brands.is_listed(name) and brands.is_coined(name) for name in names)
+    return [replace(guess, start=start, end=end) for start, end in spans] if is_list else [guess]
 
 
 def _without(text: str, guess: Entity, measured: Set[int]) -> Iterator[Entity]:
@@ -95,8 +113,8 @@ def _vetted(text: str, guess: Entity) -> Entity | None:
     if _follows(_PERSON_BEFORE, text, guess) or _PERSON_AFTER.match(text, guess.end):
         is_name = kind in _NAMED and not any(map(str.isdigit, value)) and _is_mistaken_name(value, is_announced=True)
         return replace(guess, entity_type="PERSON") if is_name else guess
-    if kind == "MEDICAL" and is_medical_word(value.lower()):
-        return guess
+    if is_medical_word(value.lower()) and (kind == "MEDICAL" or (kind != "PERSON" and " " in value)):
+        return replace(guess, entity_type="MEDICAL")
     if kind != "MEDICAL" and kind != "ETHNICITY" and regions.is_region(value):
         return _as_region(text, guess)
     if kind in _NAMED and (_is_job(text, guess) or _is_skill(text, guess)):
@@ -119,9 +137,9 @@ def _follows(words: re.Pattern[str], text: str, guess: Entity) -> bool:
 def _is_mistaken_name(value: str, *, is_announced: bool = False) -> bool:
     """Whether what was taken for a place or a firm is more likely a person, who must be hidden sooner."""
     words = value.split()
-    if is_announced:
-        is_shared = regions.is_region(value) or brands.is_well_known(value)
-        return is_shared and all(brands.is_personal(word) or word.lower() in lexicon.surnames() for word in words)
+    is_listed = all(brands.is_personal(word) or word.lower() in lexicon.surnames() for word in words)
+    if is_announced and is_listed and (regions.is_region(value) or brands.is_well_known(value)):
+        return True
     is_place = any(lexicon.fold(name) in lexicon.towns() or regions.is_region(name) for name in (value, *words))
     is_rare = all(word.istitle() and word.isalpha() and lexicon.zipf(word.lower()) < 2.5 for word in words)
     return len(words) == 2 and is_rare and not is_place
@@ -135,8 +153,12 @@ def _as_region(text: str, guess: Entity) -> Entity:
     if guess.entity_type == "LOCATION":
         return replace(guess, entity_type="PERSON") if may_be_person(text, guess) else guess
     is_known = regions.is_country(value) or regions.is_state(value)
-    is_name = any(map(brands.is_personal, value.split())) or len(value) < 4
+    is_name = len(value) < 4 or any(map(_is_in_census, value.split()))
     return replace(guess, entity_type="LOCATION") if is_known and not is_name else guess
+
+
+def _is_in_census(word: str) -> bool:
+    return bool(lexicon.share_of_first_name(word) or lexicon.share_of_surname(word))
 
 
 def may_be_person(text: str, region: Entity) -> bool:
@@ -173,7 +195,9 @@ def _is_not_personal(text: str, guess: Entity, brand: str) -> bool:
     if len(words) == 1:
         return False
     is_common = lexicon.share_of_surname(words[-1]) >= _COMMON_SURNAME
-    return not lexicon.share_of_first_name(words[0]) or (not is_common and _follows(_DEALING_BEFORE, text, guess))
+    is_name = lexicon.is_first_name(words[0]) and (_is_in_census(words[-1]) or not lexicon.is_ordinary_word(words[-1]))
+    is_name = is_name and not (lexicon.is_ordinary_word(words[0]) and not lexicon.share_of_first_name(words[0]))
+    return not is_name or (not is_common and _follows(_DEALING_BEFORE, text, guess))
 
 
 def _is_job(text: str, guess: Entity) -> bool:
@@ -183,14 +207,14 @@ def _is_job(text: str, guess: Entity) -> bool:
         return False
     return all(
         (lexicon.is_ordinary_word(word) or (brands.is_coined(word) and lexicon.zipf(word) > 2.5))
-        and not lexicon.share_of_first_name(word)
+        and (word == "junior" or not lexicon.share_of_first_name(word))
         for word in words[:-1]
     )
 
 
 def _is_skill(text: str, guess: Entity) -> bool:
     value = text[guess.start : guess.end]
-    if " " in value or not _follows(_SKILLS_BEFORE, text, guess):
+    if " " in value or not (_follows(_SKILLS_BEFORE, text, guess) or text.endswith(" in ", 0, guess.start)):
         return False
     before, after = text[max(0, guess.start - 30) : guess.start], text[guess.end : guess.end + 30]
     if re.search(r"\b(?:at|for|by|from|under|to) \Z", before):
@@ -199,31 +223,37 @@ def _is_skill(text: str, guess: Entity) -> bool:
     is_beside_tool = any(brands.is_listed(word) and not lexicon.share_of_first_name(word) for word in beside)
     if lexicon.is_first_name(value) or value.lower() in lexicon.towns():
         return is_beside_tool and (brands.is_listed(value) or bool(re.search(r"years? (?:of|in) \Z", before)))
-    return brands.is_listed(value) or (
+    return (brands.is_listed(value) and (is_beside_tool or _follows(_SKILLS_BEFORE, text, guess))) or (
         is_beside_tool and lexicon.zipf(value.lower()) >= 2.5 and brands.is_coined(value)
     )
 
 
 def _is_product(text: str, guess: Entity) -> bool:
-    value = text[guess.start : guess.end]
+    value, kind = text[guess.start : guess.end], guess.entity_type
     words = _WORD.findall(value)
-    if guess.entity_type in _NAMED and _EPONYMOUS.match(text, guess.end) and not text.startswith("'s", guess.end):
-        return len(words) == 1 or guess.entity_type != "PERSON"
-    is_plain = all(lexicon.is_ordinary_word(word) or _is_initials(word) for word in words)
-    if is_plain and _KIND_OF_PRODUCT.match(text, guess.end):
-        return guess.entity_type != "MEDICAL" and not any(lexicon.share_of_first_name(word) for word in words)
-    initials = [word for word in words if _is_initials(word)]
-    around = text[max(0, guess.start - 12) : guess.start] + " " + text[guess.end : guess.end + 12]
-    if not (is_plain and initials) or re.search(r"[A-Z]{2}\W{1,2}\Z", text[max(0, guess.start - 4) : guess.start]):
+    if kind in _NAMED and (head := _EPONYMOUS.search(text, guess.start, guess.end + 24)) and head.start() <= guess.end:
+        is_one_name = " " not in text[guess.start : head.start()] or regions.is_region(value) or kind != "PERSON"
+        return not head[0].startswith("'") and (
+            is_one_name or text[guess.start : head.start()].lower() in lexicon.towns()
+        )
+    noun = re.match(r" ([a-z]+)", text[guess.end : guess.end + 20])
+    is_modifier = noun and "noun" in lexicon.parts_of_speech().get(noun[1], "") and lexicon.zipf(noun[1]) < 5.5
+    if kind != "MEDICAL" and is_modifier and _follows(_BOUGHT_BEFORE, text, guess):
+        return True
+    if kind == "LOCATION" and _follows(_OWNED_BEFORE, text, guess) and all(map(str.isalpha, words)) and words[1:]:
+        is_place = any(is_street_word(word) for word in words[-1:]) or value.lower() in lexicon.towns()
+        return not is_place and (lexicon.is_ordinary_word(words[-1]) or _is_initials(words[-1]))
+    if not all(lexicon.is_ordinary_word(word) or _is_initials(word) for word in words):
         return False
-    if guess.entity_type == "MEDICAL":
-        return bool(_KIND_OF_PRODUCT.search(value))
-    # Initials in ordinary prose, such as "ISA", name a scheme or a body.
-    is_name = any(map(lexicon.share_of_surname, words)) or any(
-        lexicon.share_of_first_name(word) > _COMMON_FIRST_NAME / 10 for word in words
-    )
-    is_guessed_wrongly = guess.entity_type in {"PERSON", "ETHNICITY"} and len(words) == 1 and len(value) > 2
-    return is_guessed_wrongly and not is_name and not around.isupper() and not lexicon.is_demonym(value)
+    if kind == "MEDICAL":
+        return any(map(_is_initials, words)) and bool(_KIND_OF_PRODUCT.search(value))
+    if _KIND_OF_PRODUCT.match(text, guess.end):
+        return not any(map(lexicon.share_of_first_name, words))
+    # Initials in ordinary prose, as in "her cash ISA", name a scheme or a body.
+    is_common = lexicon.share_of_first_name(value) > _COMMON_FIRST_NAME or lexicon.share_of_surname(value) > 0.001
+    is_initials = _is_initials(value) and len(value) > 2 and not is_common and not lexicon.is_demonym(value)
+    is_prose = not text[max(0, guess.start - 12) : guess.start].isupper()
+    return is_initials and is_prose and kind in {"PERSON", "ETHNICITY"} and _follows(_DETERMINED, text, guess)
 
 
 def _is_initials(word: str) -> bool:
@@ -235,6 +265,7 @@ def _is_medical(text: str, guess: Entity) -> bool:
     value = text[guess.start : guess.end].lower()
     if guess.entity_type != "PERSON":
         first, _, rest = value.partition(" ")
-        return is_medical_word(first) and not lexicon.is_ordinary_word(first) and not re.search("[a-z]", rest)
+        is_drug = is_medical_word(first) or (brands.is_coined(first) and _follows(_TAKEN_BEFORE, text, guess))
+        return is_drug and not lexicon.is_ordinary_word(first) and not re.search("[a-z]", rest)
     stands_alone = re.match(r"'s(?:[.,;)]| and\b| since\b|\Z)", text[guess.end : guess.end + 9])
     return bool(stands_alone) and is_eponym(value) and lexicon.share_of_surname(value) < _COMMON_SURNAME

@@ -35,7 +35,7 @@ NUMBER = (
     rf"(?:(?<=\d)(?: \d{{2,8}}(?![,:]\d)){{1,5}}(?: \d(?! ?\w))?)?{END}(?!,\d{{3}}\b|@){UNIT}"
 )
 _ASIDE = r" (?:[a-z']{1,12} ){1,4}?(?:is|was):? "
-_SCHEME = r"(?-i:[A-Z][a-z]{1,12}(?:\s&\s)?[A-Z][a-z]{1,12})|(?:his|her|my|their)(?:\s(?-i:[A-Z])[a-z]{1,16}){1,2}"
+_SCHEME = r"(?-i:[A-Z][a-z]{1,12}(?:\s&\s|\s)?[A-Z][a-z]{1,12})|(?:his|her|my|their)(?:\s(?-i:[A-Z])[a-z]{1,16}){1,2}"
 _A_THING = (
     rf"(?:{AFTER_REFERENCE}|\b(?:phone|mobile|cell|fax|contact|flight|work|home|new|old|the|a) \w{{0,6}}\W{{0,4}})"
 )
@@ -62,6 +62,9 @@ RULES = tuple(
         Rule("CUSTOMER_ID", NUMBER, 0.8, CUSTOMER, _ASIDE, unless=AFTER_REFERENCE, check=_is_distinctive),
         Rule("CUSTOMER_ID", NUMBER, 0.8, rf"{_PEOPLE}|{_BONDS}", r"(?: card)?[ :(#]{1,3}", check=_is_distinctive),
         Rule("CUSTOMER_ID", NUMBER, 0.8, "(?:his|her|my|their) id", check=_is_distinctive),
+        Rule(
+            "CUSTOMER_ID", NUMBER, 0.78, after=r"\b(?!gift|post)[a-z]{3,12}card\b", check=_is_distinctive, needs="card"
+        ),
         Rule("CUSTOMER_ID", NUMBER, 0.8, "sn", rf"(?:{FIELD}| )", check=_is_distinctive),
         # A scheme by its own name: "SkyMiles number", "her Nectar number".
         Rule(

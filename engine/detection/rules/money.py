@@ -2,6 +2,7 @@
 
 import re
 
+from engine.detection.lexicon import jobs
 from engine.detection.rules.rule import AFTER_REFERENCE, FIELD, START, Rule, needing
 
 _CODES = "usd|eur|gbp|cad|aud|chf|inr|jpy|cny|sar|aed|nzd|sek|zar|mxn|brl"
@@ -104,6 +105,7 @@ _SECRETS = (
         "CONFIDENTIAL_DATA",
         r"\b(?-i:Project (?!Manage|Lead|Plan|Name|Team|Status|Setting)[A-Z][a-z]{2,24})\b",
         0.8,
+        check=lambda value: value.split()[1].lower() not in jobs(),
         needs="(?-i:Project )",
     ),
     Rule(

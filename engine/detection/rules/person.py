@@ -52,7 +52,7 @@ def _is_unmistakable_name(value: str) -> bool:
 
 def _is_rare_name(value: str) -> bool:
     words = value.lower().split()
-    is_rare = all(not is_ordinary_word(word) and (zipf(word) < 2.5 or is_first_name(word)) for word in words)
+    is_rare = all(not is_ordinary_word(word) and (zipf(word) < 3 or is_first_name(word)) for word in words)
     return is_rare and min(map(len, words)) > 3
 
 
