@@ -26,7 +26,7 @@ _DIVISION = re.compile(
 _LOCAL = re.compile(
     r"\b(?:ltd|limited|llc|llp|gmbh|pty|sons|associates|partners|dental|clinic|surgery|practice|hospital|medical|care"
     r"|school|academy|college|university|nursery|church|cafe|bakery|restaurant|salon|garage|motors|farm|studio|centre"
-    r"|center|branch|street|road|[a-z]{3,}ing|[a-z]{3,}ers|services|logistics)\b"
+    r"|center|branch|street|road|[a-z]{3,}ing|[a-z]{3,}ers|services|logistics|gardens?|house|kitchen|takeaway)\b"
 )
 _LARGE_BY_KIND = re.compile(
     r".+ (?:airlines?|airways|air lines|railways?)|(?:royal|national) (?:mail|rail)"
@@ -110,7 +110,7 @@ def _large() -> frozenset[str]:
 
 
 def _is_generic(domain: str) -> bool:
-    return domain in lexicon.towns() or lexicon.zipf(domain) >= 4
+    return domain in lexicon.towns() or (lexicon.zipf(domain) >= 4 and not is_coined(domain))
 
 
 def _companies() -> set[str]:

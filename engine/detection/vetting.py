@@ -115,10 +115,11 @@ def _vetted(text: str, guess: Entity) -> Entity | None:
         return replace(guess, entity_type="PERSON") if is_name else guess
     if is_medical_word(value.lower()) and (kind == "MEDICAL" or (kind != "PERSON" and " " in value)):
         return replace(guess, entity_type="MEDICAL")
-    if kind != "MEDICAL" and kind != "ETHNICITY" and regions.is_region(value):
-        return _as_region(text, guess)
-    if kind in _NAMED and (_is_job(text, guess) or _is_skill(text, guess)):
+    is_land = regions.is_country(value) or regions.is_state(value)
+    if kind in _NAMED and not is_land and (_is_job(text, guess) or _is_skill(text, guess)):
         return None
+    if kind in _NAMED and regions.is_region(value):
+        return _as_region(text, guess)
     if brand := _as_brand(text, guess):
         return brand
     if _is_product(text, guess):

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from engine.detection import detect
 from engine.detection.grains import split_by_grain
@@ -32,6 +34,18 @@ def test_a_place_is_split_by_grain(example):
     text = MARK.sub(r"\2", example)
     parts = split_by_grain(text, Entity("LOCATION", 0, len(text), 1.0))
     assert [(part.grain, text[part.start : part.end]) for part in parts] == MARK.findall(example)
+
+
+PIECES = ["14", "Elm", "St", "Austin", "TX", "78701", "SA19 6TR", "New York", "de", " ", " ", ", ", "\n", "-", "(", "é"]
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=12).map("".join))
+def test_the_parts_of_a_place_cover_each_letter_and_digit_once(text):
+    parts = split_by_grain(text, Entity("LOCATION", 0, len(text), 1.0))
+    covered = "".join(text[part.start : part.end] for part in parts)
+    assert parts
+    assert list(filter(str.isalnum, covered)) == list(filter(str.isalnum, text))
 
 
 @pytest.mark.parametrize(
