@@ -108,13 +108,13 @@ def _settled(text: str, parts: list[Entity], index: int) -> Entity:
 
 
 def _joined(text: str, parts: list[Entity]) -> list[Entity]:
-    """A house number stays with its street, comma or not."""
+    """A short number stays with its street or town. Alone, its stand-in would pass for any number."""
     joined = parts[:1]
     for part in parts[1:]:
         last = joined[-1]
-        is_number = [bool(re.fullmatch(r"\d{1,4}\w?", text[one.start : one.end])) for one in (last, part)]
-        opens = is_number[0] and len(joined) == 1 and (part.grain == "address" or last.end - last.start < 4)
-        closes = is_number[1] and part.end - part.start < 4
+        is_number = [bool(re.fullmatch(r"\d{1,4}[A-Za-z]?", text[one.start : one.end])) for one in (last, part)]
+        opens = is_number[0] and len(joined) == 1
+        closes = is_number[1] and (part.end - part.start < 4 or last.grain == "town")
         goes_on = last.grain == part.grain == "address" and (is_number[1] or text[last.end : part.start] == " ")
         if opens or closes or goes_on:
             joined[-1] = replace(last, end=part.end, grain="address")

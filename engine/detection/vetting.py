@@ -224,19 +224,18 @@ def _is_skill(text: str, guess: Entity) -> bool:
     is_beside_tool = any(brands.is_listed(word) and not lexicon.share_of_first_name(word) for word in beside)
     if lexicon.is_first_name(value) or value.lower() in lexicon.towns():
         return is_beside_tool and (brands.is_listed(value) or bool(re.search(r"years? (?:of|in) \Z", before)))
-    return (brands.is_listed(value) and (is_beside_tool or _follows(_SKILLS_BEFORE, text, guess))) or (
-        is_beside_tool and lexicon.zipf(value.lower()) >= 2.5 and brands.is_coined(value)
-    )
+    if brands.is_listed(value):
+        return is_beside_tool or _follows(_SKILLS_BEFORE, text, guess)
+    return is_beside_tool and lexicon.zipf(value.lower()) >= 2.5 and not brands.is_personal(value)
 
 
 def _is_product(text: str, guess: Entity) -> bool:
     value, kind = text[guess.start : guess.end], guess.entity_type
     words = _WORD.findall(value)
     if kind in _NAMED and (head := _EPONYMOUS.search(text, guess.start, guess.end + 24)) and head.start() <= guess.end:
-        is_one_name = " " not in text[guess.start : head.start()] or regions.is_region(value) or kind != "PERSON"
-        return not head[0].startswith("'") and (
-            is_one_name or text[guess.start : head.start()].lower() in lexicon.towns()
-        )
+        name = text[guess.start : head.start()]
+        is_one_name = " " not in name or kind != "PERSON" or name.lower() in lexicon.towns()
+        return is_one_name and not head[0].startswith("'")
     noun = re.match(r" ([a-z]+)", text[guess.end : guess.end + 20])
     is_modifier = noun and "noun" in lexicon.parts_of_speech().get(noun[1], "") and lexicon.zipf(noun[1]) < 5.5
     if kind != "MEDICAL" and is_modifier and _follows(_BOUGHT_BEFORE, text, guess):

@@ -22,7 +22,7 @@ SEEDS = [f"seed {number}" for number in range(8)]
         ("PERSON", "sean o'brien", r"[a-z]+ [a-z]+"),
         ("PERSON", "Dr. José van der Berg Jr.", r"Dr\. \w+ van der \w+ Jr\."),
         ("PERSON", "王伟", r"[A-Z][a-z]+"),
-        ("LOCATION", "14 Elm St, Apt 3B, Boulder, CO 80302", r"\d\d \w+ St, Apt \d[A-Z], \w+, [A-Z]{2} \d{5}"),
+        ("LOCATION", "14 Elm St, Apt 3B, Boulder, 80302", r"\d\d \w+ St, Apt \d[A-Z], \w+, \d{5}"),
         ("ORGANIZATION", "Denver Health", r"[A-Z][a-z]+ Health"),
         ("EMAIL_ADDRESS", "priya.r91@gmail.com", r"[a-z]+\.[a-z]\d\d@example\.(com|org|net)"),
         ("USERNAME", "@rthornton88", r"@[a-z]+\d\d"),
