@@ -1,15 +1,16 @@
 """Making up a value of the same shape as a real one, with stand-ins for its parts and other formats."""
 
 from collections.abc import Callable
-from itertools import count
+from string import ascii_lowercase
+from typing import NamedTuple
 
 from engine.masking.pairs import Kind, Pair
-from engine.masking.stand_ins import codes, contacts, dates, people, places
-from engine.masking.stand_ins.source import StandInSource
+from engine.masking.stand_ins import checked, codes, dates, networks, people, phones, places
+from engine.masking.stand_ins.source import StandInSource, WouldMislead
 from engine.masking.tokens import key_of
 from engine.values.entities import Entity
 
-__all__ = ["StandInSource", "can_be_made_up", "stand_ins_for"]
+__all__ = ["StandInSource", "stand_ins_for"]
 
 _MAKERS: dict[str, Callable[[StandInSource, str], list[Pair]]] = {
     "PERSON": people.person,
@@ -17,46 +18,64 @@ _MAKERS: dict[str, Callable[[StandInSource, str], list[Pair]]] = {
     "ORGANIZATION": places.organisation,
     "EMAIL_ADDRESS": people.email_address,
     "USERNAME": people.username,
-    "PHONE_NUMBER": contacts.phone_number,
-    "IP_ADDRESS": contacts.ip_address,
+    "PHONE_NUMBER": phones.phone_number,
+    "IP_ADDRESS": networks.ip_address,
     "DATE_OF_BIRTH": dates.date_of_birth,
-    "IBAN_CODE": codes.iban,
-    "US_ITIN": codes.itin,
+    "IBAN_CODE": checked.iban,
+    "US_ITIN": checked.itin,
+    "SWIFT_BIC": checked.bank_code,
+    "HEALTH_ID": checked.health_id,
+    "CUSTOMER_ID": checked.customer_id,
+    "CRYPTO": checked.wallet,
     "MEDICAL": codes.medical,
     "AGE": codes.quantity,
     "SALARY": codes.quantity,
     "FINANCIAL_AMOUNT": codes.quantity,
 }
 # After this many tries a shape has run out of values, as reserved ranges and two-digit numbers do.
-_TRIES = 12
+_TRIES = 36
 # Short forms, such as a day and month, run out much sooner.
 _TRIES_FOR_PARTS = 3
 
 
-def can_be_made_up(entity: Entity) -> bool:
-    """Whether a pseudonym can stand in for the value without telling a believable lie."""
-    return entity.grain != "region"
+class StandIns(NamedTuple):
+    # The whole value's pair, then those of its parts.
+    pairs: list[Pair]
+    # Whether any pseudonym would tell a believable lie. The pairs then serve only to find the value again.
+    placeholder_only: bool = False
 
 
-def stand_ins_for(source: StandInSource, entity_type: str, value: str, before: str) -> list[Pair]:
-    """The whole value's pair, then those of its parts. `before` is the text ahead of it, which may hold a title."""
-    source.before = before
+def stand_ins_for(source: StandInSource, text: str, entity: Entity, *, keeps_regions: bool) -> StandIns:
+    value = text[entity.start : entity.end]
+    source.before, source.after = text[max(entity.start - 12, 0) : entity.start], text[entity.end : entity.end + 80]
+    source.keeps_regions = keeps_regions
+    try:
+        if entity.grain == "region":
+            raise WouldMislead
+        pairs = _made_up(source, entity.entity_type, value)
+    except WouldMislead as refusal:
+        spellings = dict.fromkeys((value, *refusal.spellings))
+        return StandIns([Pair(real, "".join(source.random.choices(ascii_lowercase, k=16))) for real in spellings], True)
+    if entity.entity_type == "DATE_OF_BIRTH":
+        source.note_date(pairs[0])
+    return StandIns(pairs)
+
+
+def _made_up(source: StandInSource, entity_type: str, value: str) -> list[Pair]:
     if not key_of(value):
         return [Pair(value, source.fresh(value, people.surname))]
-    for attempt in count():
+    for attempt in range(_TRIES):
         source.attempt = attempt
-        maker = _MAKERS.get(entity_type, codes.code) if attempt < 3 * _TRIES else codes.code
-        whole, *parts = maker(source, value)
-        if attempt >= 4 * _TRIES:
-            whole = Pair(value, whole.stand_in + source.digits(attempt // _TRIES))
+        whole, *parts = _MAKERS.get(entity_type, codes.code)(source, value)
         if not source.is_usable(whole):
             continue
         if all(map(source.is_usable, parts)):
             return [whole, *parts]
         if attempt + 1 >= _TRIES_FOR_PARTS or entity_type in source.crowded:
-            break
-    source.crowded.add(entity_type)
-    return [whole, *filter(None, (part if source.is_usable(part) else _set_apart(source, part) for part in parts))]
+            source.crowded.add(entity_type)
+            apart = (part if source.is_usable(part) else _set_apart(source, part) for part in parts)
+            return [whole, *filter(None, apart)]
+    raise WouldMislead(parts)
 
 
 def _set_apart(source: StandInSource, part: Pair) -> Pair | None:

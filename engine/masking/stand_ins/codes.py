@@ -6,7 +6,7 @@ from string import ascii_lowercase, digits
 
 from engine.detection.lexicon import is_ordinary_word, zipf
 from engine.masking.pairs import Pair
-from engine.masking.shapes import cased, fill
+from engine.masking.shapes import cased
 from engine.masking.spans import splice
 from engine.masking.stand_ins.people import surname
 from engine.masking.stand_ins.source import StandInSource
@@ -79,19 +79,3 @@ def medical(source: StandInSource, value: str) -> list[Pair]:
         word for word in words if not is_ordinary_word(word) or (word == words[-1] and zipf(word) < _TELLING_ZIPF)
     ]
     return [code(source, text)[0] for text in (value, *(word for word in telling if word != key_of(value)))]
-
-
-def iban(source: StandInSource, value: str) -> list[Pair]:
-    plain = "".join(token.key for token in tokenise(value)).upper()
-    if not re.fullmatch(r"[A-Z]{2}\d\d[A-Z0-9]{8,30}", plain):
-        return code(source, value)
-    country, account = plain[:2], scramble(source.random, plain[4:])
-    check = 98 - int("".join(str(int(character, 36)) for character in f"{account}{country}00")) % 97
-    other = fill(value, f"{country}{check:02}{account}")
-    return [Pair(value, other.lower() if value.islower() else other)]
-
-
-def itin(source: StandInSource, value: str) -> list[Pair]:
-    if not re.fullmatch(r"\d{9}", key_of(value)):
-        return code(source, value)
-    return [Pair(value, fill(value, f"9{source.digits(2)}7{source.digits(5)}"))]

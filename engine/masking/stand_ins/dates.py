@@ -1,19 +1,18 @@
-"""Dates of birth: another day within a few years, in the same format and in the others that a model may choose."""
+"""Dates of birth: another day that gives the same age and order, in every format that a model may choose."""
 
-import re
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from datetime import date, timedelta
+from itertools import product
 
-from engine.masking.date_words import DAYS_OF_MONTH, MONTHS, months, ordinal_ending
 from engine.masking.pairs import Kind, Pair
 from engine.masking.shapes import cased
 from engine.masking.spans import splice
-from engine.masking.stand_ins.codes import code, stray_words
-from engine.masking.stand_ins.source import StandInSource
-from engine.masking.tokens import Token, key_of, tokenise, words_of
+from engine.masking.stand_ins.calendar_dates import Days, Numbers, WrittenDate, months_old
+from engine.masking.stand_ins.codes import stray_words
+from engine.masking.stand_ins.date_words import DAYS_OF_MONTH, MONTHS, months, ordinal_ending
+from engine.masking.stand_ins.source import StandInSource, WouldMislead
+from engine.masking.tokens import Token, key_of
 
-_SPELT_DAY = re.compile(rf"\b(?:{'|'.join(reversed(DAYS_OF_MONTH))})\b".replace("-", "[ -]"), re.IGNORECASE)
-_TIME_OF_DAY = re.compile(r"(?<=\d)[T ]\d\d?:\d\d.*\Z")
 _ORDINAL_ENDINGS = {"st", "nd", "rd", "th"}
 _NAMES, _DAYS = ("{B}", "{b}"), ("{d}", "{d}{th}", "{d:02}")
 _FORMATS = (
@@ -23,122 +22,136 @@ _FORMATS = (
 )
 _MONTH_FIRST = ("{m:02}/{d:02}/{y}", "{m}/{d}/{y}", "{m:02}/{d:02}/{yy:02}", "{m}/{d}/{yy:02}")
 _DAY_FIRST = ("{d:02}/{m:02}/{y}", "{d}/{m}/{y}", "{d:02}/{m:02}/{yy:02}", "{d}/{m}/{yy:02}")
-
-
-class _Date(NamedTuple):
-    year: int
-    month: int
-    day: int
-
-    def written(self, shape: str) -> str:
-        (year, month, day), name = self, MONTHS[self.month - 1]
-        return shape.format(y=year, yy=year % 100, m=month, d=day, B=name, b=name[:3], th=ordinal_ending(day))
+# Up to this age, doses and fares go by months.
+_INFANT_MONTHS = 24
+_YEAR = timedelta(366)
 
 
 def date_of_birth(source: StandInSource, value: str) -> list[Pair]:
-    tokens = _tokens(value)
-    fields = _fields(tokens)
-    if not fields:
-        return _partial_date(source, value, tokens)
-    year, month, day = fields
-    century = 0 if len(year.key) == 4 else 1900 if int(year.key) > 25 else 2000
-    real = _Date(
-        century + int(year.key), int(month.key) if month.key.isdigit() else months()[month.key][0], int(day.key)
-    )
-    # A day past the 12th cannot be read as a month, and an earlier year cannot be in the future.
-    other = _Date(
-        real.year - source.random.randint(1, 3 + source.attempt),
-        source.random.choice([number for number in range(1, 13) if number != real.month]),
-        source.random.choice([number for number in range(13, 29) if number != real.day]),
-    )
-    padded = month.key.startswith("0") or day.key.startswith("0") or len(month.key) == len(day.key) == 2
-    made = {
-        year: f"{other.year:04}"[-len(year.key) :],
-        day: _day(value, day, other),
-        month: _month(value, month, other, padded),
-    }
-    for token in tokens:
-        if token.key in _ORDINAL_ENDINGS:
-            made[token] = cased(ordinal_ending(other.day), value[token.start : token.end])
+    written = source.read_date(value)
+    if not written:
+        # Any other year, alone, is another age.
+        raise WouldMislead
+    real, readings = written.numbers, written.readings()
+    choices = _alike(source, written, readings) if readings else _impossible(source, written)
+    other = next(choices, None)
+    if not other:
+        raise WouldMislead(_other_formats(written, real) if readings else ())
+    whole = Pair(value, _in_own_format(source, value, written, other))
+    if not readings:
+        return [whole]
+    parts = _other_formats(written, other)
+    return [whole, *(part for part in parts if part.kind == Kind.PSEUDONYM or source.is_usable(part))]
 
-    edits = [(token.start, token.end, text) for token, text in made.items()]
-    edits += stray_words(source, value, [token for token in tokens if token not in made])
+
+def _alike(source: StandInSource, written: WrittenDate, readings: Days) -> Iterator[Numbers]:
+    """Other dates that, however they are read, give the same age and lie on the same side of each known date."""
+    today, real, first = date.today(), written.numbers, readings[0]
+    if not date.min + 2 * _YEAR < first < date.max - 2 * _YEAR:
+        return
+    orders = [
+        (_order(readings, theirs), sent)
+        for theirs, sent in source.dates
+        if written.year and abs(theirs[0] - first) < 3 * _YEAR
+        # The value itself is among the dates nearby.
+        if theirs != sent or first not in theirs
+    ]
+    ages = [_age(day, today) for day in readings]
+    days = (first + timedelta(offset) for offset in range(-_YEAR.days, _YEAR.days + 1))
+    near = (
+        Numbers(day.year, day.month, day.day)
+        for day in days
+        if (written.day or day.day == 1) and (written.year or day.year == real.year)
+    )
+    for other in _best_first(source, real, near):
+        meant = written.readings(other)
+        if not meant or first in meant:
+            continue
+        keeps_age = not written.year or [_age(day, today) for day in meant] == ages
+        if keeps_age and all(_order(meant, sent) == order for order, sent in orders):
+            yield other
+
+
+def _age(born: date, today: date) -> int:
+    old = months_old(born, today)
+    return old if 0 <= old < _INFANT_MONTHS else old // 12 * 12
+
+
+def _order(ours: Days, theirs: Days) -> list[int]:
+    return [(one > other) - (one < other) for one, other in product(ours, theirs)]
+
+
+def _impossible(source: StandInSource, written: WrittenDate) -> Iterator[Numbers]:
+    """Other dates of that year with the same fault, such as a day past the end of its month."""
+    real = written.numbers
+
+    def fault(numbers: Numbers) -> tuple[bool, ...]:
+        _, month, day = numbers
+        return month == 0, month > 12, day == 0, day > 31, month == 2 and 28 < day <= 31
+
+    others = [
+        other
+        for month, day in product(range(20), range(40) if written.day else [real.day])
+        if (other := Numbers(real.year, month, day)) != real and fault(other) == fault(real)
+        if not written.readings(other)
+    ]
+    return iter(source.random.sample(others, len(others)))
+
+
+def _best_first(source: StandInSource, real: Numbers, choices: Iterable[Numbers]) -> list[Numbers]:
+    """A day past the 12th cannot be read as a month."""
+    draw = source.random.random
+    return sorted(choices, key=lambda other: (other.day <= 12, other.month == real.month, other.day == real.day, draw()))
+
+
+def _other_formats(written: WrittenDate, other: Numbers) -> list[Pair]:
+    """A day and month, or a month and year, have too little in them to be written in other formats."""
+    if not (written.year and written.day):
+        return []
+    real = written.numbers
 
     def pairs(shapes: tuple[str, ...], kind: Kind) -> list[Pair]:
-        written = dict.fromkeys((real.written(shape), other.written(shape)) for shape in shapes)
-        return [Pair(*texts, kind) for texts in written]
+        texts = dict.fromkeys((_formatted(real, shape), _formatted(other, shape)) for shape in shapes)
+        return [Pair(*both, kind) for both in texts]
 
-    own, swapped = (_DAY_FIRST, _MONTH_FIRST) if day.start < month.start else (_MONTH_FIRST, _DAY_FIRST)
+    own, swapped = (_DAY_FIRST, _MONTH_FIRST) if written.day < written.month else (_MONTH_FIRST, _DAY_FIRST)
     return [
-        Pair(value, splice(value, sorted(edits))),
         *pairs((*_FORMATS, *own), Kind.PSEUDONYM),
         # With day and month swapped, 03/04 is somebody else's birthday.
         *pairs(swapped, Kind.PSEUDONYM if real.day > 12 else Kind.RESTORE_ONLY),
-        *filter(source.is_usable, pairs(("{B} {y}",), Kind.RESTORE_ONLY)),
+        *pairs(("{B} {y}",), Kind.RESTORE_ONLY),
     ]
 
 
-def _tokens(value: str) -> list[Token]:
-    """Without a time of day, and with a day that is spelt out read as its number."""
-    tokens = tokenise(_TIME_OF_DAY.sub("", value))
-    if not (spelt := _SPELT_DAY.search(value)):
-        return tokens
-    day = Token(*spelt.span(), str(DAYS_OF_MONTH.index("-".join(words_of(spelt[0]))) + 1))
-    return sorted([day, *(token for token in tokens if not day.start <= token.start < day.end)])
+def _formatted(numbers: Numbers, shape: str) -> str:
+    (year, month, day), name = numbers, MONTHS[numbers.month - 1]
+    return shape.format(y=year, yy=year % 100, m=month, d=day, B=name, b=name[:3], th=ordinal_ending(day))
 
 
-def _partial_date(source: StandInSource, value: str, tokens: list[Token]) -> list[Pair]:
-    """A year, or a day and month, has too little in it to be written in other formats."""
-    other = _Date(0, source.random.randint(1, 12), source.random.randint(13, 28))
-    numeric = all(token.key.isdigit() for token in tokens)
-    edits: list[tuple[int, int, str]] = []
+def _in_own_format(source: StandInSource, value: str, written: WrittenDate, other: Numbers) -> str:
+    tokens, year, month, day = written
+    keys = [field.key for field in (month, day) if field and field.key.isdigit()]
+    padded = any(key.startswith("0") for key in keys) or (month.key.isdigit() and all(len(key) == 2 for key in keys))
+    made = {month: _month(value, month, other, padded)}
+    if year:
+        made[year] = f"{other.year:04}"[-len(year.key) :]
+    if day:
+        made[day] = _day(value, day, other, padded)
     for token in tokens:
-        if token.key in months():
-            edits.append((token.start, token.end, _month(value, token, other, padded=False)))
-        elif token.key in _ORDINAL_ENDINGS:
-            edits.append((token.start, token.end, ordinal_ending(other.day)))
-        elif token.key.isdigit() and len(token.key) == 4:
-            edits.append(
-                (token.start, token.end, str(abs(int(token.key) - source.random.randint(1, 3 + source.attempt))))
-            )
-        elif token.key.isdigit() and len(token.key) <= 2:
-            edits.append(
-                (token.start, token.end, str(other.month) if numeric and not edits else _day(value, token, other))
-            )
-        elif token.key not in {"the", "of", "de"}:
-            return code(source, value)
-    return [Pair(value, splice(value, edits))]
+        if token.key in _ORDINAL_ENDINGS:
+            made[token] = cased(ordinal_ending(other.day), value[token.start : token.end])
+    edits = [(token.start, token.end, text) for token, text in made.items()]
+    return splice(value, sorted(edits + stray_words(source, value, [token for token in tokens if token not in made])))
 
 
-def _fields(tokens: list[Token]) -> tuple[Token, Token, Token] | None:
-    """The year, month and day, if the text is a whole date."""
-    numbers = [token for token in tokens if token.key.isdigit()]
-    names = [token for token in tokens if token.key in months()]
-    if len(numbers) == 1 and len(numbers[0].key) in {6, 8} and not names:
-        numbers = _split(numbers[0])
-    if len(numbers) + len(names) != 3 or len(names) > 1 or any(len(number.key) > 4 for number in numbers):
-        return None
-    year = numbers.pop(0 if int(numbers[0].key) > 31 else -1)
-    month, day = (*names, *numbers)
-    if not names and int(month.key) > 12:
-        month, day = day, month
-    valid = len(year.key) in {2, 4} and 1 <= int(day.key) <= 31 and (names or 1 <= int(month.key) <= 12)
-    return (year, month, day) if valid else None
-
-
-def _split(number: Token) -> list[Token]:
-    start, _, key = number
-    year_first = key[:2] in {"19", "20"} and int(key[4:6]) <= 12
-    cuts = (0, 4, 6, 8) if len(key) == 8 and year_first else (0, 2, 4, len(key))
-    return [Token(start + left, start + right, key[left:right]) for left, right in pairwise(cuts)]
-
-
-def _day(value: str, day: Token, other: _Date) -> str:
+def _day(value: str, day: Token, other: Numbers, padded: bool) -> str:
     written = value[day.start : day.end]
-    return cased(DAYS_OF_MONTH[other.day - 1], written.split("-")[0]) if written[0].isalpha() else str(other.day)
+    if written[0].isalpha():
+        return cased(DAYS_OF_MONTH[other.day - 1], written.split("-")[0])
+    return f"{other.day:02}" if padded else str(other.day)
 
 
-def _month(value: str, month: Token, other: _Date, padded: bool) -> str:
+def _month(value: str, month: Token, other: Numbers, padded: bool) -> str:
     if month.key.isdigit():
         return f"{other.month:02}" if padded else str(other.month)
     number, names = months()[month.key]

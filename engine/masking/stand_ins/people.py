@@ -10,6 +10,7 @@ from engine.detection.lexicon import gender_of, is_first_name, is_ordinary_word,
 from engine.masking.pairs import Pair
 from engine.masking.shapes import cased
 from engine.masking.spans import splice
+from engine.masking.stand_ins.domains import domain_like
 from engine.masking.stand_ins.source import Draw, StandInSource, is_common
 from engine.masking.tokens import TITLE, Token, affixes, key_of, tokenise
 
@@ -17,12 +18,12 @@ _KEPT = {*TITLE.split("|"), "jr", "sr", "ii", "iii", "phd", "md", "and"}
 _PARTICLES = {"de", "del", "della", "der", "den", "di", "da", "dos", "du", "la", "le", "van", "von", "bin", "al", "el"}
 _TITLE_BEFORE = re.compile(rf"\b({TITLE})\.?\s+\Z", re.IGNORECASE)
 _TITLE_GENDERS = {"mr": "male", "sir": "male", "mrs": "female", "ms": "female", "miss": "female", "madam": "female"}
-_RESERVED_DOMAINS = ("example.com", "example.org", "example.net")
 _PLAIN_LETTERS = str.maketrans(
     {"'": "", "’": "", "ä": "ae", "ö": "oe", "ü": "ue", "æ": "ae", **dict(zip("øØłŁđĐı", "oOlLdDi", strict=True))}
 )
 _LONGEST_HANDLE = 32
-_AT = re.compile(r"[@＠]|%40|\W+at\W+", re.IGNORECASE)
+_AT = re.compile(r" ?@+ ?|＠|%40|\W+at\W+(?!.*@)", re.IGNORECASE)
+_SPOKEN_DOT = re.compile(r" ?[ \[({]dot[ \])}] ?", re.IGNORECASE)
 
 
 @cache
@@ -187,11 +188,16 @@ def _initial(source: StandInSource, letter: str, family_name: str) -> str:
 
 
 def email_address(source: StandInSource, address: str) -> list[Pair]:
-    local = _AT.split(address, maxsplit=1)[0]
-    handle, *names = username(source, local if key_of(local) else address)
-    domain = source.random.choice(_RESERVED_DOMAINS)
-    mailbox = re.sub(r"[^A-Za-z0-9._+-]+", ".", handle.stand_in).strip(".")
-    return [Pair(address, f"{affixes(address)[0]}{mailbox}@{domain.upper() if address.isupper() else domain}"), *names]
+    at = _AT.search(address)
+    if not at or not key_of(local := address[: at.start()]):
+        return username(source, address)
+    handle, *names = username(source, local)
+    # An address that is typed keeps its punctuation, faults and all. One that is spoken or escaped is written out.
+    is_typed = "@" in at[0] and not _SPOKEN_DOT.search(address)
+    mailbox = handle.stand_in if is_typed else affixes(local)[0] + ".".join(re.findall(r"[\w+-]+", handle.stand_in))
+    domain = domain_like(source.random, _SPOKEN_DOT.sub(".", address[at.end() :]))
+    stand_in = f"{mailbox}{at[0] if is_typed else '@'}{domain.upper() if address.isupper() else domain}"
+    return [Pair(address, stand_in), *names]
 
 
 def username(source: StandInSource, handle: str) -> list[Pair]:
