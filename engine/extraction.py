@@ -14,7 +14,7 @@ from engine.masking.pairs import Alias, Kind
 from engine.masking.rewriter import HIDDEN_TERM, Rewriter
 from engine.masking.spans import Cover, merged, rewrite
 from engine.masking.spellings import FAMILIES
-from engine.masking.stand_ins import StandInSource, can_be_made_up, stand_ins_for
+from engine.masking.stand_ins import StandInSource, stand_ins_for
 from engine.masking.state import SessionState
 from engine.masking.tokens import TITLE, key_of, tokenise
 from engine.policies.policy import Policy
@@ -198,11 +198,9 @@ def enter_value(rewriter: Rewriter, source: StandInSource, text: str, entity: En
         return same[0]
     if kind == "PERSON":
         _supersede_short_names(state, value)
-    value_id = state.registry.add(
-        entity, value, hint=hint_for(text, entity), placeholder_only=not can_be_made_up(entity)
-    )
-    before = text[max(entity.start - 12, 0) : entity.start]
-    state.vault.add(value_id, kind, stand_ins_for(source, kind, value, before))
+    pairs, placeholder_only = stand_ins_for(source, text, entity, rewriter.policy)
+    value_id = state.registry.add(entity, value, hint=hint_for(text, entity), placeholder_only=placeholder_only)
+    state.vault.add(value_id, kind, pairs)
     if alias and not state.vault.is_whole(alias):
         state.registry.supersede(value_id)
     return value_id

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from datetime import date
 from decimal import Decimal
 
 from engine.masking.stand_ins import geography
@@ -32,7 +31,9 @@ _SCALES = {
     for word in words.split()
 }
 _BESIDE_AMOUNTS = {
-    *words_of("usd eur gbp cad aud nzd chf inr jpy sek nok dkk pln us ca au c a r rs kr dollars euro euros pounds rupees"),
+    *words_of(
+        "usd eur gbp cad aud nzd chf inr jpy sek nok dkk pln us ca au c a r rs kr dollars euro euros pounds rupees"
+    ),
     *words_of("per p an year yr annum pa annually month mo monthly week wk hour hr gross net"),
 }
 
@@ -50,7 +51,7 @@ def _age_from_birth(value: str, _after: str) -> str:
         return ""
     if not (readings := written.readings()):
         return "not a valid date"
-    ages = {months_old(day, date.today()) // 12 for day in readings}
+    ages = {months_old(day) // 12 for day in readings}
     if not written.year or len(ages) > 1:
         return ""
     age = ages.pop()

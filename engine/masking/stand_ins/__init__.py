@@ -8,7 +8,8 @@ from engine.masking.pairs import Kind, Pair
 from engine.masking.stand_ins import checked, codes, dates, networks, people, phones, places
 from engine.masking.stand_ins.source import StandInSource, WouldMislead
 from engine.masking.tokens import key_of
-from engine.values.entities import Entity
+from engine.policies.policy import Policy
+from engine.values.entities import Entity, Treatment
 
 __all__ = ["StandInSource", "stand_ins_for"]
 
@@ -45,10 +46,10 @@ class StandIns(NamedTuple):
     placeholder_only: bool = False
 
 
-def stand_ins_for(source: StandInSource, text: str, entity: Entity, *, keeps_regions: bool) -> StandIns:
+def stand_ins_for(source: StandInSource, text: str, entity: Entity, policy: Policy) -> StandIns:
     value = text[entity.start : entity.end]
     source.before, source.after = text[max(entity.start - 12, 0) : entity.start], text[entity.end : entity.end + 80]
-    source.keeps_regions = keeps_regions
+    source.keeps_regions = policy.treatment("LOCATION.region") is Treatment.KEEP
     try:
         if entity.grain == "region":
             raise WouldMislead

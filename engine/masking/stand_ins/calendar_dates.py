@@ -2,11 +2,11 @@
 
 import re
 from calendar import monthrange
-from datetime import date
+from datetime import UTC, date, datetime
 from itertools import pairwise
 from typing import NamedTuple
 
-from engine.masking.stand_ins.date_words import DAYS_OF_MONTH, months
+from engine.masking.date_words import DAYS_OF_MONTH, months
 from engine.masking.tokens import Token, tokenise, words_of
 
 _SPELT_DAY = re.compile(rf"\b(?:{'|'.join(reversed(DAYS_OF_MONTH))})\b".replace("-", "[ -]"), re.IGNORECASE)
@@ -65,13 +65,18 @@ class WrittenDate(NamedTuple):
         """Two digits mean the latest such year that does not put the birth in the future."""
         if not self.has_short_year:
             return year
-        today = date.today()
-        year = today.year - (today.year - year) % 100
-        return year - 100 * ((year, month, day) > (today.year, today.month, today.day))
+        now = today()
+        year = now.year - (now.year - year) % 100
+        return year - 100 * ((year, month, day) > (now.year, now.month, now.day))
 
 
-def months_old(born: date, today: date) -> int:
-    return (today.year - born.year) * 12 + today.month - born.month - (today.day < born.day)
+def today() -> date:
+    return datetime.now(UTC).astimezone().date()
+
+
+def months_old(born: date) -> int:
+    now = today()
+    return (now.year - born.year) * 12 + now.month - born.month - (now.day < born.day)
 
 
 def read_date(text: str, *, day_first: bool = False) -> WrittenDate | None:

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 from itertools import product
 
+from engine.masking.date_words import DAYS_OF_MONTH, MONTHS, months, ordinal_ending
 from engine.masking.pairs import Kind, Pair
 from engine.masking.shapes import cased
 from engine.masking.spans import splice
 from engine.masking.stand_ins.calendar_dates import Days, Numbers, WrittenDate, months_old
 from engine.masking.stand_ins.codes import stray_words
-from engine.masking.stand_ins.date_words import DAYS_OF_MONTH, MONTHS, months, ordinal_ending
 from engine.masking.stand_ins.source import StandInSource, WouldMislead
 from engine.masking.tokens import Token, key_of
 
@@ -46,7 +46,7 @@ def date_of_birth(source: StandInSource, value: str) -> list[Pair]:
 
 def _alike(source: StandInSource, written: WrittenDate, readings: Days) -> Iterator[Numbers]:
     """Other dates that, however they are read, give the same age and lie on the same side of each known date."""
-    today, real, first = date.today(), written.numbers, readings[0]
+    real, first = written.numbers, readings[0]
     if not date.min + 2 * _YEAR < first < date.max - 2 * _YEAR:
         return
     orders = [
@@ -56,7 +56,7 @@ def _alike(source: StandInSource, written: WrittenDate, readings: Days) -> Itera
         # The value itself is among the dates nearby.
         if theirs != sent or first not in theirs
     ]
-    ages = [_age(day, today) for day in readings]
+    ages = [_age(day) for day in readings]
     days = (first + timedelta(offset) for offset in range(-_YEAR.days, _YEAR.days + 1))
     near = (
         Numbers(day.year, day.month, day.day)
@@ -67,13 +67,13 @@ def _alike(source: StandInSource, written: WrittenDate, readings: Days) -> Itera
         meant = written.readings(other)
         if not meant or first in meant:
             continue
-        keeps_age = not written.year or [_age(day, today) for day in meant] == ages
+        keeps_age = not written.year or [_age(day) for day in meant] == ages
         if keeps_age and all(_order(meant, sent) == order for order, sent in orders):
             yield other
 
 
-def _age(born: date, today: date) -> int:
-    old = months_old(born, today)
+def _age(born: date) -> int:
+    old = months_old(born)
     return old if 0 <= old < _INFANT_MONTHS else old // 12 * 12
 
 
@@ -101,7 +101,9 @@ def _impossible(source: StandInSource, written: WrittenDate) -> Iterator[Numbers
 def _best_first(source: StandInSource, real: Numbers, choices: Iterable[Numbers]) -> list[Numbers]:
     """A day past the 12th cannot be read as a month."""
     draw = source.random.random
-    return sorted(choices, key=lambda other: (other.day <= 12, other.month == real.month, other.day == real.day, draw()))
+    return sorted(
+        choices, key=lambda other: (other.day <= 12, other.month == real.month, other.day == real.day, draw())
+    )
 
 
 def _other_formats(written: WrittenDate, other: Numbers) -> list[Pair]:

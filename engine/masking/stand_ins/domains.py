@@ -10,7 +10,17 @@ from engine.detection.lexicon import zipf
 _RESERVED_ENDINGS = ("com", "org", "net")
 _PRIVATE_ENDINGS = {"test", "example", "invalid", "local", "internal"}
 # Millions share these, so a slip in one says nothing about the person. A short name is one slip from some firm's.
-_LONG_PROVIDERS = ("gmail", "googlemail", "hotmail", "outlook", "yahoo", "icloud", "protonmail", "comcast", "btinternet")
+_LONG_PROVIDERS = (
+    "gmail",
+    "googlemail",
+    "hotmail",
+    "outlook",
+    "yahoo",
+    "icloud",
+    "protonmail",
+    "comcast",
+    "btinternet",
+)
 _PROVIDERS = (*_LONG_PROVIDERS, "aol", "live", "msn", "gmx", "proton", "yandex", "verizon")
 # Countries' endings that are one slip from "com".
 _NEARLY_COM = {".co", ".cm", ".om"}

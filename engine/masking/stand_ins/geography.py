@@ -16,7 +16,7 @@ _TOWN = re.compile(
     r'"name": ("[^"\\]*+(?:\\.[^"\\]*+)*+"), [^\[]*?"countrycode": "(\w+)", "population": (\d+), '
     r'[^\[]*?"admin1code": "(\w*)"'
 )
-_CAPITALISED = re.compile(r"\b[A-ZÀ-Þ][^\W\d_]*(?:(?: of | and |[ -])[A-ZÀ-Þ][^\W\d_]*){0,3}")
+_CAPITALISED = re.compile(r"\b[A-ZÀ-Þ][^\W\d_]*(?:(?: of | and |[ -])[A-ZÀ-Þ][^\W\d_]*){0,3}\b")
 _CALLING_CODE = re.compile(r"\+(\d{1,3})")
 _POSTCODES = {"GB": re.compile(r"\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b"), "CA": re.compile(r"\b[A-Z]\d[A-Z] \d[A-Z]\d\b")}
 _OTHER_NAMES = {"usa": "US", "uk": "GB", "britain": "GB", "uae": "AE", "holland": "NL", "netherlands": "NL"}
@@ -97,16 +97,22 @@ def regions_named(name: str) -> list[Region]:
 
 def regions_beside(name: str, after: str) -> list[Region]:
     """The region that follows a town, as in "Paris, Texas" and "Perth WA 6000". Two, if its name is ambiguous."""
-    following = re.match(r"(?:,? |,?\n| \()(?:in )?", after)
+    following = re.match(r"(?:,?\s[A-Z]{0,2}\d[A-Z\d]{0,5}(?: \d[A-Z]{2})?)?(?:,?\s| \()(?:in )?", after)
     words = match[0].split() if following and (match := _CAPITALISED.match(after, following.end())) else []
     runs = (" ".join(words[:count]) for count in range(len(words), 0, -1))
     regions = next(filter(None, map(regions_named, runs)), [])
-    return [region for region in regions if towns_in(region, name)] or regions
+    if holding := [region for region in regions if towns_in(region, name)]:
+        return holding
+    # "Berlin, France and Spain" is a list, though "Paris, Kentucky" is not.
+    cities = [town for town in towns().get(key_of(name), ()) if regions and town.population >= _CITY]
+    return regions + [Region(region_name(city), city.country, city.division) for city in cities]
 
 
 def towns_in(region: Region, name: str) -> list[Town]:
     namesakes = towns().get(key_of(name), ())
-    return [town for town in namesakes if town.country == region.country and region.division in ("", None, town.division)]
+    return [
+        town for town in namesakes if town.country == region.country and region.division in ("", None, town.division)
+    ]
 
 
 def the_one_meant(namesakes: list[Town]) -> list[Town]:

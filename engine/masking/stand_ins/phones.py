@@ -94,13 +94,17 @@ def _country_of_national(source: StandInSource, written: str, digits: str) -> st
     if is_american and _is_dialled_in("US", digits):
         return "1"
     around = {
-        str(phonenumbers.country_code_for_region(region)) for region in source.countries if _is_dialled_in(region, digits)
+        str(phonenumbers.country_code_for_region(region))
+        for region in source.countries
+        if _is_dialled_in(region, digits)
     }
     if around:
         return around.pop() if len(around) == 1 else ""
     if is_american or (written == digits and _is_dialled_in("US", digits)):
         return "1"
-    is_british = _BRITISH_MOBILE.fullmatch(written) or (_BRITISH_FIXED.fullmatch(written) and _is_dialled_in("GB", digits))
+    is_british = _BRITISH_MOBILE.fullmatch(written) or (
+        _BRITISH_FIXED.fullmatch(written) and _is_dialled_in("GB", digits)
+    )
     return "44" if is_british else ""
 
 

@@ -59,7 +59,7 @@ def location(source: StandInSource, place: str) -> list[Pair]:
             is_honest &= other is not None
             made |= dict.fromkeys(run, "") | {run[0]: other} if other else {}
     pairs = [*_renamed(source, place, words, changing, made), *halves]
-    if not is_honest or (len(words) > 1 and _ends_in_region(place, words[-1:]) and words[-1] not in changing):
+    if not is_honest:
         raise WouldMislead(pairs)
     return pairs
 
@@ -94,7 +94,7 @@ def _is_street(place: str, words: list[Token], run: list[Token]) -> bool:
     if any(word.key in _STREETS for word in after) or any(_STREET_ENDING.search(word.key) for word in run):
         return True
     if key_of(place[run[0].start : run[-1].end]) in towns() or regions_named(place[run[-1].start : run[-1].end]):
-        return bool(before) and before[-1].key in _STREETS_BEFORE
+        return any(word.key in _STREETS_BEFORE for word in before) and before[-1].key in _ADDRESS_WORDS
     numbered = any(_is_code(word) and len(word.key) < 5 for word in (*before[-1:], *after))
     return numbered or any(word.key in _STREETS_BEFORE for word in before)
 
@@ -111,7 +111,10 @@ def _renamed(source: StandInSource, text: str, words: list[Token], changing: lis
 
     def stand_in(start: int, end: int) -> str:
         inside = (word for word in words if word in made and start <= word.start < end)
-        edits = (((word.start if made[word] else previous[word].end) - start, word.end - start, made[word]) for word in inside)
+        edits = (
+            ((word.start if made[word] else previous[word].end) - start, word.end - start, made[word])
+            for word in inside
+        )
         return splice(text[start:end], edits)
 
     # A town has one stand-in for all its words, so no part begins or ends inside it.

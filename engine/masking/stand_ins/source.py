@@ -85,7 +85,9 @@ class StandInSource:
         return read_date(text, day_first=bool(self.countries) and "US" not in self.countries)
 
     def _read_dates(self, *texts: str) -> tuple[Days, Days] | None:
-        real, sent = (written.readings() if written and written.year else None for written in map(self.read_date, texts))
+        real, sent = (
+            written.readings() if written and written.year else None for written in map(self.read_date, texts)
+        )
         return (real, sent) if real and sent else None
 
     def _is_taken(self, word: str) -> bool:

@@ -41,9 +41,11 @@ def _homes(source: StandInSource, name: str, after: str) -> set[tuple[str, str |
     """The countries, each with a division, that the town may be in."""
     namesakes = towns().get(key_of(name), [])
     if regions := regions_beside(name, after):
-        listed = [town for region in regions for town in the_one_meant(towns_in(region, name))]
-        unlisted = {(region.country, region.division) for region in regions}
-        return {(town.country, town.division) for town in listed} or unlisted
+        return {
+            (home.country, home.division)
+            for region in regions
+            for home in the_one_meant(towns_in(region, name)) or (region,)
+        }
     around = [town for town in namesakes if town.country in source.countries]
     is_famous = bool(namesakes) and namesakes[0].population >= _FAMOUS
     if not source.countries or (is_famous and not set(around) & set(the_one_meant(namesakes))):

@@ -29,16 +29,16 @@ SEEDS = [f"seed {number}" for number in range(8)]
         ("PHONE_NUMBER", "(415) 867-5309", r"\(\d{3}\) 555-01\d\d"),
         ("PHONE_NUMBER", "+1.415.867.5309", r"\+1\.\d{3}\.555\.01\d\d"),
         ("PHONE_NUMBER", "+44 7911 123456", r"\+44 7700 900\d{3}"),
-        ("PHONE_NUMBER", "two one two, five five five", r"[a-z]+ [a-z]+ [a-z]+, [a-z]+ [a-z]+ [a-z]+"),
-        ("DATE_OF_BIRTH", "03/04/1991", r"[01]\d/[12]\d/19(8\d|90)"),
+        ("PHONE_NUMBER", "two one two, five five five", r"\[PHONE_NUMBER_1\]"),
+        ("DATE_OF_BIRTH", "03/04/1991", r"[01]\d/[12]\d/199\d"),
         ("DATE_OF_BIRTH", "25.12.85", r"[12]\d\.[01]\d\.8\d"),
         ("DATE_OF_BIRTH", "1991-03-04", r"19\d\d-[01]\d-[12]\d"),
         ("DATE_OF_BIRTH", "4th of March 1991", r"[12]\d(st|nd|rd|th) of [A-Z][a-z]+ 19\d\d"),
         ("DATE_OF_BIRTH", "March 1991", r"[A-Z][a-z]+ 19\d\d"),
-        ("DATE_OF_BIRTH", "12 de marzo de 1990", r"[12]\d de [a-z]{4,10} de 198\d"),
+        ("DATE_OF_BIRTH", "12 de marzo de 1990", r"[12]\d de [a-z]{4,10} de 19\d\d"),
         ("DATE_OF_BIRTH", "3 März 1984", r"[12]\d [A-Z][a-z]{2,8} 198\d"),
         ("DATE_OF_BIRTH", "the twenty-first of July 1976", r"the (\w+teenth|twent\w+(-\w+)?) of [A-Z][a-z]+ 197\d"),
-        ("DATE_OF_BIRTH", "1990-07-04T00:00:00Z", r"198\d-[01]\d-[12]\dT00:00:00Z"),
+        ("DATE_OF_BIRTH", "1990-07-04T00:00:00Z", r"19\d\d-[01]\d-[12]\dT00:00:00Z"),
         ("DATE_OF_BIRTH", "850314", r"8\d[01]\d[12]\d"),
         ("PHONE_NUMBER", "+33 6 12 34 56 78", r"\+33 6 39 98 \d\d \d\d"),
         ("PHONE_NUMBER", "+61 2 9374 4000", r"\+61 2 5550 \d{4}"),
@@ -198,14 +198,14 @@ def test_a_real_name_that_equals_a_stand_in_gets_its_own_and_both_come_back(chat
         (
             "DATE_OF_BIRTH",
             r"\w+ \d+, \d+",
-            "{0}, 1980",
+            "{0}, {1}",
             [f"{month} {day}" for month in calendar.month_name[1:] for day in range(1, 21)],
         ),
     ],
 )
 def test_short_forms_stay_hidden_and_apart_when_their_range_is_used_up(chat_with, entity_type, pattern, whole, short):
     chat = chat_with(patterns=(Pattern(entity_type, pattern, 1.0),))
-    chat.say(" and then ".join(map(whole.format, short)))
+    chat.say(" and then ".join(map(whole.format, short, range(1700, 2000))))
     masked = list(map(chat.mask, short))
     assert not any(map(str.__eq__, masked, short))
     assert list(map(chat.restore, masked)) == short
