@@ -68,7 +68,7 @@ def _made_up(source: StandInSource, entity_type: str, value: str) -> list[Pair]:
     for attempt in range(_TRIES):
         source.attempt = attempt
         whole, *parts = _MAKERS.get(entity_type, codes.code)(source, value)
-        if not source.is_usable(whole):
+        if not (source.is_usable(whole) or (entity_type == "DATE_OF_BIRTH" and source.repeats_date(whole))):
             continue
         if all(map(source.is_usable, parts)):
             return [whole, *parts]

@@ -39,10 +39,12 @@ def itin(source: StandInSource, value: str) -> list[Pair]:
     plain = _plain(value)
     if not plain.isdigit():
         return code(source, value)
-    first = "9" if plain[0] == "9" else source.random.choice("12345678")
-    return _with_same_verdict(
-        stdnum.us.itin.validate, value, lambda: _written(value, first + source.digits(len(plain) - 1))
-    )
+
+    def draw() -> list[Pair]:
+        # The first and fourth digits say that it is an ITIN.
+        return _written(value, "".join(real if at in (0, 3) else source.digits(1) for at, real in enumerate(plain)))
+
+    return _with_same_verdict(stdnum.us.itin.validate, value, draw)
 
 
 def bank_code(source: StandInSource, value: str) -> list[Pair]:

@@ -86,7 +86,10 @@ def _country_and_prefix(source: StandInSource, value: str, groups: list[Token], 
         written = value[groups[0].start - ahead.endswith("(") : groups[-1].end]
         country = _country_of_national(source, written, digits)
         prefix = "1" if country == "1" and digits.startswith("1") and len(digits) > 10 else ""
-    return country, prefix + ("0" if digits[len(prefix)] == "0" else "")
+    # In Italy and a few other countries a leading 0 is part of the number.
+    region = phonenumbers.region_code_for_country_code(int(country or 0))
+    has_trunk = digits[len(prefix)] == "0" and (not country or phonenumbers.ndd_prefix_for_region(region, True))
+    return country, prefix + ("0" if has_trunk else "")
 
 
 def _country_of_national(source: StandInSource, written: str, digits: str) -> str:
@@ -175,7 +178,8 @@ def _free_line(source: StandInSource) -> str:
 
 
 def _number(country: str, national: str) -> PhoneNumber:
-    return PhoneNumber(country_code=int(country), national_number=int(national))
+    zeros = len(national) - len(national.lstrip("0"))
+    return PhoneNumber(int(country), int(national), italian_leading_zero=zeros > 0, number_of_leading_zeros=zeros)
 
 
 def _has_possible_length(number: PhoneNumber) -> bool:

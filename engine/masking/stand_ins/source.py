@@ -77,6 +77,10 @@ class StandInSource:
         ordinary = ((text, text) for text in dict.fromkeys(found) if not self.vault.is_real(key_of(text)))
         return [pair for texts in (*wholes.values(), *ordinary) if (pair := self._read_dates(*texts))]
 
+    def repeats_date(self, whole: Pair) -> bool:
+        """Whether this is a known date of birth with its own stand-in, both written another way."""
+        return self._read_dates(whole.real, whole.stand_in) in self.dates
+
     def note_date(self, whole: Pair) -> None:
         if pair := self._read_dates(whole.real, whole.stand_in):
             self.dates[:] = [pair, *(known for known in self.dates if known != (pair[0], pair[0]))]

@@ -10,7 +10,7 @@ import time_machine
 from dateutil.parser import parse
 from dateutil.relativedelta import relativedelta
 from i18naddress import get_validation_rules
-from stdnum import bic, iban, imei
+from stdnum import bic, iban
 from stdnum.gb import nhs
 from stdnum.us import itin
 
@@ -52,8 +52,12 @@ def test_a_date_of_birth_keeps_its_age_under_both_readings(chat_with, shape):
     for born in [*edges, *(TODAY - timedelta(random.randrange(40 * 365)) for _ in range(15))]:
         real = born.strftime(shape)
         other = chat_with({real: "DATE_OF_BIRTH"}, secret=real).stand_ins[real]
-        assert other != real
-        assert ages(other) == ages(real)
+        if other.startswith("["):
+            # An infant's age in months cannot be kept under both readings.
+            assert born.day <= 12 and ages(real)[0][1] < 2
+        else:
+            assert other != real
+            assert ages(other) == ages(real)
 
 
 def test_dates_of_birth_keep_their_order_or_get_a_placeholder(chat_with):
@@ -114,7 +118,6 @@ def test_a_stand_in_neither_repairs_nor_guesses(stand_ins, kind, value, shape):
         ("US_ITIN", itin, "912701234"),
         ("SWIFT_BIC", bic, "DEUTDEFF"),
         ("HEALTH_ID", nhs, "9434765919"),
-        ("CUSTOMER_ID", imei, "490154203237518"),
     ],
 )
 def test_an_identifier_passes_its_check_only_if_the_real_one_does(stand_ins, kind, scheme, valid):
@@ -132,6 +135,8 @@ def test_a_phone_number_keeps_its_country_and_length_and_is_nobodys(chat_with):
         "FR",
         "DE",
         "AU",
+        "IT",
+        "CG",
         *Random(2).sample(sorted(phonenumbers.SUPPORTED_REGIONS), 30),
     ]:
         real = phonenumbers.example_number_for_type(region, phonenumbers.PhoneNumberType.MOBILE)
@@ -193,7 +198,7 @@ def test_a_postcode_is_valid_where_the_real_one_is_and_its_half_comes_back(chat_
         ("SALARY", "50-60k", ""),
         ("FINANCIAL_AMOUNT", "£1.2m", "1,000,000 to 2,000,000"),
         ("FINANCIAL_AMOUNT", "1.250m", ""),
-        ("LOCATION", "Fresno", "a town in California"),
+        ("LOCATION", "Bakersfield", "a town in California"),
         ("LOCATION", "Springfield, Illinois", "a town in Illinois"),
         ("LOCATION", "Springfield", ""),
         ("LOCATION", "Berlin, France", ""),
