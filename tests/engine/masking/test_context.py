@@ -56,7 +56,7 @@ def chat(chat_with):
         ("a refund of $1200", "1200"),
         ("Managing diabetes", "diabetes"),
         ("born on March 4th, 1991", "March 4"),
-        ("1991-03-04", "1991"),
+        ("1991-03-04", "03-04"),
         ("tel:+14158675309", "8675309"),
         ("?to=jo_k%40corp.test", "jo_k"),
     ],

@@ -54,7 +54,8 @@ def test_a_date_of_birth_keeps_its_age_under_both_readings(chat_with, shape):
         other = chat_with({real: "DATE_OF_BIRTH"}, secret=real).stand_ins[real]
         if other.startswith("["):
             # An infant's age in months cannot be kept under both readings.
-            assert born.day <= 12 and ages(real)[0][1] < 2
+            assert born.day <= 12
+            assert ages(real)[0][1] < 2
         else:
             assert other != real
             assert ages(other) == ages(real)
