@@ -46,6 +46,8 @@ _PLACE_BEFORE = _before(
     r"(?:in|near|(?:state|law|laws|resident) of|(?:mov|fl[iye]|travel|ship|relocat|go|went|trip|visit)\w* (?:to|from))"
     r" (?:the )?"
 )
+_SHIPPED_BEFORE = _before(r"ship\w* to ")
+_FIRM_BEFORE = _before(r"(?:an?|the|his|her|their|my|our|at|with|from|by|via|to|on|and|or|bank|employer)\W{1,3}")
 _SKILLS_BEFORE = _before(
     r"(?:skills?|stack|tools|languages|knows|uses|(?:proficient|fluent|strong|skilled|certified|written) in"
     r"|(?:years?|yrs|experience)(?: (?:of|in|using|running))|experience with)\b[^.!?\n]{0,60}"
@@ -122,6 +124,8 @@ def _vetted(text: str, guess: Entity) -> Entity | None:
         return _as_region(text, guess)
     if brand := _as_brand(text, guess):
         return brand
+    if kind == "ORGANIZATION" and _may_be_namesake(text, guess):
+        return replace(guess, entity_type="PERSON")
     if _is_product(text, guess):
         return None
     if kind in _NAMED and _is_medical(text, guess):
@@ -149,8 +153,9 @@ def _is_mistaken_name(value: str, *, is_announced: bool = False) -> bool:
 def _as_region(text: str, guess: Entity) -> Entity:
     value = text[guess.start : guess.end]
     if _follows(_PLACE_BEFORE, text, guess):
-        is_clear = guess.entity_type != "PERSON" or not text.startswith("'s", guess.end)
-        return replace(guess, entity_type="LOCATION") if is_clear else guess
+        is_recipient = _follows(_SHIPPED_BEFORE, text, guess)
+        is_person = guess.entity_type == "PERSON" and (is_recipient or text.startswith("'s", guess.end))
+        return guess if is_person and _is_in_census(value) else replace(guess, entity_type="LOCATION")
     if guess.entity_type == "LOCATION":
         return replace(guess, entity_type="PERSON") if may_be_person(text, guess) else guess
     is_known = regions.is_country(value) or regions.is_state(value)
@@ -164,7 +169,9 @@ def _is_in_census(word: str) -> bool:
 
 def may_be_person(text: str, region: Entity) -> bool:
     """Whether a region's name is a common first name, such as "Georgia", in a sentence about no other place."""
-    if lexicon.share_of_first_name(text[region.start : region.end]) < _COMMON_FIRST_NAME:
+    name = text[region.start : region.end]
+    is_land = regions.is_country(name) or regions.is_state(name)
+    if lexicon.share_of_first_name(name) <= (_COMMON_FIRST_NAME if is_land else 0):
         return False
     clause = re.split(r"[.!?\n]", text[max(0, region.start - _REACH) : region.start])[-1]
     names = re.findall(r"(?<= )[A-Z][a-z]{3,}", clause)
@@ -199,6 +206,13 @@ def _is_not_personal(text: str, guess: Entity, brand: str) -> bool:
     is_name = lexicon.is_first_name(words[0]) and (_is_in_census(words[-1]) or not lexicon.is_ordinary_word(words[-1]))
     is_name = is_name and not (lexicon.is_ordinary_word(words[0]) and not lexicon.share_of_first_name(words[0]))
     return not is_name or (not is_common and _follows(_DEALING_BEFORE, text, guess))
+
+
+def _may_be_namesake(text: str, guess: Entity) -> bool:
+    """Whether a firm that would be kept may be a customer, as in "The order is for Chase"."""
+    value = text[guess.start : guess.end]
+    is_name = all(map(_is_in_census, value.split())) and bool(lexicon.share_of_first_name(value.split()[0]))
+    return is_name and brands.is_well_known(value) and not _follows(_FIRM_BEFORE, text, guess)
 
 
 def _is_job(text: str, guess: Entity) -> bool:

@@ -74,6 +74,8 @@ def subjects(text):
         ("Is the Jack Henry complaint closed?", "Jack Henry", "PERSON"),
         ("Ralph Lauren has not had his parcel.", "Ralph Lauren", "PERSON"),
         ("Chase is asking about his order.", "Chase", "PERSON"),
+        ("The order is for Chase.", "Chase", "PERSON"),
+        ("we are shipping to Kerry tomorrow", "Kerry", "PERSON"),
         ("She lives in Georgia.", "Georgia", "LOCATION.region"),
         ("Georgia wants a refund", "Georgia", "PERSON"),
         ("Please email Jordan about it.", "Jordan", "PERSON"),
