@@ -9,7 +9,7 @@ import { makeControl } from "./reply.js";
 const PAUSE_MS = 500;
 const PROTECTION = { off: "Protection stays off", starts: "Protection would start", on: "Protection is on" };
 // Under a policy that hides some types without waiting for the trigger.
-const EARLY = { off: "Protection stays partial", starts: "Full protection would start" };
+const EARLY = { partial: { off: "Protection stays partial", starts: "Full protection would start" }, full: { off: PROTECTION.on } };
 const WITHOUT_FILES = "Typed text only. Your files are checked when you send, and may raise the score.";
 const REFUSED = "Nothing: this policy refuses a draft that holds a blocked value.";
 
@@ -54,7 +54,7 @@ function describe({ parts: found, fates, score, band, protection, sent, hiding, 
   for (const [at, { value, fate }] of parts.entries()) {
     if (known.includes(value) && ["hidden", "shared"].includes(fate)) makeControl(detected[at]);
   }
-  const state = { partial: EARLY[protection], full: PROTECTION.on }[protectionOf(hiding, false)] ?? PROTECTION[protection];
+  const state = EARLY[protectionOf(hiding, false)]?.[protection] ?? PROTECTION[protection];
   const texts = [text("Detected", detected), text("The model would see", sent ? markParts(sent) : REFUSED)];
   const caveat = element("p", { class: "preview-caveat" }, WITHOUT_FILES);
   return [summary("If you send this", badge, state), caveat, element("dl", {}, texts)];

@@ -77,7 +77,7 @@ def _sessions(count, agents, teams):
             id=uuid.UUID(int=chance.getrandbits(128)),
             owner=agents[agent],
             team=teams[agent % len(teams)],
-            policy=chance.choices(policies, [60, 20, 10, 8, 2])[0],
+            policy=chance.choices(policies, [1 / rank**2 for rank in range(1, len(policies) + 1)])[0],
             wrapped_key=chance.randbytes(61),
             sealed_title=chance.randbytes(150),
             sealed_state=chance.randbytes(500 + int(700 * score)),
