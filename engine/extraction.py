@@ -1,22 +1,24 @@
 """The first step: find a message's values, new and known, and enter them in the session's state."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from itertools import chain
 
 from engine.detection import detect
 from engine.detection.grains import split_by_grain
+from engine.detection.overlaps import SURE
 from engine.masking.fingerprints import Fingerprints, possible_codes
 from engine.masking.hints import hint_for
 from engine.masking.new_rules import note_rules
 from engine.masking.pairs import Alias, Kind
 from engine.masking.rewriter import HIDDEN_TERM, Rewriter
-from engine.masking.spans import Cover, merged, rewrite
-from engine.masking.spellings import FAMILIES
+from engine.masking.spans import Cover, gaps, merged, rewrite
+from engine.masking.spellings import FAMILIES, Family
 from engine.masking.stand_ins import StandInSource, stand_ins_for
 from engine.masking.state import SessionState
-from engine.masking.tokens import TITLE, key_of, tokenise
+from engine.masking.tokens import TITLE, key_of, tokenise, words_of
 from engine.policies.policy import Policy
 from engine.values.entities import Entity, subject_of
 from engine.values.messages import Form, Message, Role, Span
@@ -24,6 +26,7 @@ from engine.values.messages import Form, Message, Role, Span
 _LEADING_TITLE = re.compile(rf"(?:{TITLE})\b\.?\s+(?=\w)", re.IGNORECASE)
 _POSSESSIVE = re.compile(r"(?<=\w)['’][sS]\Z")
 _SHORT_NUMBER = re.compile(r"\W?\d{1,4}")
+_LITTLE_WORDS = {"or", "and", "to", "vs", "not", "is", "usd", "eur", "gbp"}
 _NAMED_TYPES = {"PERSON", "LOCATION", "ORGANIZATION"}
 
 
@@ -45,10 +48,15 @@ def extract(policy: Policy, state: SessionState, text: str, turn: int | None, pr
     if any(learnt):
         forget_blocked_values(rewriter)
 
+    known = rewriter.known_values(text)
+    detected = [
+        entity
+        for entity in detected
+        if entity.entity_type in policy.blocked_types or not _is_misread_sum(text, entity, known)
+    ]
     split = [
         [entity] if entity.entity_type in policy.blocked_types else split_by_grain(text, entity) for entity in detected
     ]
-    known = rewriter.known_values(text)
     recalled = [*_repeated_codes(state, text, blocked), *_recall(rewriter, text, known)]
     entities = merged([*chain.from_iterable(split), *recalled], lambda entity: _strictness(policy, entity))
     entities = merged([*entities, *_codes_hidden_by_hand(state, text, entities)], lambda one: _strictness(policy, one))
@@ -93,6 +101,21 @@ def _detect(rewriter: Rewriter, text: str, previous: Sequence[str]) -> Iterator[
         bare = _bare_name(text, entity)
         if entity.entity_type in policy.blocked_types or not allowed.holds(bare.start, bare.end):
             yield bare
+
+
+def _is_misread_sum(text: str, entity: Entity, known: Sequence[Span]) -> bool:
+    """Whether a finding is a mere guess at known sums and little words, as "61k or 61,000" taken for a street."""
+    if entity.score >= SURE or entity.entity_type in FAMILIES:
+        return False
+    first = bisect_left(known, entity.start + 1, key=lambda span: span.end)
+    last = bisect_left(known, entity.end, key=lambda span: span.start)
+    sums = [span for span in known[first:last] if FAMILIES.get(span.entity_type) is Family.SUM]
+    rest = " ".join(text[start:end] for start, end in gaps(entity.start, entity.end, sums))
+    return (
+        bool(sums)
+        and sum(map(str.isdigit, rest)) <= 2
+        and _LITTLE_WORDS.issuperset(filter(str.isalpha, words_of(rest)))
+    )
 
 
 def _with_short_numbers(text: str, entities: Iterable[Entity]) -> list[Entity]:

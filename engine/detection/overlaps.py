@@ -7,7 +7,7 @@ from itertools import groupby
 from engine.values.entities import ALWAYS_BLOCKED, Entity
 
 # Findings from this score up rest on a shape, a label or a checksum, so their edges are trusted over a guess's.
-_SURE = 0.75
+SURE = 0.75
 _SEPARATORS = " \t\r\n,;:()"
 
 
@@ -16,7 +16,7 @@ def resolve(text: str, findings: Iterable[Entity], blocked: Set[str] = ALWAYS_BL
 
     findings = list(findings)
     # Only its sure part counts toward a finding's strength, or a guess joined to it could take a neighbour's text.
-    sure = {(one.entity_type, at) for one in findings if one.score >= _SURE for at in range(one.start, one.end)}
+    sure = {(one.entity_type, at) for one in findings if one.score >= SURE for at in range(one.start, one.end)}
 
     def strength(found: Entity) -> tuple[bool, bool, int, int, float, str]:
         kind = found.entity_type

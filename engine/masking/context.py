@@ -64,7 +64,7 @@ _DIGITS_AFTER = re.compile(r"[.,:/-]\d")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _SUM_OR_TIME = re.compile(r"\d{1,3}(?:[,.]\d{3})+|\d+[.,]\d\d?|\d\d?(?::\d\d)+")
 _BEFORE_REFERENCE = re.compile(
-    r"(?:\b(?:order|ticket|error|port|sku|room|suite|version|build|page|flight|ref|invoice)"
+    r"(?:\b(?:order|ticket|error|port|sku|room|suite|version|build|page|flight|ref)"
     r"|\b(?:order|ticket|case|invoice|reference|tracking|error) (?:number|no\.?|id|code)(?: is|:)?) #?\Z"
     r"|#\Z|(?-i:\b(?!USD|EUR|GBP|PIN|PAY|CV[VC])[A-Z]{2,4}-)\Z",
     re.IGNORECASE,

@@ -56,12 +56,14 @@ _UNIT = re.compile(
 # The top of a range carries the scale for both ends, as in 61-65k.
 _RANGE = re.compile(rf"(?: ?- ?| to | and | or )\W?\d{{1,3}}(?:\.\d)? ?({_SCALE})\b", re.IGNORECASE)
 _DIGITS = re.compile(r"\d+")
+_TWO_DIGITS = re.compile(r"\d\d")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,.' _])\d{3}(?:\1\d{3}){0,4}(?!\d)|[1-9]\d?(?:,\d\d){1,3},\d{3}(?!\d)")
 _FRACTION = re.compile(r"[.,](\d{1,6})(?!\d)")
 _WITHIN_NUMBER = re.compile(r"(?<=\d\.)\d|(?<=\d,)(?<!\d{4},)\d{3}(?!\d)")
-_NUMBER_WORD = "|".join((*_SMALL, "hundred", "thousand", "million", "billion"))
+_NUMBER_WORDS = {*_SMALL, "hundred", "thousand", "million", "billion"}
+_NUMBER_WORD = "|".join(sorted(_NUMBER_WORDS))
 _IN_WORDS = re.compile(
-    rf"\b(?:(?:half )?a (?=hundred|thousand|million|billion|grand)|(?:{_NUMBER_WORD})\b)"
+    rf"\b(?:(?:half )?a (?=hundred|thousand|million|billion)|(?:{_NUMBER_WORD})\b)"
     rf"(?:[ -]?(?:(?<=[dn] )and |and a (?=half)|point )?(?:{_NUMBER_WORD}|half|grand|lakhs?|crores?|k)\b){{0,14}}",
     re.IGNORECASE,
 )
@@ -150,7 +152,8 @@ def _numbers(text: str) -> Iterator[Reading]:
         # A space may also part two numbers.
         if (not grouped or grouped[1] == " ") and not re.match(r"0\d", run[0]):
             yield from _with_fraction(text, start, run.end(), run[0])
-    for words in _IN_WORDS.finditer(text):
+    # Each request reads the whole history, so a text is first asked the cheap question.
+    for words in () if _NUMBER_WORDS.isdisjoint(words_of(text)) else _IN_WORDS.finditer(text):
         yield from _with_unit(text, *words.span(), _value_of_words(words_of(words[0])))
 
 
@@ -193,7 +196,7 @@ def _value_of_words(words: list[str]) -> Decimal:
 
 
 def _dates(text: str) -> Iterator[Reading]:
-    if not _DIGITS.search(text):
+    if not _TWO_DIGITS.search(text):
         return
     for match in _NUMERIC_DATE.finditer(text):
         whole, first, mark, second, third = match.groups()
@@ -208,7 +211,7 @@ def _dates(text: str) -> Iterator[Reading]:
             dict.fromkeys(filter(None, (_day(year, int(month), int(day)) for year, month, day in orders)))
         ):
             yield Reading(*match.span(1), days)
-    for pattern in _NAMED_DATES:
+    for pattern in () if months_by_name().keys().isdisjoint(words_of(text)) else _NAMED_DATES:
         position = 0
         while named := pattern.search(text, position):
             position = named.start() + 1
@@ -229,7 +232,7 @@ def _phones(text: str) -> Iterator[Reading]:
     """The national number, which is the same with or without the calling code and the trunk zero."""
     from phonenumbers import COUNTRY_CODE_TO_REGION_CODE
 
-    for match in _PHONE.finditer(text):
+    for match in _PHONE.finditer(text) if _TWO_DIGITS.search(text) else ():
         digits = re.sub(r"\D", "", match[0])
         if match[0].startswith(("+", "00")) or (digits[0] != "0" and len(digits) > 10):
             digits = digits.lstrip("0")

@@ -14,7 +14,15 @@ from engine.masking.rewriter import Rewriter
 STRICT = PRESETS["Strict"]
 CONTEXTS = [
     *("Is {} enough for the gold card?", "{} seems low", "{}", "what is {}/12", "between 7-{} or so", "Ann,{},yes"),
-    *('{{"x":{}}}', "| a | **{}** |", "in that case {} works.", "roughly ~{} (gross)", "one:\n{}\nnext", "x={};"),
+    *(
+        '{{"x":{}}}',
+        "| a | **{}** |",
+        "in that case {} works.",
+        "roughly ~{} (gross)",
+        "one:\n{}\nnext",
+        "x={};",
+        "Can we invoice {}?",
+    ),
 ]
 
 
@@ -127,6 +135,7 @@ def test_a_number_that_is_clearly_something_else_stays(text):
     ("first", "again"),
     [
         ("His salary is $84,500.", "Is $84,500 enough, or is the balance 84.5k?"),
+        ("Revenue was $1.2m", "Is 1,200,000 or 1.2 million or 1200k good?"),
         ("DOB: 17 May 1987", "DOB: 1987-05-17"),
         ("DOB: 17 May 1987", "born 17.05.87"),
         ("Her phone is 020 7946 0321.", "Her phone is +44 20 7946 0321."),
