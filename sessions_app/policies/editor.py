@@ -26,7 +26,7 @@ SAME_NAME = (
 SPARE_TYPE = "NEWTYPE"
 GROUPS = {
     "identity": "Who they are",
-    "contact": "Where they are, and how to reach them",
+    "contact": "Places and contacts",
     "health": "Health",
     "money": "Money",
     "business": "Organisations and business",
@@ -56,7 +56,9 @@ class PolicyEditor:
         typed = [form.cleaned_data["entity"] for form in self._kept() if "entity" in form.cleaned_data]
         names = dict.fromkeys([*ENTITY_TYPES, *(typed if data else own_types(rules))])
         self.types = [TypeForm(name, rules, data) for name in names]
-        self.spare_type = TypeForm(SPARE_TYPE, Rules())
+        # A desk's own identifier tells who somebody is, so it starts out hidden as early as a name.
+        early = {SPARE_TYPE} if rules.hides("PERSON", triggered=False) else set()
+        self.spare_type = TypeForm(SPARE_TYPE, Rules(from_first_message=frozenset(early)))
         self.rows = [row for form in self.types for row in form.rows]
 
     def groups(self) -> list[tuple[str, str, list[TypeForm]]]:

@@ -64,7 +64,7 @@ class SettingsForm(StyledForm):
         max_value=36_500,
         help_text="After its last message. Older ones are erased for good as soon as you save. Empty keeps all.",
     )
-    threshold = forms.FloatField(min_value=0, help_text="A session is triggered at this score. At 0 it always is.")
+    threshold = forms.FloatField(min_value=0, help_text="The score that triggers. At 0, always.")
     alpha = forms.FloatField(
         min_value=0, max_value=LARGEST_FACTOR, help_text="How much each further type raises the others."
     )

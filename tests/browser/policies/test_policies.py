@@ -3,8 +3,7 @@ from playwright.sync_api import expect
 from tests.browser.chat_page import said
 from tests.browser.test_accessibility import NARROW, serious_faults
 
-# Too short a number for the detector, so only the policy's pattern finds it.
-MESSAGE = "Michael Torres is EMP-204, and his SSN is 512-34-7891."
+MESSAGE = "Michael Torres is QZ-204881, and his SSN is 512-34-7891."
 
 
 def test_an_edit_shows_in_try_it_then_in_an_open_chat_and_is_rolled_back(chat, open_browser, server, provider):
@@ -19,7 +18,9 @@ def test_an_edit_shows_in_try_it_then_in_an_open_chat_and_is_rolled_back(chat, o
     page.get_by_label("When hidden: Name").select_option("Never")
     expect(page.get_by_label("How: Name")).to_be_hidden()
     expect(summary).to_contain_text("Names: never hidden")
-    assert serious_faults(page) == []
+    admin.button("Add a pattern").click()
+    page.get_by_label("Type", exact=True).fill("BADGE")
+    expect(page.get_by_label("When hidden: Badge")).to_have_value("first")
     page.once("dialog", lambda dialog: dialog.accept())
     page.get_by_role("link", name="The paper's method").click()
     expect(summary).to_contain_text("Names: hidden once triggered")
@@ -34,13 +35,13 @@ def test_an_edit_shows_in_try_it_then_in_an_open_chat_and_is_rolled_back(chat, o
 
     page.get_by_label("Conversation").fill(MESSAGE)
     sent = page.locator("#tried .said").last
-    expect(sent).to_contain_text("Michael Torres is EMP-204, and his SSN is [BLOCKED].")
+    expect(sent).to_contain_text("Michael Torres is QZ-204881, and his SSN is [BLOCKED].")
     admin.button("Add a pattern").click()
     page.get_by_label("Type", exact=True).fill("EMPLOYEE_ID")
-    page.get_by_label("Regular expression").fill("(EMP")
+    page.get_by_label("Regular expression").fill("(QZ")
     expect(page.locator("#tried")).to_contain_text("not valid RE2")
-    page.get_by_label("Regular expression").fill(r"\bEMP-\d{3}\b")
-    expect(page.locator("#tried [data-type=EMPLOYEE_ID]").first).to_have_text("EMP-204")
+    page.get_by_label("Regular expression").fill(r"\bQZ-\d{6}\b")
+    expect(page.locator("#tried [data-type=EMPLOYEE_ID]").first).to_have_text("QZ-204881")
     expect(page.get_by_label("Weight: Employee id")).to_have_value("0.3")
     expect(page.get_by_label("When hidden: Employee id")).to_have_value("triggered")
     page.get_by_label("Threshold", exact=True).fill("0.5")
@@ -77,8 +78,8 @@ def test_an_edit_shows_in_try_it_then_in_an_open_chat_and_is_rolled_back(chat, o
     page.get_by_role("link", name="Roll back to this").click()
     admin.button("Roll back to version 1").click()
     expect(page.get_by_label("Threshold", exact=True)).to_have_value("9.0")
-    chat.ask("Michael Torres also has EMP-777 and SSN 219-09-9999.")
-    assert said(provider.requests[-1], "user")[-1].endswith("-777 and SSN [BLOCKED].")
+    chat.ask("Michael Torres also has QZ-777001 and SSN 219-09-9999.")
+    assert said(provider.requests[-1], "user")[-1].endswith("-777001 and SSN [BLOCKED].")
     assert "Torres" not in str(provider.requests[-1])
 
 
