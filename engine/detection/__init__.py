@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence, Set
 from functools import cache
 from threading import Lock
 
-from engine.detection.overlaps import resolve
+from engine.detection.overlaps import resolve, unless_named_by
 from engine.detection.patterns import Pattern, PatternError
 from engine.detection.reading import read
 from engine.detection.second_opinion import ModelUnavailable
@@ -49,9 +49,12 @@ def detect(
         Entity(found.entity_type, *plain.as_typed(found.start, found.end), found.score)
         for found in analyze(plain.text, previous)
     ]
-    findings += [found for pattern in patterns for found in pattern.find(text)]
-    confident = (found for found in findings if found.score >= min_confidence or found.entity_type in ALWAYS_BLOCKED)
-    return resolve(text, confident, blocked)
+
+    def is_confident(found: Entity) -> bool:
+        return found.score >= min_confidence or found.entity_type in ALWAYS_BLOCKED
+
+    own = [found for pattern in patterns for found in pattern.find(text) if is_confident(found)]
+    return resolve(text, [*unless_named_by(own, filter(is_confident, findings)), *own], blocked)
 
 
 def load_detector() -> None:

@@ -30,6 +30,14 @@ def resolve(text: str, findings: Iterable[Entity], blocked: Set[str] = ALWAYS_BL
     return [piece for piece in pieces if piece.start < piece.end]
 
 
+def unless_named_by(own: Iterable[Entity], findings: Iterable[Entity]) -> Iterator[Entity]:
+    """Any labelled number is a CUSTOMER_ID, so that type gives way where a policy's `own` pattern knows better."""
+    named = {at for found in own for at in range(found.start, found.end)}
+    for found in findings:
+        if found.entity_type != "CUSTOMER_ID" or not named.issuperset(range(found.start, found.end)):
+            yield found
+
+
 def _join_same_type(findings: Iterable[Entity]) -> Iterator[Entity]:
     ordered = sorted(findings, key=lambda found: (found.entity_type, found.start))
     for _, same_type in groupby(ordered, lambda found: found.entity_type):

@@ -57,3 +57,15 @@ def test_a_type_that_the_policy_blocks_wins_too():
 
 def test_high_confidence_drops_guesses_but_never_a_blocked_type():
     assert found("I live in Austin, cvv 737", min_confidence=1.0) == [("CARD_SECURITY_CODE", "737")]
+
+
+@pytest.mark.parametrize("score", [0.5, 0.8, 1])
+def test_a_policys_pattern_names_a_number_that_would_be_any_customer_number(score):
+    text = "Employee ID: EMP-204818, member number 7731902"
+
+    found = detect(text, patterns=[Pattern("EMPLOYEE_ID", r"EMP-\d{6}", score)])
+
+    assert [(one.entity_type, text[one.start : one.end]) for one in found] == [
+        ("EMPLOYEE_ID", "EMP-204818"),
+        ("CUSTOMER_ID", "7731902"),
+    ]
