@@ -11,7 +11,8 @@ from engine.values.entities import ALWAYS_BLOCKED, ENTITY_TYPES, Entity
 
 def note_rules(policy: Policy, state: SessionState) -> None:
     """Call it for each text that is screened."""
-    marks = frozenset(_mark(policy, state, rule) for rule in (*policy.patterns, *_blocked_by_choice(policy)))
+    rules: list[Pattern | str] = [*policy.patterns, *_blocked_by_choice(policy)]
+    marks = frozenset(_mark(policy, state, rule) for rule in rules)
     state.rules_throughout = marks if state.rules_throughout is None else marks & state.rules_throughout
 
 
