@@ -114,7 +114,7 @@ def _is_misread_sum(text: str, entity: Entity, known: Sequence[Span]) -> bool:
     return (
         bool(sums)
         and sum(map(str.isdigit, rest)) <= 2
-        and _LITTLE_WORDS.issuperset(filter(str.isalpha, words_of(rest)))
+        and all(word in _LITTLE_WORDS for word in words_of(rest) if word.isalpha())
     )
 
 
