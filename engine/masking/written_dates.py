@@ -18,6 +18,7 @@ _LANGUAGES = "en de fr es it nl pt pl cs sk sv da nb fi ro hu tr ru uk el ca id"
 _ORDERS = ("dmy", "mdy", "ymd", "dm", "md", "my")
 # Between two fields stand at most little words, as in "17th of May" and "17 de mayo del 87".
 _JOINT = re.compile(r"(?:[ ,./'’*-]{0,3}[^\W\d_]{1,3}\b|[年月년월]){0,2}[\s,./'’*-]{0,3}")
+_BEFORE_THE_DAY = frozenset({"the", "月", "월"})
 _ORDINAL = re.compile(r"(?:st|nd|rd|th|er)\b", re.IGNORECASE)
 _ENGLISH = re.compile(rf"(?:\d\d? )?(?:{'|'.join(MONTHS)})(?: \d{{4}})?")
 _LANGUAGE_REACH = 72
@@ -87,6 +88,9 @@ def _in_english(text: str, fields: dict[str, Token]) -> Iterator[tuple[str, int]
         return
     # Two bare numbers are no date.
     if month.isdigit() and not (day and year) and not text.startswith(("月", "월"), fields["m"].end):
+        return
+    # No language puts other words between a month and its day. In "set to 4", the Italian September is a verb.
+    if day and not _BEFORE_THE_DAY.issuperset(words_of(text[fields["m"].end : fields["d"].start])):
         return
     numbers = [int(month)] if month.isdigit() else dict.fromkeys(each.number for each in months_by_name()[month])
     for number in (number for number in numbers if 1 <= number <= 12):

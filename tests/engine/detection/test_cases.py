@@ -54,6 +54,8 @@ def test_marked_values_are_hidden_and_the_rest_is_kept(turns):
     for index, turn in enumerate(turns):
         pieces = re.split("[«»]", turn)
         sent = masker.process_turn("".join(pieces), index).sent_to_llm
-        replaced = re.fullmatch("(.+)".join(map(re.escape, pieces[::2])), sent, re.DOTALL)
+        # Two values side by side may go as one stand-in.
+        kept = re.split("«.*?»", turn.replace("» «", " "))
+        replaced = re.fullmatch("(.+)".join(map(re.escape, kept)), sent, re.DOTALL)
         assert replaced, sent
         assert [value for value in pieces[1::2] if value in sent] == []

@@ -102,8 +102,8 @@ def test_a_sum_is_one_hidden_value_in_any_spelling_and_context(seed):
         ("Her phone is +49 30 9018200.", "Ring 030/9018200 now", "9018"),
         ("Her phone is 06 12 34 56 78.", "Ring +33612345678 now", "5678"),
         ("DOB: 03/04/1991", "So 3 April 1991?", "April"),
-        ("DOB: 17 May 1987", "is it 17. Mai 1987?", "1987"),
-        ("DOB: 17 May 1987", "see 19870517", "1987"),
+        ("DOB: 17 May 1987", "is it 17. Mai 1987?", "17. Mai"),
+        ("DOB: 17 May 1987", "see 19870517", "0517"),
         ("Member number 482913", "ids 482913,482999 and 482 913", "913"),
     ],
 )

@@ -5,6 +5,7 @@ from babel.dates import format_date
 
 from engine.masking.inflection import bases_of, inflected_like
 from engine.masking.tokens import key_of
+from engine.masking.written_dates import find_dates
 
 BORN = date(1988, 3, 4)
 SENTENCES = {
@@ -37,6 +38,11 @@ def test_a_date_is_restored_in_the_language_of_the_reply_and_hidden_again_when_r
         assert chat.hear(written) == real
         assert format_date(BORN, "long", locale) not in chat.sent()
         assert str(made_up.day) in chat.sent().splitlines()[-1]
+
+
+@pytest.mark.parametrize("text", ["It is set to 4 now", "Sie ist am 4 dran", "It ran out on 4 days"])
+def test_a_word_that_is_a_month_in_another_language_is_no_date(text):
+    assert list(find_dates(text, lambda english: "5 March")) == []
 
 
 @pytest.mark.parametrize("shape", ["yyyy/M/d", "d.M.yyyy", "MMMM 'the' d, ''yy", "yyyy MMM d", "d-MMM-yyyy"])

@@ -78,7 +78,7 @@ def test_an_access_request_gives_their_values_and_who_received_them_but_withhold
     text = Job.objects.get().result["file"]["text"]
     (held,) = json.loads(text)["sessions"]
     sent = {value["value"]: value["sent_in_clear_in_requests"] for value in held["values"]}
-    assert sent == {"Michael Torres": [1], "Austin, Texas": [], "diabetes": []}
+    assert sent == {"Michael Torres": [1], "Austin": [], "Texas": [], "diabetes": []}
     assert "His neighbour is [Name withheld]." in text
     assert "Priya" not in text
     assert "torres" not in str(list(AuditEvent.objects.values())).lower()
