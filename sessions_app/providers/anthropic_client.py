@@ -9,7 +9,7 @@ import anthropic
 import httpx2
 
 from sessions_app.providers.base import Chat
-from sessions_app.providers.client import ChatClient, connection_failure, http_client, plain_headers, quieten
+from sessions_app.providers.client import ChatClient, http_client, plain_headers, quieten
 from sessions_app.providers.config import ANTHROPIC_URL, ProviderConfig
 from sessions_app.providers.reply import Reply, refusal
 
@@ -91,8 +91,6 @@ class AnthropicClient(ChatClient):
             )
         except anthropic.APIStatusError as error:
             raise refusal(error.status_code, error.body) from None
-        except anthropic.APIConnectionError as error:
-            raise connection_failure(error) from None
 
 
 def conversation(chat: Chat) -> dict[str, object]:

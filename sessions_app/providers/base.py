@@ -70,7 +70,7 @@ class Provider(ABC):
 def _raise_if_failed(error: BaseException | None, blank: bool) -> None:
     # A new exception, because the old one's text, causes and frames may hold the prompt.
     if isinstance(error, ProviderError):
-        raise ProviderError(error.code, error.message)
+        raise ProviderError(error.code, error.message, nothing_sent=error.nothing_sent)
     if error:
         logger.error("A reply failed with an unexpected %s.", type(error).__name__)
         raise ProviderError("internal")

@@ -17,7 +17,7 @@ class ContextFull(ProviderError):
     """Even the newest message alone is too long."""
 
     def __init__(self, share_that_fits: float) -> None:
-        super().__init__("context_full")
+        super().__init__("context_full", nothing_sent=True)
         self.share_that_fits = share_that_fits
 
 

@@ -8,6 +8,7 @@ import httpx2
 
 from sessions_app.providers.base import Chat, Emit
 from sessions_app.providers.config import ProviderConfig
+from sessions_app.providers.departure import Departure, watch
 from sessions_app.providers.errors import ProviderError
 from sessions_app.providers.reply import Reply
 
@@ -23,6 +24,7 @@ class ChatClient(ABC):
 
     async def reply(self, chat: Chat, emit: Emit) -> None:
         timeout = self._config.timeout
+        departure = Departure()
         try:
             async with asyncio.timeout(timeout * _TIMEOUTS_PER_REPLY):
                 async with asyncio.timeout(timeout):
@@ -31,10 +33,10 @@ class ChatClient(ABC):
                     await self.reply_type(emit).read(response, timeout)
                 finally:
                     await response.aclose()
-        except TimeoutError:
-            raise ProviderError("timeout") from None
-        except httpx2.RequestError:
-            raise ProviderError("cut") from None
+        except (TimeoutError, *self.reply_type.broken_connection) as error:
+            if departure.never_connected:
+                raise ProviderError("unreachable", nothing_sent=True) from None
+            raise ProviderError("timeout" if isinstance(error, TimeoutError) else "cut") from None
 
     @abstractmethod
     async def _post(self, chat: Chat) -> httpx2.Response:
@@ -44,6 +46,7 @@ class ChatClient(ABC):
 def http_client() -> httpx2.AsyncClient:
     return httpx2.AsyncClient(
         follow_redirects=False,
+        event_hooks={"request": [watch]},
         limits=httpx2.Limits(max_connections=None, keepalive_expiry=_KEEP_ALIVE_SECONDS),
         # A prompt for a model on this machine must not leave it through HTTP_PROXY.
         mounts=dict.fromkeys(["all://localhost", "all://127.0.0.1", "all://[::1]"]),
@@ -53,11 +56,6 @@ def http_client() -> httpx2.AsyncClient:
 def plain_headers(user_agent: str) -> dict[str, str]:
     """In place of what an SDK gathers from its variables and about this machine."""
     return {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": user_agent}
-
-
-def connection_failure(error: Exception) -> ProviderError:
-    connected = isinstance(error.__cause__, httpx2.ReadError | httpx2.WriteError | httpx2.RemoteProtocolError)
-    return ProviderError("cut" if connected else "unreachable")
 
 
 def quieten(sdk: str) -> None:

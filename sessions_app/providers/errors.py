@@ -22,10 +22,14 @@ _MESSAGES = {
 
 
 class ProviderError(Exception):
-    """The message never quotes the provider or the prompt: servers echo the request in their errors."""
+    """The message never quotes the provider or the prompt: servers echo the request in their errors.
 
-    def __init__(self, code: str, message: str = "") -> None:
+    `nothing_sent` is true only where it is certain that no byte of the request left.
+    """
+
+    def __init__(self, code: str, message: str = "", *, nothing_sent: bool = False) -> None:
         self.code = code
+        self.nothing_sent = nothing_sent
         self.message = message or _MESSAGES[code]
         super().__init__(code, self.message)
 

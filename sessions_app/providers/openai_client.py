@@ -7,7 +7,7 @@ import httpx2
 import openai
 
 from sessions_app.providers.base import Chat
-from sessions_app.providers.client import ChatClient, connection_failure, http_client, plain_headers, quieten
+from sessions_app.providers.client import ChatClient, http_client, plain_headers, quieten
 from sessions_app.providers.config import OPENAI_URL, Kind, ProviderConfig
 from sessions_app.providers.reply import Reply, refusal
 
@@ -24,6 +24,7 @@ class _Sdk(openai.AsyncOpenAI):
 
 class _Reply(Reply):
     bad_finishes = {"length": "length", "content_filter": "content_filter", "error": "server_error", "abort": "cut"}
+    broken_connection = (httpx2.RequestError, openai.APIConnectionError)
 
     def _take(self, event: Any) -> bool:
         if event.get("error") or event.get("object") == "error":
@@ -63,8 +64,6 @@ class OpenAIClient(ChatClient):
             )
         except openai.APIStatusError as error:
             raise refusal(error.status_code, error.body) from None
-        except openai.APIConnectionError as error:
-            raise connection_failure(error) from None
 
 
 def _address(config: ProviderConfig) -> tuple[str, dict[str, str]]:

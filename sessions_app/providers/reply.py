@@ -54,7 +54,7 @@ def refusal(status: int, body: object) -> ProviderError:
 class Reply(ABC):
     # Finish reasons that mean the reply is not whole, and the error code of each.
     bad_finishes: dict[str, str]
-    broken_connection: tuple[type[Exception], ...] = (httpx2.RequestError,)
+    broken_connection: tuple[type[Exception], ...]
 
     def __init__(self, emit: Emit) -> None:
         self._finished = False

@@ -57,7 +57,7 @@ class BuiltinProvider(Provider):
         start_download(self._config, self._models_dir, logger.info)
         while (status := download_status(self._config, self._models_dir)).state != "ready" and not stopped():
             if status.state == "failed":
-                raise ProviderError("model_unavailable", status.detail)
+                raise ProviderError("model_unavailable", status.detail, nothing_sent=True)
             time.sleep(POLL_SECONDS)
         folder = model_folder(self._config, self._models_dir)
         with _turn:
@@ -78,7 +78,7 @@ def _load(folder: Path) -> "Model":
             f"The built-in model could not be loaded. Ask an admin to check the free memory, or to delete "
             f"{folder.name} from the models folder so that it is downloaded again."
         )
-        raise ProviderError("model_unavailable", message) from None
+        raise ProviderError("model_unavailable", message, nothing_sent=True) from None
 
 
 @atexit.register

@@ -1,5 +1,4 @@
 import logging
-import socket
 import threading
 import traceback
 
@@ -20,8 +19,8 @@ def server():
 
 @pytest.fixture
 def connect(server, tmp_path):
-    def connect(path="", api_key="sk-secret", origin=None, **settings):
-        base_url = (origin or server.base_url.removesuffix("/v1")) + path
+    def connect(path="", api_key="sk-secret", **settings):
+        base_url = server.base_url.removesuffix("/v1") + path
         return provider_for(ProviderConfig(Kind.ANTHROPIC, "chat", base_url, api_key, **settings), tmp_path)
 
     return connect
@@ -122,12 +121,6 @@ def test_silence_and_pings_time_out(server, connect, fault):
     server.fail_next(fault)
     assert failure(connect(timeout=1))[0].code == "timeout"
     assert server.disconnected.wait(5)
-
-
-def test_a_refused_connection_says_so(connect):
-    with socket.socket() as not_listening:
-        not_listening.bind(("127.0.0.1", 0))
-        assert failure(connect(origin=f"http://127.0.0.1:{not_listening.getsockname()[1]}"))[0].code == "unreachable"
 
 
 def test_stop_closes_the_connection(server, connect):

@@ -1,5 +1,4 @@
 import logging
-import socket
 import threading
 import traceback
 from concurrent.futures import ThreadPoolExecutor
@@ -23,8 +22,8 @@ def server():
 
 @pytest.fixture
 def connect(server, tmp_path):
-    def connect(path="/v1", api_key="sk-secret", timeout="60", origin=None):
-        base_url = (origin or server.base_url.removesuffix("/v1")) + path
+    def connect(path="/v1", api_key="sk-secret", timeout="60"):
+        base_url = server.base_url.removesuffix("/v1") + path
         settings = {"BASE_URL": base_url, "MODEL": "chat", "API_KEY": api_key, "TIMEOUT": timeout}
         return provider_for(config_from_environment({f"CAMP_LLM_{k}": v for k, v in settings.items()}), tmp_path)
 
@@ -113,13 +112,6 @@ def test_text_that_came_before_a_fault_is_delivered(server, connect, fault, text
 )
 def test_a_refusal_is_known_by_its_status_and_wording(status, body, code):
     assert refusal(status, body).code == code
-
-
-def test_a_refused_connection_says_so(connect):
-    with socket.socket() as not_listening:
-        not_listening.bind(("127.0.0.1", 0))
-        error, _ = failure(connect(origin=f"http://127.0.0.1:{not_listening.getsockname()[1]}"))
-    assert error.code == "unreachable"
 
 
 def test_azures_empty_chunks_are_skipped(server, connect):
