@@ -83,10 +83,13 @@ class Conversation:
             found.learnt_blocked_value or learnt_of_earlier,
         )
 
-    def screen_aside(self, text: str) -> Message:
-        """Take in a title or note: redacted and given stand-ins, but neither scored nor a turn."""
+    def screen_aside(self, text: str, *, remember_blocked: bool = True) -> Message:
+        """Take in a title or note: redacted and given stand-ins, but neither scored nor a turn.
+
+        Without `remember_blocked`, what is blocked in this text is not looked for in any other.
+        """
         with self.state.transaction() as state:
-            return extract(self.policy, state, text, None, ()).message
+            return extract(self.policy, state, text, None, (), remember=remember_blocked).message
 
     def hide(self, text: str, kind: str, history: Sequence[Message]) -> tuple[str, int | None]:
         """Hide text of the history whatever the score. Gives the text as it was taken, and its value's id.

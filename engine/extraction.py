@@ -37,14 +37,19 @@ class Extraction:
     learnt_blocked_value: bool
 
 
-def extract(policy: Policy, state: SessionState, text: str, turn: int | None, previous: Sequence[str]) -> Extraction:
+def extract(
+    policy: Policy, state: SessionState, text: str, turn: int | None, previous: Sequence[str], *, remember: bool = True
+) -> Extraction:
+    """Without `remember`, a blocked value is redacted from this text alone."""
     if not isinstance(text, str):
         raise TypeError(f"A message must be a str, not {type(text).__name__}.")
     note_rules(policy, state)
     rewriter = Rewriter(policy, state)
     detected = _with_short_numbers(text, _detect(rewriter, text, previous))
     blocked = [entity for entity in detected if entity.entity_type in policy.blocked_types]
-    learnt = [state.fingerprints.add(state.secret, item.entity_type, text[item.start : item.end]) for item in blocked]
+    fleeting = [entity for entity in blocked if not remember or entity.entity_type == "CARD_SECURITY_CODE"]
+    lasting = blocked if remember else []
+    learnt = [state.fingerprints.add(state.secret, item.entity_type, text[item.start : item.end]) for item in lasting]
     if any(learnt):
         forget_blocked_values(rewriter)
 
@@ -57,7 +62,7 @@ def extract(policy: Policy, state: SessionState, text: str, turn: int | None, pr
     split = [
         [entity] if entity.entity_type in policy.blocked_types else split_by_grain(text, entity) for entity in detected
     ]
-    recalled = [*_repeated_codes(state, text, blocked), *_recall(rewriter, text, known)]
+    recalled = [*_repeats(state, text, fleeting), *_recall(rewriter, text, known)]
     entities = merged([*chain.from_iterable(split), *recalled], lambda entity: _strictness(policy, entity))
     entities = merged([*entities, *_codes_hidden_by_hand(state, text, entities)], lambda one: _strictness(policy, one))
     # What only its neighbour makes a known value, as 58k does the 52 of "52-58k", is no value of its own.
@@ -147,13 +152,12 @@ def _bare_name(text: str, entity: Entity) -> Entity:
     return replace(entity, start=start, end=end)
 
 
-def _repeated_codes(state: SessionState, text: str, blocked: Iterable[Entity]) -> list[Entity]:
-    """A security code leaves no hash behind, so only its own message can be searched for a repeat."""
-    codes = Fingerprints()
-    for entity in blocked:
-        if entity.entity_type == "CARD_SECURITY_CODE":
-            codes.record(state.secret, entity.entity_type, text[entity.start : entity.end])
-    return codes.find(state.secret, text, {"CARD_SECURITY_CODE"})
+def _repeats(state: SessionState, text: str, fleeting: Sequence[Entity]) -> list[Entity]:
+    """A value that leaves no hash behind, such as a security code, can be looked for again only in its own text."""
+    hashes = Fingerprints()
+    for entity in fleeting:
+        hashes.record(state.secret, entity.entity_type, text[entity.start : entity.end])
+    return hashes.find(state.secret, text, {entity.entity_type for entity in fleeting})
 
 
 def _codes_hidden_by_hand(state: SessionState, text: str, entities: Sequence[Entity]) -> Iterator[Entity]:

@@ -10,7 +10,6 @@ from sessions_app.core.text import storable
 from sessions_app.models import ChatSession, Connection, Policy
 from sessions_app.pipeline import changes
 from sessions_app.pipeline.person_index import index_values
-from sessions_app.pipeline.redaction import redact_stored_text
 
 LONGEST_TITLE = 120
 
@@ -28,7 +27,7 @@ def start_session(
 
 
 def rename_session(session: ChatSession, title: str) -> str:
-    """A title is screened like a message, but not scored. Returns it as stored."""
+    """A title is screened like a message, but it is not scored and redacts nothing else. Returns it as stored."""
     title = " ".join(storable(title).split())
     if not 0 < len(title) <= LONGEST_TITLE:
         raise Refused(f"A title needs between 1 and {LONGEST_TITLE} characters.")
@@ -36,19 +35,19 @@ def rename_session(session: ChatSession, title: str) -> str:
         read = changes.load(session.id)
         conversation = read.load_conversation()
         known = set(conversation.state.registry.values)
-        screened = conversation.screen_aside(title)
+        screened = conversation.screen_aside(title, remember_blocked=False)
         with suppress(changes.Overtaken), changes.changing(session.id, based_on=read.revision) as locked:
             locked.title_message = screened
             locked.keep_state(conversation.state)
             index_values(locked, conversation.state, known)
-            if any(span.value_id is None for span in screened.spans):
-                redact_stored_text(locked, conversation)
             audit.record(audit.Action.SESSION_RENAMED, read.owner, session.id)
             return screened.text
 
 
 def archive_session(session: ChatSession, *, archived: bool) -> None:
     with changes.changing(session.id) as locked:
+        if locked.archived == archived:
+            return
         locked.archived = archived
         action = audit.Action.SESSION_ARCHIVED if archived else audit.Action.SESSION_RESTORED
         audit.record(action, session.owner, session.id)

@@ -1,53 +1,52 @@
-"""What would become of a draft. It is screened against a copy of the session's state, which is then dropped."""
+"""What would become of a draft. It is screened as a message is, against a copy of the state that is then dropped."""
 
-from collections.abc import Sequence
 from typing import Any
 
-from engine import Conversation, Decision, LastCheckFailed, Message, SessionState
+from django.contrib.auth.models import User
+
+from engine import Conversation, LastCheckFailed, SessionState
 from sessions_app.chat.outcomes import outcome_if_sent
 from sessions_app.core.errors import Refused
 from sessions_app.core.parts import parts_of
 from sessions_app.models import ChatSession, Policy
 from sessions_app.pipeline.fates import what_is_hidden
-from sessions_app.pipeline.screening import before_policy_edit, recent_texts
+from sessions_app.pipeline.screening import screen_next
+from sessions_app.pipeline.turns import find_turn
 
 LONGEST_DRAFT = 10_000
 
 
-def preview_first_message(policy: Policy, draft: str) -> dict[str, Any]:
-    # A fixed seed, so that stand-ins do not change with every key.
-    return _preview(Conversation(policy.rules, SessionState(secret="0" * 64)), draft, 0, ())
+def preview_first_message(owner: User, policy: Policy, draft: str) -> dict[str, Any]:
+    return preview_next_message(ChatSession(owner=owner, policy=policy), draft)
 
 
-def preview_next_message(session: ChatSession, draft: str) -> dict[str, Any]:
-    if session.sealed_state is None:
-        return preview_first_message(session.policy, draft)
-    return _preview(
-        session.load_conversation(), draft, session.turn_count, recent_texts(session), before_policy_edit(session)
-    )
-
-
-def _preview(
-    conversation: Conversation, draft: str, index: int, previous: Sequence[str], earlier: Sequence[Message] = ()
-) -> dict[str, Any]:
+def preview_next_message(session: ChatSession, draft: str, replaces: int | None = None) -> dict[str, Any]:
     if len(draft) > LONGEST_DRAFT:
         raise Refused(f"A preview takes up to {LONGEST_DRAFT:,} characters. A longer draft is screened when sent.")
-    was_protected = conversation.state.triggered
-    known = set(conversation.state.registry.values)
-    screening = conversation.screen(draft, index, previous, earlier=earlier)
-    refused = screening.decision is Decision.BLOCK and conversation.policy.refuse_blocked
+    if replaces is not None:
+        find_turn(session, replaces)
+    if session.sealed_state is None:
+        # A fixed seed, so that stand-ins do not change with every key.
+        conversation = Conversation(session.policy.rules, SessionState(secret="0" * 64))
+    else:
+        conversation = session.load_conversation()
+    state = conversation.state
+    was_protected, known = state.triggered, set(state.registry.values)
+    screening, is_refused, retrieved = screen_next(session, conversation, draft, replaces)
+    messages = [screening.message, retrieved.screening.message] if retrieved else [screening.message]
     try:
-        sent = None if refused else parts_of(conversation.protect([screening.message]).messages[-1])
+        sent = [] if is_refused else [parts_of(each) for each in conversation.protect(messages).messages[1:]]
     except LastCheckFailed as failure:
         raise Refused(f"Nothing would be sent. {failure}") from None
     return {
         "parts": parts_of(screening.message),
-        "fates": {} if refused else outcome_if_sent(conversation, screening.message).by_value,
+        "fates": {} if is_refused else outcome_if_sent(conversation, screening.message).by_value,
         # The draft's new values have numbers only in the copy, so they cannot be shared yet.
         "known_values": sorted(known.intersection(span.value_id for span in screening.message.spans)),
         "hiding": what_is_hidden(conversation.policy),
-        "score": screening.score,
-        "band": screening.band,
-        "protection": "on" if was_protected else "starts" if screening.triggered else "off",
-        "sent": sent,
+        "score": state.score,
+        "band": state.band,
+        "protection": "on" if was_protected else "starts" if state.triggered else "off",
+        "sent": sent[0] if sent else None,
+        "passages": sent[1] if retrieved else None,
     }

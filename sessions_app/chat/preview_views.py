@@ -1,5 +1,6 @@
 from uuid import UUID
 
+from django import forms
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_POST
@@ -23,7 +24,12 @@ def draft(request: SignedInRequest, session_id: UUID | None = None) -> HttpRespo
         raise Refused(f"Previews pause after {PREVIEWS_A_MINUTE} in a minute. You can still send.")
     text = storable(request.POST.get("text", ""))
     if session_id is None:
-        return JsonResponse(preview_first_message(chosen_policy(request, request.POST.get("policy")), text))
+        policy = chosen_policy(request, request.POST.get("policy"))
+        return JsonResponse(preview_first_message(request.user, policy, text))
     session = get_object_or_404(own_sessions(request.user), pk=session_id)
     require_usable_policy(session)
-    return JsonResponse(preview_next_message(session, text))
+    try:
+        replaces = forms.IntegerField(required=False).clean(request.POST.get("replaces"))
+    except forms.ValidationError:
+        raise Refused('"replaces" must be the number of a message.') from None
+    return JsonResponse(preview_next_message(session, text, replaces))

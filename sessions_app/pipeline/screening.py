@@ -5,20 +5,21 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import NamedTuple
 from uuid import UUID
 
 from django.utils import timezone
 
-from engine import Band, Decision, Form, Message, decide
+from engine import Band, Conversation, Decision, Form, Message, Screening, decide
 from sessions_app import audit
 from sessions_app.core import events, queues
 from sessions_app.core.errors import Refused
 from sessions_app.core.rate_limits import within_rate
-from sessions_app.core.text import storable, title_from
+from sessions_app.core.text import storable
 from sessions_app.files.attachments import Attachment, with_attachments
-from sessions_app.knowledge.retrieval import retrieve
+from sessions_app.knowledge.retrieval import Retrieved, retrieve
 from sessions_app.models import Alert, ChatSession, Key, Turn
-from sessions_app.pipeline import alerts, changes, tallies, turns
+from sessions_app.pipeline import alerts, changes, tallies, titles, turns
 from sessions_app.pipeline.person_index import index_values
 from sessions_app.pipeline.redaction import redact_stored_text
 
@@ -79,15 +80,26 @@ def add_turn(
             return _screen_and_commit(read, client_id, text, replaces, has_files)
 
 
+class Screened(NamedTuple):
+    screening: Screening
+    is_refused: bool
+    retrieved: Retrieved | None
+
+
+def screen_next(session: ChatSession, conversation: Conversation, text: str, replaces: int | None) -> Screened:
+    """Screen a text and its team passages as the next turn. Only `conversation` changes, so the preview uses it too."""
+    index = session.turn_count
+    screening = conversation.screen(text, index, _recent_texts(session, replaces), earlier=_before_policy_edit(session))
+    if screening.decision is Decision.BLOCK and conversation.policy.refuse_blocked:
+        return Screened(screening, True, None)
+    return Screened(screening, False, retrieve(session.owner, conversation, screening.message, index))
+
+
 def _screen_and_commit(read: ChatSession, client_id: UUID, text: str, replaces: int | None, has_files: bool) -> Turn:
     conversation = read.load_conversation()
     known = set(conversation.state.registry.values)
-    screening = conversation.screen(
-        text, read.turn_count, recent_texts(read, replaces), earlier=before_policy_edit(read)
-    )
+    screening, is_refused, retrieved = screen_next(read, conversation, text, replaces)
     is_blocked = screening.decision is Decision.BLOCK
-    is_refused = is_blocked and conversation.policy.refuse_blocked
-    retrieved = None if is_refused else retrieve(read.owner, conversation, screening.message, read.turn_count)
     screenings = [screening, retrieved.screening] if retrieved else [screening]
     state = conversation.state
     values = state.registry.values.values()
@@ -133,7 +145,7 @@ def _screen_and_commit(read: ChatSession, client_id: UUID, text: str, replaces: 
         session.keep_state(conversation.state)
         index_values(session, conversation.state, known)
         if session.sealed_title is None:
-            session.title_message = title_from(screening.message)
+            titles.retitle(session)
         if any(each.learnt_blocked_value for each in screenings):
             redact_stored_text(session, conversation)
         if replaces is not None:
@@ -150,7 +162,7 @@ def _report(turn: Turn, before: ChatSession) -> None:
         alerts.raise_alert(Alert.Kind.CRITICAL, before.id, f"It scored {turn.score:.2f} at turn {turn.index + 1}.")
 
 
-def before_policy_edit(session: ChatSession) -> list[Message]:
+def _before_policy_edit(session: ChatSession) -> list[Message]:
     """The earlier messages, if the policy has patterns and was edited since the last of them."""
     last = session.turns.filter(index=session.turn_count - 1)
     if not session.policy.rules.patterns or last.filter(policy_version=session.policy.current).exists():
@@ -161,7 +173,7 @@ def before_policy_edit(session: ChatSession) -> list[Message]:
 CONTEXT_TURNS = 2
 
 
-def recent_texts(session: ChatSession, replaces: int | None = None) -> list[str]:
+def _recent_texts(session: ChatSession, replaces: int | None) -> list[str]:
     """What came just before, so that a bare answer is read with its question."""
     earlier = session.turns.all() if replaces is None else session.turns.filter(index__lt=replaces)
     recent = reversed(earlier.filter(removed=False).order_by("-index")[:CONTEXT_TURNS])

@@ -98,6 +98,7 @@ export class Composer {
 
   #setEdit(edit) {
     this.#edit = edit;
+    this.#box.dataset.replaces = edit?.index ?? "";
     byId("editing").hidden = !edit;
     this.#onEdit(edit?.index);
   }

@@ -11,6 +11,7 @@ const PROTECTION = { off: "Protection stays off", starts: "Protection would star
 // Under a policy that hides some types without waiting for the trigger.
 const EARLY = { partial: { off: "Protection stays partial", starts: "Full protection would start" }, full: { off: PROTECTION.on } };
 const WITHOUT_FILES = "Typed text only. Your files are checked when you send, and may raise the score.";
+const WITH_PASSAGES = "After it, from your team’s articles, which count in the score";
 const REFUSED = "Nothing: this policy refuses a draft that holds a blocked value.";
 
 const [panel, box, picker] = ["preview", "draft", "policy"].map(byId);
@@ -33,7 +34,8 @@ async function ask() {
   const asked = version;
   isAsking = true;
   // A failure is shown, because a missing panel means that nothing was detected.
-  const content = await post(`${location.pathname}preview/`, { text: box.value, policy: picker?.value ?? "" })
+  const draft = { text: box.value, replaces: box.dataset.replaces ?? "", policy: picker?.value ?? "" };
+  const content = await post(`${location.pathname}preview/`, draft)
     .then(describe)
     .catch((error) => summary("No preview", error.message));
   isAsking = false;
@@ -46,9 +48,9 @@ function show(content) {
   panel.removeAttribute("aria-busy");
 }
 
-function describe({ parts: found, fates, score, band, protection, sent, hiding, known_values: known }) {
+function describe({ parts: found, fates, score, band, protection, sent, passages, hiding, known_values: known }) {
   const parts = found.map((part) => ({ ...part, fate: fates[part.value] }));
-  if (!parts.some((part) => part.type)) return null;
+  if (![...parts, ...(passages ?? [])].some((part) => part.type) && protection !== "starts") return null;
   const badge = element("span", { class: "badge", "data-band": band }, `${score.toFixed(2)} ${capitalise(band)}`);
   const detected = markParts(parts, (part) => (part.fate === "clear" ? `${part.label} · not hidden yet` : caption(part)));
   for (const [at, { value, fate }] of parts.entries()) {
@@ -57,7 +59,7 @@ function describe({ parts: found, fates, score, band, protection, sent, hiding, 
   const state = EARLY[protectionOf(hiding, false)]?.[protection] ?? PROTECTION[protection];
   const texts = [text("Detected", detected), text("The model would see", sent ? markParts(sent) : REFUSED)];
   const caveat = element("p", { class: "preview-caveat" }, WITHOUT_FILES);
-  return [summary("If you send this", badge, state), caveat, element("dl", {}, texts)];
+  return [summary("If you send this", badge, state), caveat, element("dl", {}, texts), passages && element("dl", {}, text(WITH_PASSAGES, markParts(passages)))];
 }
 
 const summary = (lead, ...rest) => element("p", { class: "preview-summary" }, element("strong", {}, lead), ...rest);

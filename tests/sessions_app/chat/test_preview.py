@@ -8,6 +8,7 @@ from django.test.utils import CaptureQueriesContext
 from sessions_app.chat import preview_views as view
 from sessions_app.chat.preview import LONGEST_DRAFT
 from sessions_app.core.parts import parts_of
+from sessions_app.knowledge.actions import save_article, screen_article
 from sessions_app.models import Policy, Team
 from sessions_app.policies.actions import save_policy
 from sessions_app.policies.selectors import draft_of
@@ -20,9 +21,9 @@ BANK = "I bank with Chase, account ending in 4872."
 def preview(client, agent):
     client.force_login(agent)
 
-    def preview(text, session=None, policy="General"):
+    def preview(text, session=None, policy="General", **more):
         url = f"/chat/{session.id}/preview/" if session else "/chat/preview/"
-        return client.post(url, {"text": text, "policy": Policy.objects.get(name=policy).pk}).json()
+        return client.post(url, {"text": text, "policy": Policy.objects.get(name=policy).pk, **more}).json()
 
     return preview
 
@@ -52,6 +53,33 @@ def test_a_bare_answer_is_read_with_the_last_turns(preview, session, say):
     assert text_of(preview("4821", session)["sent"]) == "4821"
     say("What is your PIN?")
     assert text_of(preview("4821", session)["sent"]) == "[BLOCKED]"
+
+
+def test_an_edit_is_read_with_what_came_before_the_message_that_it_replaces(preview, session, say, provider):
+    say("What is your PIN?")
+    foretold = preview("4821", session, replaces=0)
+    say("4821", replaces=0)
+    assert text_of(foretold["sent"]) == provider.requests[-1]["messages"][-1]["content"] == "4821"
+
+
+@pytest.mark.parametrize(("replaces", "cause"), [("x", "number of a message"), (-1, "no such"), (10**30, "no such")])
+def test_an_edit_of_no_message_is_refused(preview, session, replaces, cause):
+    assert cause in preview(NAME, session, replaces=replaces)["error"]
+
+
+def test_the_articles_that_a_draft_would_draw_on_count(preview, agent, session, say, provider):
+    article = screen_article("Refunds", "For a refund, write to Dana Whitfield at dana.w@gmail.com in Austin, Texas.")
+    save_article(None, agent.teams.create(name="Billing"), article)
+    say("Hello")
+    draft = f"{NAME} How do refunds work?"
+
+    first, foretold, turn = preview(draft), preview(draft, session), say(draft)
+
+    assert (
+        (first["score"], first["protection"]) == (foretold["score"], foretold["protection"]) == (turn.score, "starts")
+    )
+    sent = provider.requests[-1]["messages"][-1]["content"]
+    assert sent == f"{text_of(foretold['sent'])}\n\n{text_of(foretold['passages'])}"
 
 
 def test_a_preview_writes_logs_and_sends_nothing(preview, session, say, provider, caplog):

@@ -40,13 +40,6 @@ def test_a_value_recognised_later_is_redacted_everywhere_and_the_ledger_keeps_a_
     assert AuditEvent.objects.get(action="redacted_later").details["already_sent"] is True
 
 
-def test_a_title_loses_blocked_values_and_gives_earlier_copies_away(session, say):
-    say("Please look up 55910274 for me")
-
-    assert actions.rename_session(session, "Account number 55910274") == "Account number [BLOCKED]"
-    assert "55910274" not in everything_stored(session)
-
-
 def test_a_title_never_ends_inside_a_value(session, say):
     say("Could you please write a short and kind apology to Michael Torres about the delay?")
 
