@@ -1,4 +1,5 @@
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
@@ -10,10 +11,13 @@ from sessions_app.models import AuditEvent
 
 def audit_trail(user: User, filters: dict[str, Any]) -> QuerySet[AuditEvent]:
     events = AuditEvent.objects.all() if roles_of(user).oversees else AuditEvent.objects.none()
-    lookups = {"action": "action", "actor": "actor__iexact", "session": "session_id"}
+    lookups = {"action": "action", "actor": "actor__iexact"}
     events = events.filter(**{lookup: filters[name] for name, lookup in lookups.items() if filters.get(name)})
-    if filters.get("start"):
-        events = events.filter(at__gte=Period(filters["start"], filters["start"]).starts_at)
-    if filters.get("end"):
-        events = events.filter(at__lt=Period(filters["end"], filters["end"]).ends_at)
+    if digits := str(filters.get("session") or "").replace("-", ""):
+        events = events.filter(session_id__range=(digits.ljust(32, "0"), digits.ljust(32, "f")))
+    zone = ZoneInfo(filters.get("zone") or "UTC")
+    if start := filters.get("start"):
+        events = events.filter(at__gte=Period(start, start).starts_at.replace(tzinfo=zone))
+    if end := filters.get("end"):
+        events = events.filter(at__lt=Period(end, end).ends_at.replace(tzinfo=zone))
     return events.order_by("-number")

@@ -75,6 +75,7 @@ class ChatSession(models.Model):
                 ]
             ),
             models.Index(fields=["review", "score", "updated_at", "band"], name="review_queue"),
+            models.Index(fields=["updated_at"], condition=models.Q(on_hold=True), name="held"),
         ]
 
     def __str__(self) -> str:

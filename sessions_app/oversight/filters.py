@@ -16,6 +16,12 @@ class SessionFilters(PeriodFilters):
     triggered = forms.ChoiceField(required=False, choices=YES_OR_NO)
     blocks = forms.ChoiceField(required=False, choices=YES_OR_NO)
     review = forms.ChoiceField(required=False, choices=[ANY, *ChatSession.Review.choices])
+    held = forms.ChoiceField(label="Legal hold", required=False, choices=YES_OR_NO)
     sort = forms.ChoiceField(
         required=False, choices=[(sign + name,) * 2 for name in ORDERS for sign in ("", "-")], widget=forms.HiddenInput
     )
+
+    @property
+    def lists_every_hold(self) -> bool:
+        """A hold outlasts the usual period, so only From and To narrow a list of them."""
+        return self.asked.get("held") == "yes" and not (self.asked.get("start") or self.asked.get("end"))

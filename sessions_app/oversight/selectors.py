@@ -14,9 +14,9 @@ from sessions_app.models import Alert, ChatSession
 ORDERS = {"activity": ["updated_at"], "score": ["score", "updated_at"], "blocks": ["block_count", "updated_at"]}
 
 
-def find_sessions(user: User, period: Period, filters: dict[str, Any], order: str) -> QuerySet[ChatSession]:
+def find_sessions(user: User, period: Period | None, filters: dict[str, Any], order: str) -> QuerySet[ChatSession]:
     """`order` is a key of ORDERS, with a minus sign for the highest first."""
-    wanted: dict[str, Any] = {"updated_at__gte": period.starts_at, "updated_at__lt": period.ends_at}
+    wanted: dict[str, Any] = {"updated_at__gte": period.starts_at, "updated_at__lt": period.ends_at} if period else {}
     wanted |= {name: filters[name] for name in ("band", "review") if filters.get(name)}
     wanted |= {f"{name}_id": filters[name].pk for name in ("team", "policy") if filters.get(name)}
     if agent := filters.get("agent"):
@@ -25,6 +25,8 @@ def find_sessions(user: User, period: Period, filters: dict[str, Any], order: st
         wanted["trigger_turn__isnull"] = triggered == "no"
     if blocks := filters.get("blocks"):
         wanted["block_count__gt" if blocks == "yes" else "block_count"] = 0
+    if held := filters.get("held"):
+        wanted["on_hold"] = held == "yes"
     sign, columns = "-" if order.startswith("-") else "", ORDERS[order.lstrip("-")]
     return _filter_along(_listed(user), columns[0], wanted).order_by(*(sign + name for name in columns))
 
@@ -56,7 +58,8 @@ def _filter_along(sessions: QuerySet[ChatSession], sorted_by: str, wanted: dict[
     """Walk the order's index and stop at a full page. SQLite would rather use a filter's, then sort every match."""
     for lookup, value in wanted.items():
         column = lookup.partition("__")[0]
-        if column == sorted_by:
+        # Holds are few, and have an index of their own.
+        if column == sorted_by or (lookup, value) == ("on_hold", True):
             sessions = sessions.filter(**{lookup: value})
         else:
             sessions = sessions.alias(**{f"plain_{column}": _Unindexed(column)}).filter(**{f"plain_{lookup}": value})

@@ -21,6 +21,7 @@ def overview(request: SignedInRequest) -> HttpResponse:
     user, filters = request.user, SessionFilters(request.GET)
     period, sort = filters.asked["period"], filters.asked.get("sort") or "-activity"
     figures, open_alerts = charts(user, period), selectors.open_alerts(user)
+    sessions = selectors.find_sessions(user, None if filters.lists_every_hold else period, filters.asked, sort)
     context = {
         "filters": filters,
         "period": period,
@@ -28,7 +29,7 @@ def overview(request: SignedInRequest) -> HttpResponse:
         "sort": sort,
         "charts": figures,
         "chart_data": {name: asdict(chart) for name, chart in figures.items()},
-        "page": page_of(selectors.find_sessions(user, period, filters.asked, sort), filters.page_number),
+        "page": page_of(sessions, filters.page_number),
         "alerts": open_alerts[:ALERTS_ON_OVERVIEW],
         "alert_count": capped_count(open_alerts),
         "queue_count": capped_count(selectors.review_queue(user)),

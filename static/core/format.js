@@ -4,10 +4,12 @@ export const oldestTurns = (count) => (count === 1 ? "the oldest turn" : `the ${
 
 export const capitalise = (word) => word.charAt(0).toUpperCase() + word.slice(1).toLowerCase();
 
+export const CLOCK = { hour: "numeric", minute: "2-digit", timeZoneName: "short" };
+
 /** The time for today, else the date, in the reader's own zone. */
 export function formatWhen(timestamp) {
   const [date, now] = [new Date(timestamp), new Date()];
-  if (date.toDateString() === now.toDateString()) return date.toLocaleTimeString([], { timeStyle: "short" });
+  if (date.toDateString() === now.toDateString()) return date.toLocaleTimeString([], CLOCK);
   const year = date.getFullYear() === now.getFullYear() ? undefined : "numeric";
   return date.toLocaleDateString([], { day: "numeric", month: "short", year });
 }
