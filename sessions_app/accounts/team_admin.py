@@ -1,25 +1,23 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from sessions_app.accounts.teams import save_team
-from sessions_app.core.admin import ForAdmins
+from sessions_app.core.admin import EditAdmin, EditForm
 from sessions_app.models import Team
 
 
-class TeamForm(forms.ModelForm):  # type: ignore[type-arg]
+class TeamForm(EditForm):
     members = forms.ModelMultipleChoiceField(
         User.objects.order_by("username"), required=False, widget=forms.CheckboxSelectMultiple
     )
 
 
-class TeamAdmin(ForAdmins, admin.ModelAdmin):  # type: ignore[type-arg]
+class TeamAdmin(EditAdmin):
     form = TeamForm
-    actions = None
     fields = ("name", "members")
     list_display = ("name", "people", "policies_kept_for_it")
 

@@ -14,13 +14,13 @@ from django.views.decorators.http import require_POST
 from sessions_app.accounts import actions as accounts
 from sessions_app.accounts.selectors import is_locked_out
 from sessions_app.core.access import SignedInRequest
-from sessions_app.core.admin import ForAdmins
+from sessions_app.core.admin import EditAdmin, EditForm
 from sessions_app.core.errors import Refused
 from sessions_app.models import Team
 from sessions_app.templatetags.camp import when
 
 
-class AccessForm(forms.ModelForm):  # type: ignore[type-arg]
+class AccessForm(EditForm):
     groups = forms.ModelMultipleChoiceField(
         Group.objects.all(),
         label="Roles",
@@ -55,8 +55,7 @@ class UserForm(AccessForm):
             raise forms.ValidationError(str(refusal)) from None
 
 
-class UserAdmin(ForAdmins, admin.ModelAdmin):  # type: ignore[type-arg]
-    actions = None
+class UserAdmin(EditAdmin):
     change_form_template = "accounts/user_form.html"
     list_display = ("username", "roles", "in_teams", "status", "last_sign_in")
     list_per_page = 50

@@ -1,7 +1,12 @@
-from typing import Any
+from contextlib import nullcontext
+from typing import Any, cast
 
-from django.http import HttpRequest
+from django import forms
+from django.contrib import admin
+from django.http import HttpRequest, QueryDict
+from django.utils.datastructures import MultiValueDict
 
+from sessions_app.core.edits import Edit, one_edit_at_a_time
 from sessions_app.core.roles import roles_of
 
 
@@ -18,3 +23,38 @@ class ForAdmins:
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
+
+
+class EditForm(forms.ModelForm):  # type: ignore[type-arg]
+    edit: Edit
+
+    def full_clean(self) -> None:
+        # Cleaning comes first, because it may rewrite the data, as an article's file does.
+        super().full_clean()
+        if not self.is_bound:
+            return
+        merged = self.edit.merge(cast(QueryDict, self.data))
+        if self.edit.changes:
+            self.data, self.files = merged, MultiValueDict()
+            super().full_clean()
+        if self.edit.problem:
+            self.add_error(None, self.edit.problem)
+
+
+class EditAdmin(ForAdmins, admin.ModelAdmin):  # type: ignore[type-arg]
+    """Django's pages for one model, whose form is an EditForm."""
+
+    actions = None
+
+    def secrets(self, obj: Any) -> dict[str, bytes | None]:
+        return {}
+
+    def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
+        # Django makes a new class for each call.
+        form: Any = super().get_form(request, obj, change, **kwargs)
+        form.edit = Edit(request, [form(instance=obj)], self.secrets(obj)) if obj else Edit(request)
+        return form
+
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        with one_edit_at_a_time() if request.method == "POST" else nullcontext():
+            return super().changeform_view(request, *args, **kwargs)

@@ -1,3 +1,4 @@
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import PurePath
 from typing import Any
@@ -8,13 +9,18 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from engine import entity_type
-from sessions_app.core.admin import ForAdmins
+from sessions_app.core.admin import EditAdmin, EditForm
+from sessions_app.core.edits import one_edit_at_a_time
 from sessions_app.core.errors import Refused
 from sessions_app.files import read_file
 from sessions_app.files.attachments import stem_in_words
 from sessions_app.knowledge.actions import ScreenedArticle, delete_article, save_article, screen_article
 from sessions_app.models import Article
 from sessions_app.templatetags.camp import when
+
+
+class Overtaken(Exception):
+    """Another save came while the text was being screened, so the form must be checked again."""
 
 
 class PublicValuesField(forms.MultipleChoiceField):
@@ -25,7 +31,7 @@ class PublicValuesField(forms.MultipleChoiceField):
         return [ticked.replace("\r\n", "\n") for ticked in value or ()]
 
 
-class ArticleForm(forms.ModelForm):  # type: ignore[type-arg]
+class ArticleForm(EditForm):
     title = forms.CharField(max_length=200, required=False)
     text = forms.CharField(
         required=False,
@@ -60,6 +66,7 @@ class ArticleForm(forms.ModelForm):  # type: ignore[type-arg]
             return given
         try:
             if file := given["file"]:
+                file.seek(0)
                 given["text"] = read_file(file.name, file.read())
                 given["title"] = given["title"] or stem_in_words(PurePath(file.name).stem)[:200]
             self.screened = screen_article(given["title"], given["text"])
@@ -86,9 +93,8 @@ class ArticleForm(forms.ModelForm):  # type: ignore[type-arg]
         self.fields["public"].choices = choices  # type: ignore[attr-defined]
 
 
-class ArticleAdmin(ForAdmins, admin.ModelAdmin):  # type: ignore[type-arg]
+class ArticleAdmin(EditAdmin):
     form = ArticleForm
-    actions = None
     fields = ("team", "title", "text", "file", "public", "warned_of")
     list_display = ("title", "team", "last_saved")
     list_select_related = ("team",)
@@ -110,11 +116,16 @@ class ArticleAdmin(ForAdmins, admin.ModelAdmin):  # type: ignore[type-arg]
     def changeform_view(
         self, request: HttpRequest, object_id: str | None = None, form_url: str = "", extra_context: Any = None
     ) -> Any:
-        """Without Django's transaction, which would hold up every chat on SQLite while the text is screened."""
-        return self._changeform_view(request, object_id, form_url, extra_context)  # type: ignore[attr-defined]
+        """Outside a transaction, which would hold up every chat on SQLite while the text is screened."""
+        while True:
+            with suppress(Overtaken):
+                return self._changeform_view(request, object_id, form_url, extra_context)  # type: ignore[attr-defined]
 
     def save_model(self, request: Any, obj: Article, form: ArticleForm, change: bool) -> None:
-        save_article(request.user, obj.team, form.screened, form.cleaned_data["public"], obj)
+        with one_edit_at_a_time():
+            if change and not Article.objects.filter(pk=obj.pk, updated_at=obj.updated_at).exists():
+                raise Overtaken
+            save_article(request.user, obj.team, form.screened, form.cleaned_data["public"], obj)
         self.message_user(request, f"Saved. {_removals(form.screened)}")
 
     def delete_model(self, request: Any, obj: Article) -> None:

@@ -10,14 +10,14 @@ from django.urls import URLPattern, path, reverse
 from django.views.decorators.http import require_POST
 
 from sessions_app.core.access import SignedInRequest, requires
-from sessions_app.core.admin import ForAdmins
+from sessions_app.core.admin import EditAdmin, EditForm
 from sessions_app.models import Connection, Turn
 from sessions_app.ops.connections import delete_connection, save_connection, start_test
 from sessions_app.providers import ConfigError
 from sessions_app.providers.selectors import default_config
 
 
-class ConnectionForm(forms.ModelForm):  # type: ignore[type-arg]
+class ConnectionForm(EditForm):
     api_key = forms.CharField(
         label="API key",
         required=False,
@@ -49,9 +49,8 @@ class ConnectionForm(forms.ModelForm):  # type: ignore[type-arg]
             raise forms.ValidationError({"api_key": "The address or kind has changed, so enter the key again."})
 
 
-class ConnectionAdmin(ForAdmins, admin.ModelAdmin):  # type: ignore[type-arg]
+class ConnectionAdmin(EditAdmin):
     form = ConnectionForm
-    actions = None
     change_form_template = "ops/connection_form.html"
     change_list_template = "ops/connection_list.html"
     list_display = ("name", "kind", "model", "has_key", "used_by")
@@ -59,6 +58,9 @@ class ConnectionAdmin(ForAdmins, admin.ModelAdmin):  # type: ignore[type-arg]
     def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
         removal = ["remove_key"] if obj and obj.sealed_key else []
         return ["name", "kind", "model", "base_url", "api_key", *removal, "context_tokens", "timeout"]
+
+    def secrets(self, obj: Connection) -> dict[str, bytes | None]:
+        return {"API key": obj.sealed_key and bytes(obj.sealed_key)}
 
     @admin.display(description="Key")
     def has_key(self, connection: Connection) -> str:
