@@ -9,7 +9,7 @@ from sessions_app.core import jobs
 from sessions_app.exports.fine_tuning import actions as fine_tuning
 from sessions_app.exports.report import actions as report
 from sessions_app.models import Job
-from sessions_app.pipeline import claims
+from sessions_app.pipeline import claims, exposure
 from sessions_app.policies import what_if
 from sessions_app.privacy import actions as people
 from sessions_app.privacy import erasure
@@ -29,6 +29,7 @@ WORKS: dict[str, jobs.Work] = {
 def sweep() -> None:
     claims.sweep()
     jobs.sweep_jobs()
+    exposure.read_old_ledgers()
 
 
 @shared_task(name="camp.job")

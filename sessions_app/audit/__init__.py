@@ -1,5 +1,5 @@
 """The chained record of who did what."""
 
-from sessions_app.audit.recording import Action, record
+from sessions_app.audit.recording import Action, lock, record
 
-__all__ = ["Action", "record"]
+__all__ = ["Action", "lock", "record"]

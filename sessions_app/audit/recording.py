@@ -12,10 +12,15 @@ from sessions_app.models import AuditEvent, Key
 Action = AuditEvent.Action
 
 
+def lock() -> Key:
+    """Make other writers wait until this transaction commits."""
+    return Key.objects.select_for_update().get(purpose=Key.Purpose.AUDIT)
+
+
 def record(action: Action, actor: User | None = None, session_id: UUID | None = None, **details: Any) -> AuditEvent:
     """Append to the audit chain. Call it last in a transaction: other writers wait until that commits."""
     with transaction.atomic(savepoint=False):
-        key = Key.objects.select_for_update().get(purpose=Key.Purpose.AUDIT).unwrap()
+        key = lock().unwrap()
         number, digest = AuditEvent.objects.values_list("number", "digest").last() or (0, "")
         event = AuditEvent(
             number=number + 1,

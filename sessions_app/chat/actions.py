@@ -9,7 +9,7 @@ from sessions_app.core.errors import Refused
 from sessions_app.core.text import storable
 from sessions_app.models import ChatSession, Connection, Policy
 from sessions_app.pipeline import changes
-from sessions_app.pipeline.person_index import index_values
+from sessions_app.pipeline.learning import keep_what_was_learnt
 
 LONGEST_TITLE = 120
 
@@ -34,12 +34,11 @@ def rename_session(session: ChatSession, title: str) -> str:
     while True:
         read = changes.load(session.id)
         conversation = read.load_conversation()
-        known = set(conversation.state.registry.values)
+        before = conversation.state.snapshot()
         screened = conversation.screen_aside(title, remember_blocked=False)
         with suppress(changes.Overtaken), changes.changing(session.id, based_on=read.revision) as locked:
             locked.title_message = screened
-            locked.keep_state(conversation.state)
-            index_values(locked, conversation.state, known)
+            keep_what_was_learnt(locked, conversation, before)
             audit.record(audit.Action.SESSION_RENAMED, read.owner, session.id)
             return screened.text
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from engine import Conversation, Message
+from engine import Conversation, Form, Message
 from sessions_app.core.parts import Part, parts_of
 from sessions_app.models import ChatSession, ProviderRequest, Rendering, Turn
 from sessions_app.models.ledger import message_position
@@ -15,6 +15,7 @@ from sessions_app.pipeline.fates import Fate, fate_of, shared_now
 class Outcome:
     fates: set[Fate] = field(default_factory=set)
     by_value: dict[int, Fate] = field(default_factory=dict)
+    hidden_on_retry: bool = False
 
     def add(self, value_id: int | None, fate: Fate) -> None:
         self.fates.add(fate)
@@ -39,9 +40,8 @@ def outcomes_of(session: ChatSession, conversation: Conversation, turns: Sequenc
     """By turn index, over all of each turn's own requests."""
     first = min(turn.index for turn in turns)
     requests: dict[int, list[ProviderRequest]] = defaultdict(list)
-    for request in session.requests.filter(last_position__gte=message_position(first)).prefetch_related(
-        "policy_version"
-    ):
+    own = session.requests.filter(last_position__gte=message_position(first), was_sent=True)
+    for request in own.prefetch_related("policy_version"):
         requests[request.turn_id].append(request)
     renderings: dict[int, list[Rendering]] = defaultdict(list)
     for row in session.renderings.filter(position__gte=message_position(first)):
@@ -53,7 +53,10 @@ def outcomes_of(session: ChatSession, conversation: Conversation, turns: Sequenc
         outcome = outcomes[turn.index] = outcome_if_sent(conversation, turn.message) if is_due else Outcome()
         for request in requests[turn.pk]:
             rows = [row for row in renderings[request.last_position] if row.since_request <= request.number]
-            for span in sent.spans if rows and (sent := rows[-1].message) else ():
+            left = {number for number, fate in outcome.by_value.items() if fate is not Fate.HIDDEN}
+            spans = sent.spans if rows and (sent := rows[-1].message) else ()
+            outcome.hidden_on_retry = any(span.form is Form.STAND_IN and span.value_id in left for span in spans)
+            for span in spans:
                 fate = fate_of(span, conversation, request.policy_version.parsed, request.shared_values)
                 outcome.add(span.value_id, fate)
     return outcomes

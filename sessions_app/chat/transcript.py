@@ -4,12 +4,14 @@ from typing import Any
 
 from django.urls import reverse
 
-from engine import ALWAYS_BLOCKED, Conversation, Message, Role, TriggerReason, entity_type
+from engine import ALWAYS_BLOCKED, Conversation, Form, Message, Role, Span, TriggerReason, entity_type
 from sessions_app.chat.outcomes import Outcome, outcomes_of
 from sessions_app.core.parts import Part, part_of
+from sessions_app.knowledge.retrieval import may_still_read
 from sessions_app.knowledge.selectors import readable_articles
 from sessions_app.models import ChatSession, ProviderRequest, Turn
-from sessions_app.models.ledger import clear_key
+from sessions_app.models.ledger import message_position
+from sessions_app.pipeline.exposure import Exposure, exposures
 from sessions_app.pipeline.fates import fate_of, shared_now, what_is_hidden
 from sessions_app.pipeline.restored import reply_html
 from sessions_app.policies.selectors import trigger_in_words
@@ -35,11 +37,6 @@ def state_after(session: ChatSession, revision: int) -> dict[str, Any]:
 
 
 def requests_for_turn(turn: Turn) -> list[dict[str, Any]]:
-    # Passages end the request's last message, and are not for somebody who has left the team.
-    is_withheld = turn.sealed_passages is not None and not (
-        turn.article_ids and len(_sources(turn)) == len(turn.article_ids)
-    )
-
     conversation = turn.session.load_conversation()
 
     def parts(message: Message, request: ProviderRequest) -> list[Part]:
@@ -49,8 +46,11 @@ def requests_for_turn(turn: Turn) -> list[dict[str, Any]]:
             for text, span in message.pieces()
         ]
 
-    def shown(messages: list[Message]) -> list[Message]:
-        return [*messages[:-1], Message(Role.USER, WITHHELD)] if is_withheld else messages
+    def shown(request: ProviderRequest) -> list[Message]:
+        # Passages end the request's last message, and are not for somebody who has left the team.
+        if request.article_ids and not may_still_read(turn.session.owner, request.article_ids):
+            return [*request.messages()[:-1], Message(Role.USER, WITHHELD)]
+        return request.messages()
 
     return [
         {
@@ -59,14 +59,15 @@ def requests_for_turn(turn: Turn) -> list[dict[str, Any]]:
             "model": request.model,
             "sent_at": request.sent_at,
             "omitted_turns": request.omitted_turns,
-            "messages": [{"role": each.role, "parts": parts(each, request)} for each in shown(request.messages())],
+            "messages": [{"role": each.role, "parts": parts(each, request)} for each in shown(request)],
         }
-        for request in turn.session.requests.filter(turn=turn)
+        for request in turn.session.requests.filter(turn=turn, was_sent=True)
     ]
 
 
 def _sources(turn: Turn) -> list[dict[str, str]]:
-    articles = readable_articles(turn.session.owner).filter(pk__in=turn.article_ids) if turn.article_ids else ()
+    ids = turn.kept_reply["article_ids"] if turn.kept_reply else turn.article_ids
+    articles = readable_articles(turn.session.owner).filter(pk__in=ids) if ids else ()
     return [{"title": article.title, "url": reverse("article", args=[article.pk])} for article in articles]
 
 
@@ -94,6 +95,7 @@ def _turn(turn: Turn, conversation: Conversation, outcome: Outcome, shared: list
         "revision": turn.revision,
         "parts": outcome.parts(turn.message, shared),
         "fates": sorted(outcome.fates),
+        "hidden_on_retry": outcome.hidden_on_retry,
         "decision": turn.decision,
         "score": turn.score,
         "band": turn.band,
@@ -104,6 +106,8 @@ def _turn(turn: Turn, conversation: Conversation, outcome: Outcome, shared: list
         "attempt": turn.attempt,
         "reply_text": reply.text if reply else "",
         "reply_html": reply_html(reply, turn.restored, unrestored) if reply else "",
+        "is_earlier_reply": bool(turn.kept_reply),
+        "other_replies": [reply_html(other.message, {}) for other in turn.other_replies],
         "has_restored": bool(reply and turn.sealed_restored),
         "unrestored": list(dict.fromkeys(reply.text[start:end] for start, end in unrestored)) if reply else [],
         "error": turn.error,
@@ -124,15 +128,18 @@ def _turn(turn: Turn, conversation: Conversation, outcome: Outcome, shared: list
 
 def _protection_notice(turn: Turn, conversation: Conversation) -> dict[str, Any]:
     """Why protection started, and the values that earlier requests had carried in clear."""
-    sent: dict[str, Part] = {}
-    earlier = turn.session.requests.filter(sent_at__lte=turn.created_at).last()
-    if by_hand := conversation.state.trigger_reason is TriggerReason.BY_HAND:
-        # That came after the turn, whose own request had left by then.
-        earlier = turn.session.requests.filter(turn__index__lte=turn.index).last()
-    for rendering in turn.session.renderings.filter(since_request__lte=earlier.number if earlier else 0):
-        for text, span in conversation.for_agent(message).pieces() if (message := rendering.message) else ():
-            if span and (key := clear_key(span)):
-                sent.setdefault(key, part_of(text, span))
+    by_hand = conversation.state.trigger_reason is TriggerReason.BY_HAND
+
+    def is_earlier(request: ProviderRequest) -> bool:
+        # By hand, protection came after the turn, whose own request had left by then.
+        return request.last_position <= message_position(turn.index) if by_hand else request.sent_at <= turn.created_at
+
+    def part(exposure: Exposure) -> Part:
+        kind, value = exposure.kind.name, conversation.state.registry.values.get(exposure.value_id or 0)
+        text, form = (value.value, Form.REAL) if value else (conversation.policy.redaction(kind), Form.REDACTED_LATER)
+        return part_of(text, Span(0, len(text), kind, form, exposure.value_id))
+
+    sent = [part(exposure) for exposure in exposures(turn.session).values() if is_earlier(exposure.first)]
     reason = trigger_in_words(conversation.state.trigger_reason, turn)
     hiding = what_is_hidden(turn.policy_version.parsed)
-    return {"reason": reason, "by_hand": by_hand, "already_sent": list(sent.values()), "hiding": hiding}
+    return {"reason": reason, "by_hand": by_hand, "already_sent": sent, "hiding": hiding}

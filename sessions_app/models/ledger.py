@@ -44,12 +44,16 @@ class Rendering(models.Model):
     position = models.PositiveIntegerField()
     since_request = models.PositiveIntegerField()
     sealed_message = models.BinaryField(null=True)
+    # The type of each value that stood here in clear, by `clear_key`. A value that is recognised later is added, and
+    # no correction or change of policy takes one out. Null in a row of the first release until the sweep has read it.
+    in_clear = models.JSONField(null=True)
 
     class Meta:
         ordering = ["position", "since_request"]
         constraints = [
             models.UniqueConstraint(fields=["session", "position", "since_request"], name="one_rendering_per_request")
         ]
+        indexes = [models.Index(fields=["session"], condition=models.Q(in_clear__isnull=True), name="unread_ledger")]
 
     def __str__(self) -> str:
         return f"Position {self.position} since request {self.since_request}"
@@ -79,6 +83,10 @@ class ProviderRequest(models.Model):
     omitted_turns = models.PositiveIntegerField(default=0)
     # The registry numbers of the values that the agent was sharing at the time.
     shared_values = models.JSONField(default=list, db_default=[])
+    # The articles whose passages ended its last message.
+    article_ids = models.JSONField(default=list, db_default=[])
+    # False only when no connection was made. In any doubt a request counts as sent.
+    was_sent = models.BooleanField(default=True, db_default=True)
 
     class Meta:
         ordering = ["number"]
@@ -95,6 +103,10 @@ class ProviderRequest(models.Model):
         rows = self._renderings_so_far().values_list("position", "since_request", "sealed_message")
         newest = {position: (sealed, _place(position, since)) for position, since, sealed in rows}
         return {position: self.session.open_message(*row) for position, row in newest.items()}
+
+    def in_clear(self) -> dict[str, str]:
+        newest = dict(self._renderings_so_far().values_list("position", "in_clear"))
+        return {key: kind for values in newest.values() for key, kind in (values or {}).items()}
 
     def messages(self) -> list[Message]:
         """Exactly what the provider was sent."""

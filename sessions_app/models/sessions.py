@@ -1,5 +1,6 @@
 import uuid
 from functools import cached_property
+from typing import NamedTuple
 
 from django.conf import settings
 from django.db import models
@@ -18,6 +19,12 @@ def message_place(index: int) -> str:
 
 def reply_place(index: int) -> str:
     return f"reply {index}"
+
+
+class Reply(NamedTuple):
+    message: Message
+    # By type, the personal data that the model brought in itself.
+    findings: dict[str, int]
 
 
 class ChatSession(models.Model):
@@ -47,7 +54,7 @@ class ChatSession(models.Model):
     band = models.CharField(max_length=10, default="LOW")
     trigger_turn = models.PositiveIntegerField(null=True)
     block_count = models.PositiveIntegerField(default=0)
-    # The type of each value that a provider received in clear, by its number in the registry.
+    # The type of each value that a provider received in clear. `pipeline/exposure.py` copies it from the ledger.
     sent_in_clear = models.JSONField(default=dict)
     review = models.CharField(max_length=10, choices=Review, default=Review.UNREVIEWED)
     on_hold = models.BooleanField(default=False)
@@ -175,7 +182,12 @@ class Turn(models.Model):
     sealed_reply = models.BinaryField(null=True)
     sealed_restored = models.BinaryField(null=True)
     findings = models.JSONField(default=dict)
+    # Set while the reply is from an earlier try than the status: its `is_whole`, `article_ids` and `team_ids`.
+    kept_reply = models.JSONField(null=True)
+    # What the other tries gave. No request holds these.
+    sealed_other_replies = models.BinaryField(null=True)
     error = models.TextField(blank=True)
+    # Its requests that were sent.
     request_count = models.PositiveIntegerField(default=0)
     omitted_turns = models.PositiveIntegerField(default=0)
 
@@ -209,6 +221,22 @@ class Turn(models.Model):
         self.sealed_reply = self.session.seal_message(message, reply_place(self.index))
 
     @property
+    def other_replies(self) -> list[Reply]:
+        sealed = self.sealed_other_replies
+        stored = [] if sealed is None else self.session.cipher.open(sealed, f"other replies {self.index}")
+        return [Reply(Message.from_dict(message), findings) for message, findings in stored]
+
+    @other_replies.setter
+    def other_replies(self, replies: list[Reply]) -> None:
+        stored = [(message.to_dict(), findings) for message, findings in replies]
+        self.sealed_other_replies = self.session.cipher.seal(stored, f"other replies {self.index}") if stored else None
+
+    @property
+    def settled_reply(self) -> Message | None:
+        """Not one that is still growing: it may end in half a value, which nothing would hide."""
+        return None if self.status in self.UNFINISHED and not self.kept_reply else self.reply
+
+    @property
     def restored(self) -> dict[int, str]:
         """For each value that was put back into the reply, what the model had seen in that request."""
         sealed = self.sealed_restored
@@ -225,6 +253,12 @@ class Turn(models.Model):
     @passages.setter
     def passages(self, message: Message | None) -> None:
         self.sealed_passages = self.session.seal_message(message, f"passages {self.index}")
+
+    def keep_reply(self) -> None:
+        """Call it before another try changes the status, or what the turn draws on."""
+        if self.sealed_reply is not None and not self.kept_reply:
+            is_whole = self.status == self.Status.DONE
+            self.kept_reply = {"is_whole": is_whole, "article_ids": self.article_ids, "team_ids": self.team_ids}
 
     @property
     def can_retry(self) -> bool:

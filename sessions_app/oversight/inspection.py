@@ -1,20 +1,22 @@
 """One session as its dashboard page shows it. No real value is in anything that this returns."""
 
 from collections import Counter
+from dataclasses import dataclass
 from typing import Any
 
 from engine import Conversation, Form, Graph, entity_type, shares
 from sessions_app.models import AuditEvent, ChatSession, ProviderRequest, Turn
-from sessions_app.oversight.exposure import exposures
 from sessions_app.oversight.officer_text import (
     findings_by_position,
     message_place,
     pieces_for_officer,
     rendering_place,
+    replies_of,
     reply_place,
     vault_reference,
 )
-from sessions_app.pipeline.fates import fate_now, what_is_hidden
+from sessions_app.pipeline.exposure import Exposure, as_detected, exposures
+from sessions_app.pipeline.fates import Fate, fate_now, what_is_hidden, why_in_clear
 from sessions_app.policies.selectors import trigger_in_words
 
 REVIEW_ACTIONS = (
@@ -26,13 +28,24 @@ REVIEW_ACTIONS = (
 )
 
 
+@dataclass(kw_only=True)
+class Explained(Exposure):
+    stand_in: str
+    reference: str
+    was_shared: bool
+    # The policy meant it to go, in every request that carried it.
+    was_kept: bool
+    was_lifted: bool
+
+
 def inspect(session: ChatSession) -> dict[str, Any]:
     conversation = session.load_conversation()
+    detected = as_detected(conversation)
     # A turn committed since the session was read has values that this state does not know, and so could not hide.
     turns = list(session.turns.filter(index__lt=session.turn_count).prefetch_related("policy_version"))
     so_far = session.requests.filter(number__lte=session.request_count)
     requests = list(so_far.select_related("turn").prefetch_related("policy_version"))
-    transcript = [_entry(conversation, turn) for turn in turns]
+    transcript = [_entry(detected, turn) for turn in turns]
     blocked = Counter(
         piece.kind
         for entry in transcript
@@ -41,10 +54,10 @@ def inspect(session: ChatSession) -> dict[str, Any]:
     )
     title = session.title_message
     trigger = None if session.trigger_turn is None else turns[session.trigger_turn]
-    exposed = exposures(session, conversation, requests)
+    exposed = [_explained(conversation, exposure) for exposure in exposures(session).values()]
     return {
         "session": session,
-        "title": pieces_for_officer(conversation, title, "title") if title else [],
+        "title": pieces_for_officer(detected, title, "title") if title else [],
         "trigger_reason": trigger and trigger_in_words(conversation.state.trigger_reason, trigger),
         "growth": _growth(turns),
         "transcript": transcript,
@@ -62,7 +75,7 @@ def inspect(session: ChatSession) -> dict[str, Any]:
 
 
 def messages_sent(request: ProviderRequest) -> list[dict[str, Any]]:
-    conversation, findings = request.session.load_conversation(), findings_by_position(request.session)
+    conversation, findings = as_detected(request.session.load_conversation()), findings_by_position(request.session)
     return [
         {
             "role": message.role,
@@ -73,13 +86,33 @@ def messages_sent(request: ProviderRequest) -> list[dict[str, Any]]:
     ]
 
 
+def _explained(conversation: Conversation, exposure: Exposure) -> Explained:
+    number = exposure.value_id
+    reasons = {
+        why_in_clear(number, conversation, request.policy_version.parsed, request.shared_values)
+        for request in exposure.requests.values()
+    }
+    is_known = number in conversation.state.registry.values
+    return Explained(
+        **vars(exposure),
+        stand_in=conversation.stand_in(number) if number and is_known else "",
+        reference=vault_reference(number) if number and is_known else "",
+        was_shared=Fate.SHARED in reasons,
+        was_kept=reasons == {Fate.KEPT},
+        was_lifted=number in conversation.state.lifted.values(),
+    )
+
+
 def _entry(conversation: Conversation, turn: Turn) -> dict[str, Any]:
-    # A reply that is still growing may end in half a value, which nothing would hide.
-    reply = None if turn.status in Turn.UNFINISHED else turn.reply
+    replies = {
+        place: pieces_for_officer(conversation, reply.message, place, reply.findings)
+        for place, reply in replies_of(turn).items()
+    }
     return {
         "turn": turn,
         "message": pieces_for_officer(conversation, turn.message, message_place(turn)),
-        "reply": pieces_for_officer(conversation, reply, reply_place(turn), turn.findings) if reply else [],
+        "reply": replies.pop(reply_place(turn), []),
+        "other_replies": list(replies.values()),
         "findings": [(entity_type(name), count) for name, count in turn.findings.items()],
     }
 

@@ -8,6 +8,8 @@ from engine.detection import detect
 from engine.text import gaps, merged
 from sessions_app.models import ChatSession, Rendering, Turn
 from sessions_app.models.ledger import clear_key, reply_position
+from sessions_app.models.sessions import Reply
+from sessions_app.pipeline.exposure import as_detected
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +35,17 @@ def pieces_for_officer(
 
 
 def findings_by_position(session: ChatSession) -> dict[int, Collection[str]]:
-    return {reply_position(index): findings for index, findings in session.turns.values_list("index", "findings")}
+    """An old request may hold a reply that a retry has replaced since."""
+    return {
+        reply_position(turn.index): set(turn.findings).union(*(other.findings for other in turn.other_replies))
+        for turn in session.turns.only("session", "index", "findings", "sealed_other_replies")
+    }
+
+
+def replies_of(turn: Turn) -> dict[str, Reply]:
+    """By place. The reply that stands, if there is one, comes last."""
+    replies = {f"other{turn.index}.{number}": reply for number, reply in enumerate(turn.other_replies)}
+    return replies | ({reply_place(turn): Reply(reply, turn.findings)} if (reply := turn.settled_reply) else {})
 
 
 def message_place(turn: Turn) -> str:
@@ -41,7 +53,7 @@ def message_place(turn: Turn) -> str:
 
 
 def reply_place(turn: Turn) -> str:
-    return f"reply{turn.index}.{turn.attempt}"
+    return f"reply{turn.index}.{turn.attempt}.{len(turn.other_replies)}"
 
 
 def rendering_place(rendering: Rendering) -> str:
@@ -54,7 +66,7 @@ def vault_reference(value_id: int) -> str:
 
 def real_texts(session: ChatSession, value_id: int | None) -> dict[str, str]:
     """By reference. Only `actions.reveal` calls this."""
-    conversation = session.load_conversation()
+    conversation = as_detected(session.load_conversation())
     values = conversation.state.registry.values
     wanted = values.keys() if value_id is None else {value_id}
     texts = {vault_reference(number): values[number].value for number in wanted}
@@ -95,7 +107,8 @@ def _stored_messages(session: ChatSession) -> Iterator[tuple[str, Message | None
     yield "title", session.title_message, ()
     for turn in session.turns.all():
         yield message_place(turn), turn.message, ()
-        yield reply_place(turn), turn.reply, turn.findings
+        for place, reply in replies_of(turn).items():
+            yield place, reply.message, reply.findings
     findings = findings_by_position(session)
     for rendering in session.renderings.all():
         yield rendering_place(rendering), rendering.message, findings.get(rendering.position, ())

@@ -5,9 +5,9 @@ from uuid import UUID
 from django.db.models import Q, Sum
 from django.utils import timezone
 
-from engine import entity_type
+from engine import Band, entity_type
 from sessions_app.core import events
-from sessions_app.models import Alert, Tally
+from sessions_app.models import Alert, ChatSession, Tally, Turn
 
 # A day's findings are a spike from this many, and this multiple of the past week's daily mean.
 SPIKE_AT_LEAST = 10
@@ -17,6 +17,11 @@ SPIKE_FACTOR = 3
 def raise_alert(kind: Alert.Kind, session_id: UUID | None, detail: str) -> None:
     Alert.objects.create(kind=kind, session_id=session_id, detail=detail)
     events.refresh_dashboard()
+
+
+def check_band(turn: Turn, before: ChatSession) -> None:
+    if turn.band == Band.CRITICAL and before.band != Band.CRITICAL:
+        raise_alert(Alert.Kind.CRITICAL, before.id, f"It scored {turn.score:.2f} at turn {turn.index + 1}.")
 
 
 def check_reply(session_id: UUID, index: int, findings: Mapping[str, int], blocked_types: Set[str]) -> None:

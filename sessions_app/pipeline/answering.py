@@ -69,6 +69,8 @@ def _ask(claim: Claim) -> None:
     except ProviderError as error:
         logger.warning("The provider failed in session %s: %s", claim.session_id, error.code)
         status, problem = Turn.Status.FAILED, error.message
+        if error.nothing_sent:
+            ledger.record_nothing_sent(claim)
     finally:
         cancelled.set()
 

@@ -1,6 +1,5 @@
 """A worker claims a turn, keeps its reply so far, and finishes it or gives it back."""
 
-from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from uuid import UUID
@@ -14,6 +13,7 @@ from sessions_app import audit
 from sessions_app.core import queues
 from sessions_app.core.leases import MOST_LAPSES, TURNS, LeaseLost
 from sessions_app.models import ChatSession, Turn
+from sessions_app.models.sessions import Reply
 from sessions_app.pipeline import alerts, changes, tallies, turns
 
 
@@ -51,7 +51,8 @@ def claim_next(session_id: UUID) -> Claim | None:
 @transaction.atomic
 def renew(claim: Claim, reply_so_far: Message, restored: dict[int, str] | None = None) -> None:
     turn = claim.turn_in(changes.lock(claim.session_id))
-    _keep_reply(turn, reply_so_far, restored)
+    if not turn.kept_reply:
+        turn.reply, turn.restored = _storable(turn, reply_so_far), restored or {}
     TURNS.renew(turn.pk, claim.attempt, sealed_reply=turn.sealed_reply, sealed_restored=turn.sealed_restored)
 
 
@@ -65,9 +66,8 @@ def finish(
 ) -> None:
     with changes.changing(claim.session_id) as session:
         turn = claim.turn_in(session)
-        _keep_reply(turn, reply, restored)
+        _settle(turn, _storable(turn, reply), findings or {}, restored or {}, is_whole=status == Turn.Status.DONE)
         turn.status, turn.error, turn.lease_until = status, error, None
-        turn.findings = dict(Counter(turn.findings) + Counter(findings))
         changes.save_turn(turn)
         if findings:
             audit.record(audit.Action.REPLY_FINDINGS, None, session.id, turn=turn.index + 1, types=findings)
@@ -99,15 +99,26 @@ def _requeue(turn: Turn) -> None:
         turn.status, turn.lease_until = Turn.Status.FAILED, None
         turn.error = "The server was interrupted each time it worked on this reply. Retry, or tell an admin."
     else:
-        turn.reply = None
+        if not turn.kept_reply:
+            turn.reply = None
         turns.await_answer(turn)
     changes.save_turn(turn)
 
 
-def _keep_reply(turn: Turn, reply: Message | None, restored: dict[int, str] | None) -> None:
-    turn.restored = restored or {}
-    if reply is None or not reply.text:
-        turn.reply = None
-    else:
-        # A message or title screened since the request may have given away a blocked value that the reply repeats.
-        turn.reply = turn.session.load_conversation().redact(reply)
+def _storable(turn: Turn, reply: Message | None) -> Message | None:
+    # A message or title screened since the request may have given away a blocked value that the reply repeats.
+    return turn.session.load_conversation().redact(reply) if reply and reply.text else None
+
+
+def _settle(
+    turn: Turn, reply: Message | None, findings: dict[str, int], restored: dict[int, str], *, is_whole: bool
+) -> None:
+    """A new reply takes an earlier one's place, unless only the earlier one is whole. Neither is lost."""
+    if turn.kept_reply and (earlier := turn.reply):
+        if reply is None:
+            return
+        if turn.kept_reply["is_whole"] and not is_whole:
+            turn.other_replies = [*turn.other_replies, Reply(reply, findings)]
+            return
+        turn.other_replies = [*turn.other_replies, Reply(earlier, turn.findings)]
+    turn.reply, turn.findings, turn.restored, turn.kept_reply = reply, findings, restored, None

@@ -1,14 +1,125 @@
-"""Counting each value that a provider received in clear, once for its session."""
+"""The one answer to "what left?": the values in clear in the ledger's renderings, and the requests that carried them.
+
+Pages call `exposures`. Lists and charts read `ChatSession.sent_in_clear` and the daily tallies, which are copies
+that only this module writes. Call its writers while the session is `changing`.
+"""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from copy import copy
+from dataclasses import dataclass, field
+from datetime import date
+from itertools import zip_longest
 
-from sessions_app.models import ChatSession
-from sessions_app.pipeline import tallies
+from engine import Conversation, EntityType, entity_type
+from sessions_app import audit
+from sessions_app.models import ChatSession, ProviderRequest, Rendering
+from sessions_app.models.ledger import SYSTEM_POSITION, values_in_clear
+from sessions_app.pipeline import changes, tallies
+
+SESSIONS_PER_SWEEP = 100
 
 
-def note_sent_in_clear(session: ChatSession, values: Mapping[str, str]) -> None:
-    """Call it while the session is `changing`, after an audit row."""
-    new = {key: kind for key, kind in values.items() if key not in session.sent_in_clear}
+@dataclass
+class Exposure:
+    kind: EntityType
+    # None for a blocked value that was recognised only after it had left.
+    value_id: int | None
+    requests: dict[int, ProviderRequest] = field(default_factory=dict)
+
+    @property
+    def first(self) -> ProviderRequest:
+        return self.requests[min(self.requests)]
+
+    @property
+    def last(self) -> ProviderRequest:
+        return self.requests[max(self.requests)]
+
+
+def exposures(session: ChatSession) -> dict[str, Exposure]:
+    """By `clear_key`, in the order in which they left."""
+    rows = list(session.renderings.filter(since_request__lte=session.request_count))
+    _read_again(session, [row for row in rows if row.in_clear is None])
+    sent = session.requests.filter(number__lte=session.request_count, was_sent=True)
+    requests = list(sent.prefetch_related("policy_version")) if any(row.in_clear for row in rows) else []
+    found: dict[str, Exposure] = {}
+    for row, following in zip_longest(rows, rows[1:]):
+        until = following.since_request if following and following.position == row.position else float("inf")
+        carriers = {
+            request.number: request
+            for request in (requests if row.in_clear else ())
+            if row.since_request <= request.number < until
+            and (row.position == SYSTEM_POSITION or request.first_position <= row.position <= request.last_position)
+        }
+        for key, kind in row.in_clear.items() if carriers else ():
+            found.setdefault(key, Exposure(entity_type(kind), int(key) if key.isdigit() else None)).requests |= carriers
+    return dict(sorted(found.items(), key=lambda item: item[1].first.number))
+
+
+def count_request(session: ChatSession, request: ProviderRequest) -> None:
+    """Call it after the request's audit row. A new request only adds, so the earlier ones need not be read."""
+    new = {key: kind for key, kind in request.in_clear().items() if key not in session.sent_in_clear}
     session.sent_in_clear |= new
-    tallies.count_today(tallies.Metric.SENT_IN_CLEAR, Counter(new.values()))
+    tallies.count_by_day(tallies.Metric.SENT_IN_CLEAR, Counter((kind, request.sent_at.date()) for kind in new.values()))
+
+
+def discount_request(session: ChatSession, request: ProviderRequest) -> None:
+    with _recounting(session):
+        request.was_sent = False
+        request.save(update_fields=["was_sent"])
+
+
+def look_back(session: ChatSession) -> None:
+    """Call it once the session's state knows a new value, which may have left before anything recognised it."""
+    if session.request_count and (changed := _read_again(session, list(session.renderings.all()))):
+        with _recounting(session):
+            Rendering.objects.bulk_update(changed, ["in_clear"], batch_size=100)
+
+
+def read_old_ledgers() -> None:
+    unread = Rendering.objects.filter(in_clear__isnull=True).order_by().values_list("session_id", flat=True)
+    for session_id in unread.distinct()[:SESSIONS_PER_SWEEP]:
+        with suppress(changes.SessionErased), changes.changing(session_id, quietly=True) as session:
+            look_back(session)
+
+
+def as_detected(conversation: Conversation) -> Conversation:
+    """For the record: what the agent marked as not personal is still a value in it."""
+    state = copy(conversation.state)
+    state.lifted = {}
+    return Conversation(conversation.policy, state)
+
+
+def _read_again(session: ChatSession, rows: list[Rendering]) -> list[Rendering]:
+    """Add to each row what is known now. Gives the rows that changed, unsaved."""
+    if not rows:
+        return []
+    conversation = as_detected(session.load_conversation())
+    retired = {str(value_id): kind for value_id, kind in conversation.state.registry.retired.items()}
+    changed = []
+    for row in rows:
+        known = {retired.get(key, key): retired.get(key, kind) for key, kind in (row.in_clear or {}).items()}
+        found = values_in_clear(conversation.for_agent(message)) if (message := row.message) else {}
+        if found | known != row.in_clear:
+            row.in_clear = found | known
+            changed.append(row)
+    return changed
+
+
+@contextmanager
+def _recounting(session: ChatSession) -> Iterator[None]:
+    """Bring the copies in step with a change to the ledger. A value is tallied on the day when it first left."""
+
+    def days() -> dict[str, tuple[str, date]]:
+        return {key: (each.kind.name, each.first.sent_at.date()) for key, each in exposures(session).items()}
+
+    before = days()
+    yield
+    after = days()
+    counts = Counter(after.values())
+    for key, kind in session.sent_in_clear.items():
+        counts[kind, before[key][1] if key in before else session.updated_at.date()] -= 1
+    session.sent_in_clear = {key: kind for key, (kind, _) in after.items()}
+    audit.lock()
+    tallies.count_by_day(tallies.Metric.SENT_IN_CLEAR, counts)

@@ -5,25 +5,22 @@ from dataclasses import replace
 
 from django.db import transaction
 
-from engine import Conversation, Form, LastCheckFailed, Message, ProtectedPrompt, SessionState, entity_type
+from engine import Conversation, Form, LastCheckFailed, Message, ProtectedPrompt, entity_type
 from sessions_app import audit
 from sessions_app.core.errors import Refused
 from sessions_app.files.attachments import shortened
 from sessions_app.knowledge.retrieval import followed_by, may_still_read
-from sessions_app.knowledge.selectors import closed_articles, teams_of_articles
+from sessions_app.knowledge.selectors import teams_of_articles
 from sessions_app.models import Alert, ChatSession, ProviderRequest, Rendering, Turn
-from sessions_app.models.ledger import SYSTEM_POSITION, message_position, reply_position, turn_at, values_in_clear
-from sessions_app.models.sessions import message_place, reply_place
-from sessions_app.pipeline import alerts, changes
+from sessions_app.models.ledger import SYSTEM_POSITION, message_position, turn_at, values_in_clear
+from sessions_app.pipeline import alerts, changes, exposure
 from sessions_app.pipeline.claims import Claim
-from sessions_app.pipeline.exposure import note_sent_in_clear
 from sessions_app.pipeline.fates import shared_now
-from sessions_app.pipeline.person_index import index_values
-from sessions_app.pipeline.redaction import redact_stored_text
+from sessions_app.pipeline.history import history_before
+from sessions_app.pipeline.learning import keep_what_was_learnt
 from sessions_app.providers import Provider
 from sessions_app.providers.budget import ContextFull
 
-ANSWERED = (Turn.Status.DONE, Turn.Status.STOPPED)
 ROOM_FOR_FILES = 0.7
 SHORTEST_USEFUL = 100
 
@@ -42,7 +39,7 @@ def _protect_and_record(read: ChatSession, claim: Claim, provider: Provider) -> 
     own = claim.turn_in(read)
     if own.removed:
         raise StoppedBeforeSending
-    history, team_ids = _history_before(read, claim.index)
+    history, team_ids = history_before(own)
     positions = [*history, message_position(claim.index)]
     conversation = read.load_conversation()
     before = conversation.state.snapshot()
@@ -63,10 +60,11 @@ def _protect_and_record(read: ChatSession, claim: Claim, provider: Provider) -> 
         last_position=positions[-1],
         omitted_turns=len({turn_at(position) for position in positions[: prompt.dropped]}),
         shared_values=shared_now(conversation),
+        article_ids=own.article_ids,
     )
     if own.article_ids:
         team_ids |= teams_of_articles(own.article_ids)
-    renderings, in_clear = _new_renderings(request, sent, conversation)
+    renderings, rewrites_history = _new_renderings(request, sent, conversation)
 
     # Pages hear of it once the reply is under way, so that their fetching does not delay its first word.
     with changes.changing(read.id, based_on=read.revision, quietly=True) as session:
@@ -80,24 +78,32 @@ def _protect_and_record(read: ChatSession, claim: Claim, provider: Provider) -> 
         turn.omitted_turns = request.omitted_turns
         turn.characters_used, turn.article_ids = own.characters_used, own.article_ids
         turn.team_ids = sorted(team_ids)
-        if not turn.article_ids and turn.request_count == 1:
+        if not turn.article_ids:
             turn.passages = None
         knowledge = "article_ids", "team_ids", "sealed_passages"
         changes.save_turn(turn, "request_count", "omitted_turns", "characters_used", *knowledge)
         details = {"turn": turn.index + 1, "provider": provider.name, "model": provider.model}
         audit.record(audit.Action.REQUEST_SENT, read.owner, read.id, request=request.number, **details)
-        note_sent_in_clear(session, in_clear)
-        _keep_what_new_rules_found(session, conversation, before)
+        exposure.count_request(session, request)
+        # A rule that the policy gained may have found values in the history. Their stand-ins are in this request.
+        if conversation.state != before:
+            keep_what_was_learnt(session, conversation, before)
+        if rewrites_history:
+            exposure.look_back(session)
     return prompt, conversation
 
 
-def _keep_what_new_rules_found(session: ChatSession, conversation: Conversation, before: SessionState) -> None:
-    """A rule that the policy gained may have found values in the history. Their stand-ins are in this request."""
-    if (state := conversation.state) != before:
-        session.keep_state(state)
-        index_values(session, state, set(before.registry.values))
-        if state.fingerprints != before.fingerprints:
-            redact_stored_text(session, conversation)
+def record_nothing_sent(claim: Claim) -> None:
+    """The claim's request found no connection. Its row stays, and counts for nothing."""
+    with changes.changing(claim.session_id, quietly=True) as session:
+        turn = claim.turn_in(session)
+        request = turn.requests.latest("number")
+        turn.request_count -= 1
+        changes.save_turn(turn, "request_count")
+        exposure.discount_request(session, request)
+        # The notice that protection has started lists what had left by then.
+        session.turns.filter(index=session.trigger_turn).update(revision=session.revision)
+        audit.record(audit.Action.REQUEST_NOT_SENT, None, session.id, request=request.number, turn=turn.index + 1)
 
 
 def _protect(conversation: Conversation, history: list[Message], turn: Turn, provider: Provider) -> ProtectedPrompt:
@@ -118,29 +124,6 @@ def _protect(conversation: Conversation, history: list[Message], turn: Turn, pro
             turn.characters_used = length
 
 
-def _history_before(session: ChatSession, index: int) -> tuple[dict[int, Message], set[int]]:
-    """The messages to send again, and the teams whose passages the replies among them may quote."""
-    history, quoted = {}, set[int]()
-    # A turn that was refused, stopped or too long before its own request must not slip out with a later one.
-    turns = session.turns.filter(index__lt=index, request_count__gt=0, removed=False)
-    # Columns, not models: a long session has hundreds of them for each request.
-    columns = turns.values_list(
-        "index", "status", "characters_used", "article_ids", "team_ids", "sealed_message", "sealed_reply"
-    )
-    drawn_on = {article for row in columns for article in row[3]}
-    closed = closed_articles(session.owner, drawn_on) if drawn_on else set()
-    own_teams = set(session.owner.teams.values_list("pk", flat=True)) if any(row[4] for row in columns) else set()
-    for earlier, status, used, article_ids, team_ids, sealed_message, sealed_reply in columns:
-        if message := session.open_message(sealed_message, message_place(earlier)):
-            history[message_position(earlier)] = shortened(message, used)
-        # A reply may quote passages, or an earlier reply that did, so it stays behind when the agent leaves their team.
-        is_resent = status in ANSWERED and closed.isdisjoint(article_ids) and own_teams.issuperset(team_ids)
-        if is_resent and (reply := session.open_message(sealed_reply, reply_place(earlier))):
-            history[reply_position(earlier)] = reply
-            quoted.update(team_ids)
-    return history, quoted
-
-
 def _as_sent(message: Message) -> Message:
     """In the ledger, "redacted later" is kept for a value that did leave."""
     if not any(span.form is Form.REDACTED_LATER for span in message.spans):
@@ -151,21 +134,18 @@ def _as_sent(message: Message) -> Message:
 
 def _new_renderings(
     request: ProviderRequest, sent: dict[int, Message], conversation: Conversation
-) -> tuple[list[Rendering], dict[str, str]]:
-    """Rows for the positions where this request differs from the ledger, and the values in clear at them."""
-    held = request.by_position()
+) -> tuple[list[Rendering], bool]:
+    """Rows for the positions where this request differs from the ledger, and whether one of them was in use."""
+    held, detected = request.by_position(), exposure.as_detected(conversation)
     rows = []
-    in_clear: dict[str, str] = {}
     for position in held.keys() | sent.keys():
-        before, now = held.get(position), sent.get(position)
-        if before != now:
-            row = Rendering(session=request.session, position=position, since_request=request.number)
+        if held.get(position) != (now := sent.get(position)):
+            row = Rendering(session=request.session, position=position, since_request=request.number, in_clear={})
             row.message = now
+            if now:
+                row.in_clear = values_in_clear(detected.for_agent(now) if conversation.state.lifted else now)
             rows.append(row)
-            # A value may have left before anything recognised it.
-            for message in filter(None, (before and conversation.for_agent(before), now)):
-                in_clear |= values_in_clear(message)
-    return rows, in_clear
+    return rows, any(held.get(row.position) for row in rows)
 
 
 @transaction.atomic

@@ -10,7 +10,7 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from engine import Band, Conversation, Decision, Form, Message, Screening, decide
+from engine import Conversation, Decision, Form, Message, Screening, decide
 from sessions_app import audit
 from sessions_app.core import events, queues
 from sessions_app.core.errors import Refused
@@ -18,10 +18,9 @@ from sessions_app.core.rate_limits import within_rate
 from sessions_app.core.text import storable
 from sessions_app.files.attachments import Attachment, with_attachments
 from sessions_app.knowledge.retrieval import Retrieved, retrieve
-from sessions_app.models import Alert, ChatSession, Key, Turn
+from sessions_app.models import ChatSession, Key, Turn
 from sessions_app.pipeline import alerts, changes, tallies, titles, turns
-from sessions_app.pipeline.person_index import index_values
-from sessions_app.pipeline.redaction import redact_stored_text
+from sessions_app.pipeline.learning import keep_what_was_learnt
 
 logger = logging.getLogger(__name__)
 activity = logging.getLogger("sessions_app.activity")
@@ -97,7 +96,7 @@ def screen_next(session: ChatSession, conversation: Conversation, text: str, rep
 
 def _screen_and_commit(read: ChatSession, client_id: UUID, text: str, replaces: int | None, has_files: bool) -> Turn:
     conversation = read.load_conversation()
-    known = set(conversation.state.registry.values)
+    before = conversation.state.snapshot()
     screening, is_refused, retrieved = screen_next(read, conversation, text, replaces)
     is_blocked = screening.decision is Decision.BLOCK
     screenings = [screening, retrieved.screening] if retrieved else [screening]
@@ -142,12 +141,9 @@ def _screen_and_commit(read: ChatSession, client_id: UUID, text: str, replaces: 
         is_news = state.score > read.score or is_blocked
         if is_news and session.review == ChatSession.Review.CLEARED:
             session.review = ChatSession.Review.UNREVIEWED
-        session.keep_state(conversation.state)
-        index_values(session, conversation.state, known)
         if session.sealed_title is None:
             titles.retitle(session)
-        if any(each.learnt_blocked_value for each in screenings):
-            redact_stored_text(session, conversation)
+        keep_what_was_learnt(session, conversation, before)
         if replaces is not None:
             turns.leave_out(turns.find_turn(session, replaces))
         _report(turn, read)
@@ -158,8 +154,7 @@ def _report(turn: Turn, before: ChatSession) -> None:
     details = {"turn": turn.index + 1, "decision": turn.decision, "types": turn.types}
     audit.record(audit.Action.MESSAGE_SCREENED, before.owner, before.id, **details)
     tallies.count_turn(turn, before)
-    if turn.band == Band.CRITICAL and before.band != Band.CRITICAL:
-        alerts.raise_alert(Alert.Kind.CRITICAL, before.id, f"It scored {turn.score:.2f} at turn {turn.index + 1}.")
+    alerts.check_band(turn, before)
 
 
 def _before_policy_edit(session: ChatSession) -> list[Message]:

@@ -7,6 +7,7 @@ from datetime import date
 from django.db import connection
 from django.utils import timezone
 
+from sessions_app import audit
 from sessions_app.core import events
 from sessions_app.models import ChatSession, Tally, Turn
 
@@ -31,8 +32,21 @@ def count_turn(turn: Turn, before: ChatSession) -> None:
     _add(counts)
 
 
+def count_rescoring(session: ChatSession, before: ChatSession, types: Mapping[str, int]) -> None:
+    """The session gained values, but no turn."""
+    audit.lock()
+    counts = Counter({(Metric.TYPE, timezone.now().date(), name): count for name, count in types.items()})
+    counts[Metric.BAND, session.updated_at.date(), str(session.band)] += 1
+    counts[Metric.BAND, session.updated_at.date(), str(before.band)] -= 1
+    _add(counts)
+
+
 def count_today(metric: Metric, by_type: Mapping[str, int]) -> None:
     _add({(metric, timezone.now().date(), name): count for name, count in by_type.items()})
+
+
+def count_by_day(metric: Metric, counts: Mapping[tuple[str, date], int]) -> None:
+    _add({(metric, day, name): count for (name, day), count in counts.items()})
 
 
 def _add(counts: Mapping[tuple[Metric, date, str], int]) -> None:

@@ -6,6 +6,7 @@ from sessions_app.core.errors import Refused
 from sessions_app.core.leases import TURNS
 from sessions_app.models import ChatSession, Turn
 from sessions_app.pipeline import changes, titles
+from sessions_app.pipeline.passages import retrieve_again
 from sessions_app.policies.selectors import policies_open_to
 
 
@@ -23,13 +24,15 @@ def require_usable_policy(session: ChatSession) -> None:
 
 def retry_reply(session: ChatSession, index: int) -> None:
     require_usable_policy(session)
+    retrieve_again(session.id, find_turn(changes.load(session.id), index).index)
     with changes.changing(session.id) as locked:
         turn = find_turn(locked, index)
         if turn.status in Turn.UNFINISHED:
             return
         if not turn.can_retry:
             raise Refused("This message is not part of the conversation, so it cannot be answered.")
-        turn.reply, turn.error, turn.lapses = None, "", 0
+        turn.keep_reply()
+        turn.error, turn.lapses = "", 0
         await_answer(turn)
         changes.save_turn(turn)
 

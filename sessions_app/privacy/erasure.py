@@ -98,7 +98,9 @@ def _erase(actor: User | None, sessions: list[ChatSession], details: dict[str, A
     turns.filter(status__in=Turn.UNFINISHED).update(status=Turn.Status.STOPPED, lease_until=None)
     counts = {
         "sessions": len(sessions),
-        "turns": turns.update(sealed_message=b"", sealed_reply=None, sealed_restored=None, sealed_passages=None),
+        "turns": turns.update(
+            sealed_message=b"", sealed_reply=None, sealed_other_replies=None, sealed_restored=None, sealed_passages=None
+        ),
     }
     Rendering.objects.filter(session__in=sessions).delete()
     IndexEntry.objects.filter(session__in=sessions).delete()

@@ -9,8 +9,8 @@ from django.db.models import QuerySet
 from engine import Form, entity_type
 from sessions_app.core.errors import Refused
 from sessions_app.models import ChatSession, Export, ProviderRequest
-from sessions_app.oversight.exposure import exposures
-from sessions_app.oversight.officer_text import Piece, message_place, pieces_for_officer, real_texts, reply_place
+from sessions_app.oversight.officer_text import Piece, message_place, pieces_for_officer, real_texts, replies_of
+from sessions_app.pipeline.exposure import as_detected, exposures
 
 # By session id, the numbers of the values that are this person's.
 Chosen = Mapping[str, Collection[int]]
@@ -34,9 +34,9 @@ def values_of(sessions: Sequence[ChatSession], chosen: Chosen) -> set[str]:
 
 def held_in(session: ChatSession, own: Collection[int]) -> dict[str, Any]:
     """The person's own values as typed. Every other value is withheld."""
-    conversation, real = session.load_conversation(), real_texts(session, None)
-    requests = list(session.requests.filter(number__lte=session.request_count).prefetch_related("policy_version"))
-    sent = {exposure.value_id: sorted(exposure.requests) for exposure in exposures(session, conversation, requests)}
+    conversation, real = as_detected(session.load_conversation()), real_texts(session, None)
+    requests = session.requests.filter(number__lte=session.request_count, was_sent=True)
+    sent = {exposure.value_id: sorted(exposure.requests) for exposure in exposures(session).values()}
 
     def in_words(pieces: list[Piece]) -> str:
         return "".join(_shown(piece, own, real) for piece in pieces)
@@ -46,8 +46,8 @@ def held_in(session: ChatSession, own: Collection[int]) -> dict[str, Any]:
         at = turn.created_at.isoformat(timespec="seconds")
         text = in_words(pieces_for_officer(conversation, turn.message, message_place(turn)))
         messages.append({"from": "Support agent", "at": at, "text": text})
-        if turn.status not in turn.UNFINISHED and (reply := turn.reply):
-            text = in_words(pieces_for_officer(conversation, reply, reply_place(turn), turn.findings))
+        for place, reply in replies_of(turn).items():
+            text = in_words(pieces_for_officer(conversation, reply.message, place, reply.findings))
             messages.append({"from": "Model", "at": at, "text": text})
     return {
         "session": str(session.id),
@@ -78,7 +78,7 @@ def held_in(session: ChatSession, own: Collection[int]) -> dict[str, Any]:
 def beyond_reach(sessions: Sequence[ChatSession]) -> dict[str, Any]:
     """What an erasure of these sessions cannot take back, without values."""
     in_clear = Counter(entity_type(kind).label for session in sessions for kind in session.sent_in_clear.values())
-    requests = ProviderRequest.objects.filter(session__in=sessions).order_by("provider")
+    requests = ProviderRequest.objects.filter(session__in=sessions, was_sent=True).order_by("provider")
     exports = Export.objects.filter(sessions__in=sessions).distinct().order_by("pk")
     return {
         "sent_in_clear": dict(in_clear),

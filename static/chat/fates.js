@@ -15,6 +15,7 @@ export function decisionOf(turn) {
   if (turn.requests === 0 && !isUnfinished(turn)) return { symbol: "block", words: "Not sent to the model" };
   const has = (...fates) => fates.some((fate) => turn.fates.includes(fate));
   const shield = (words) => ({ symbol: "shield", tone: "accent", words });
+  if (turn.hidden_on_retry) return { symbol: "eye", tone: "warning", words: "Details sent at first, hidden on retry" };
   if (turn.decision === "BLOCK") {
     const labels = new Set(turn.parts.filter((part) => part.form === "redacted").map((part) => part.label));
     const words = `${[...labels].join(", ") || "Secret"} blocked, ${describeRest(turn, has("hidden"), has(...IN_CLEAR))}`;

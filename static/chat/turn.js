@@ -86,7 +86,18 @@ function answer(turn) {
     turn.findings.length > 0 && notice("findings", "warning", describeFindings(turn.findings)),
     Boolean(turn.error) && notice("failure", "danger", turn.error),
     isUnfinished(turn) ? element("p", { class: "working" }, "Waiting for the model…") : answerBar(turn),
+    turn.other_replies.length > 0 && otherReplies(turn.other_replies),
   );
+}
+
+/** Drawn when opened, so that a search of the page finds only the conversation. */
+function otherReplies(replies) {
+  const summary = element("summary", {}, replies.length > 1 ? `${replies.length} other tries` : "1 other try");
+  const details = element("details", { class: "other-replies small muted" }, summary);
+  // Markdown that the server rendered, with raw HTML and images off.
+  const draw = (innerHTML) => Object.assign(element("div", { class: "prose", dir: "auto" }), { innerHTML });
+  details.addEventListener("toggle", () => details.append(...replies.map(draw)), { once: true });
+  return details;
 }
 
 function sources({ sources: articles, source_types: types }) {
@@ -111,6 +122,7 @@ function answerBar(turn) {
     turn.can_retry && button("retry", "retry", "Retry"),
     turn.has_restored && element("span", {}, "Dotted underline: a real value that CAMP put back"),
     turn.status === "stopped" && element("span", {}, "Stopped"),
+    turn.is_earlier_reply && element("span", {}, "The earlier reply stays"),
     turn.omitted_turns > 0 && element("span", { class: "omitted" }, omitted),
   );
 }

@@ -17,7 +17,7 @@ from sessions_app.core.errors import Refused
 from sessions_app.core.reasons import masked
 from sessions_app.core.text import storable
 from sessions_app.models import AuditEvent, ChatSession, Correction, Policy, Turn
-from sessions_app.pipeline import changes
+from sessions_app.pipeline import changes, exposure
 from sessions_app.pipeline.person_index import index_values
 from sessions_app.pipeline.redaction import redact_stored_text
 from sessions_app.policies.actions import save_policy
@@ -33,6 +33,12 @@ def hide_value(session_id: UUID, text: str, kind: str) -> None:
             index_values(session, conversation.state, known)
             if value_id is not None:
                 _note(session, Correction.Kind.HIDDEN, kind, value_id, written)
+                exposure.look_back(session)
+            elif session.on_hold:
+                raise Refused(
+                    "This type would be removed for good, and this session's text must be kept. "
+                    "Hide it as a type that is not blocked: the model will not see it either way."
+                )
             # A short secret is known only now, so a reply that is under way could store it again.
             elif session.turns.filter(status=Turn.Status.ANSWERING).exists():
                 raise Refused("A reply is being written. Wait for it or stop it, then hide this again.")
@@ -122,7 +128,12 @@ def correcting(read: ChatSession, conversation: Conversation) -> Iterator[ChatSe
 
 
 def history_of(session: ChatSession) -> list[Message]:
-    return [message for turn in session.turns.all() for message in (turn.message, turn.reply) if message]
+    return [
+        message
+        for turn in session.turns.all()
+        for message in (turn.message, turn.reply, *(other.message for other in turn.other_replies))
+        if message
+    ]
 
 
 def _mark_again(session: ChatSession, conversation: Conversation) -> None:

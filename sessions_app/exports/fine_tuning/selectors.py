@@ -10,7 +10,7 @@ from sessions_app.core.roles import roles_of
 from sessions_app.models import ChatSession, Export, Turn
 from sessions_app.oversight.officer_text import pieces_for_officer
 
-_FINISHED = Q(status=Turn.Status.DONE, removed=False)
+_FINISHED = (Q(status=Turn.Status.DONE) | Q(kept_reply__is_whole=True)) & Q(removed=False)
 
 
 def exportable(user: User, sessions: QuerySet[ChatSession]) -> QuerySet[ChatSession]:

@@ -90,7 +90,7 @@ def _summary(events: Events, figures: dict[str, Chart], erasures: Table) -> Tabl
         "Messages passed": decisions[Decision.PASS],
         "Messages pseudonymised": decisions[Decision.PSEUDONYMIZE],
         "Messages with a block": decisions[Decision.BLOCK],
-        "Requests to providers": counts[Action.REQUEST_SENT],
+        "Requests to providers": max(counts[Action.REQUEST_SENT] - counts[Action.REQUEST_NOT_SENT], 0),
         "Values sent in clear": figures["clear"].total,
         "Findings in replies": figures["findings"].total,
         **{title: sum(counts[action] for action in actions) for title, actions in LISTED.items()},

@@ -5,7 +5,9 @@ from sessions_app.chat.transcript import state_after
 from sessions_app.files.attachments import Attachment, with_attachments
 from sessions_app.knowledge.actions import save_article, screen_article
 from sessions_app.models import Article, Policy, Team
+from sessions_app.pipeline import turns
 from sessions_app.pipeline.answering import answer_waiting_turns
+from sessions_app.pipeline.history import NO_REPLY
 
 QUESTION = "What is the refund rule for a kettle?"
 
@@ -80,7 +82,8 @@ def test_nor_is_a_reply_that_repeats_that_reply(agent, teams, say, provider, is_
     agent.teams.set([teams[1]])
     say("Thanks")
 
-    assert [message["role"] for message in provider.requests[-1]["messages"]] == ["system", "user", "user", "user"]
+    replies = [message["content"] for message in provider.requests[-1]["messages"] if message["role"] == "assistant"]
+    assert replies == [NO_REPLY.text] * 2
 
 
 def test_a_value_stays_hidden_in_a_passage_that_lacks_its_heading(agent, teams, say, provider):
@@ -145,3 +148,17 @@ def test_a_turn_says_whether_its_passages_held_details(agent, teams, session, sa
     assert [turn["source_types"] for turn in state_after(session, 0)["turns"]] == [["E-mail address"], []]
     agent.teams.clear()
     assert state_after(session, 0)["turns"][0]["source_types"] == []
+
+
+def test_a_retry_sends_and_scores_an_article_as_it_stands_now(teams, session, say, provider):
+    say(QUESTION)
+    teams[0].articles.get().passages.update(text="For a kettle refund ask Michael Torres within a week.")
+
+    turns.retry_reply(session, 0)
+    answer_waiting_turns(session.id)
+
+    sent = provider.requests[1]["messages"][-1]["content"]
+    assert ("within a week" in sent, "fortnight" in sent) == (True, False)
+    session.refresh_from_db()
+    assert (session.turns.get().types, session.score) == ({"PERSON": 1}, 0.6)
+    assert "fortnight" in session.requests.get(number=1).messages()[-1].text
