@@ -8,6 +8,7 @@ REFUSALS = {
     "quota": (400, {"type": "invalid_request_error", "message": "Your credit balance is too low."}),
     "unknown_model": (404, {"type": "not_found_error"}),
     "context": (400, {"type": "invalid_request_error", "message": "prompt is too long: 9 tokens > 8 maximum"}),
+    "small_model": (400, {"message": "max_tokens: 32000 > 8192, which is the maximum allowed number of output tokens"}),
 }
 
 
@@ -22,6 +23,8 @@ class RecordingAnthropic(RecordingProvider):
 
 
 class _Handler(OpenAIHandler):
+    refusals = REFUSALS
+
     def _messages(self, body):
         turns = [{"role": "system", "content": body.get("system", [])}, *body["messages"]]
         return [{"role": turn["role"], "content": block["text"]} for turn in turns for block in turn["content"]]

@@ -18,6 +18,9 @@ REFUSALS = {
     "context_vllm": (400, {"code": 400, "message": "This model's maximum context length is 4096 tokens."}),
     "context_llama_cpp": (400, {"code": 400, "type": "exceed_context_size_error"}),
     "prompt_filtered": (400, {"code": "content_filter"}),
+    "too_large": (429, {"code": "rate_limit_exceeded", "message": "Request too large for gpt-4o on tokens per min."}),
+    "bad_key_gemini": (400, {"status": "INVALID_ARGUMENT", "message": "API key not valid. Please pass a valid one."}),
+    "no_store": (400, {"message": "Unrecognized request argument supplied: store"}),
 }
 ODD_STREAMS = {
     "timeout",  # no response at all
@@ -85,6 +88,9 @@ class RecordingProvider:
         self.reply = echo
         self.chunk_size = 8
         self.delay = 0.0
+        # How a piece of text is put in `delta.content`, and how a good reply ends.
+        self.content = lambda text: text
+        self.finish_reason = "stop"
         # Set once a reply is being held, and once a client has left in mid-reply.
         self.paused = threading.Event()
         self.disconnected = threading.Event()
@@ -93,7 +99,7 @@ class RecordingProvider:
 
     def fail_next(self, kind):
         """Queue a fault for one request: an HTTP status, or a name from REFUSALS or ODD_STREAMS."""
-        if not isinstance(kind, int) and kind not in REFUSALS and kind not in ODD_STREAMS:
+        if not isinstance(kind, int) and kind not in self._handler.refusals and kind not in ODD_STREAMS:
             raise ValueError(f"No such fault: {kind}")
         self._faults.append(kind)
 
@@ -111,6 +117,7 @@ class RecordingProvider:
 class OpenAIHandler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
+    refusals = REFUSALS
 
     def log_message(self, *args):
         pass
@@ -141,7 +148,7 @@ class OpenAIHandler(BaseHTTPRequestHandler):
     def _respond(self, messages, fault):
         # Real servers quote the request in their errors, so this one does too.
         error = {"message": f"Could not handle: {messages[-1]['content']}"}
-        if isinstance(fault, int) or fault in REFUSALS:
+        if isinstance(fault, int) or fault in self.refusals:
             status, body = self._refusal(fault, error)
             self._send(status, {"Content-Type": "application/json"}, json.dumps(body))
         elif fault == "redirect":
@@ -157,7 +164,7 @@ class OpenAIHandler(BaseHTTPRequestHandler):
             self._stream(self.provider.reply(messages), fault, error)
 
     def _refusal(self, fault, error):
-        status, fields = REFUSALS.get(fault, (fault, {}))
+        status, fields = self.refusals.get(fault, (fault, {}))
         return status, {"error": error | fields}
 
     def _send(self, status, headers, text):
@@ -202,7 +209,7 @@ class OpenAIHandler(BaseHTTPRequestHandler):
         elif fault == "cut_in_event":
             self._write('data: {"choices": [{"del')
         elif fault != "unfinished":
-            self._choice({}, fault if fault in {"length", "content_filter"} else "stop")
+            self._choice({}, fault if fault in {"length", "content_filter"} else self.provider.finish_reason)
             if fault == "azure_chunks":
                 self._event({"choices": [{"index": 0, "finish_reason": None, "delta": None}]})
                 self._event({"choices": [], "usage": {"total_tokens": 1}})
@@ -212,7 +219,7 @@ class OpenAIHandler(BaseHTTPRequestHandler):
         provider, size = self.provider, self.provider.chunk_size
         for number, start in enumerate(range(0, len(text), size)):
             self._hold_if_asked(number)
-            self._choice({"content": text[start : start + size]})
+            self._choice({"content": provider.content(text[start : start + size])})
             if provider.delay:
                 time.sleep(provider.delay)
         self._hold_if_asked(-(-len(text) // size))

@@ -1,5 +1,6 @@
 """Anthropic's Messages API."""
 
+import re
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -9,9 +10,11 @@ import anthropic
 import httpx2
 
 from sessions_app.providers.base import Chat
+from sessions_app.providers.budget import longest_reply
 from sessions_app.providers.client import ChatClient, http_client, plain_headers, quieten
 from sessions_app.providers.config import ANTHROPIC_URL, ProviderConfig
-from sessions_app.providers.reply import Reply, refusal
+from sessions_app.providers.refusals import refusal
+from sessions_app.providers.reply import Reply
 
 # An error inside a 200 has a type but no status of its own.
 _ERROR_STATUSES = {
@@ -24,6 +27,9 @@ _ERROR_STATUSES = {
     "rate_limit_error": 429,
     "timeout_error": 504,
 }
+# The API needs a limit. This is about as much as CAMP keeps of a reply, and a model that allows less says so.
+_MAX_TOKENS = 32_000
+_MODELS_LIMIT = re.compile(r"max_tokens: \d+ > ([1-9]\d{2,5}), which is the maximum")
 
 quieten("anthropic")
 
@@ -35,6 +41,7 @@ class _Sdk(anthropic.AsyncAnthropic):
 
 
 class _Reply(Reply):
+    good_finishes = {"end_turn", "stop_sequence"}
     bad_finishes = {
         "max_tokens": "length",
         "model_context_window_exceeded": "length",
@@ -61,9 +68,10 @@ class _Reply(Reply):
 class AnthropicClient(ChatClient):
     reply_type = _Reply
 
-    def __init__(self, config: ProviderConfig, max_tokens: int) -> None:
+    def __init__(self, config: ProviderConfig, context_tokens: int) -> None:
         super().__init__(config)
-        self._max_tokens = max_tokens
+        self._context_tokens = context_tokens
+        self._max_tokens = _MAX_TOKENS
         url = urlsplit(config.base_url or ANTHROPIC_URL)
         # An address is pasted as a host, a base, or the whole endpoint.
         path = url.path.rstrip("/").removesuffix("/messages").removesuffix("/v1")
@@ -83,14 +91,20 @@ class AnthropicClient(ChatClient):
             {**self._sdk.auth_headers} if config.api_key else {"Authorization": anthropic.omit}
         )
 
+    def _adjust_to(self, complaint: str) -> bool:
+        if limit := _MODELS_LIMIT.search(complaint):
+            self._max_tokens = int(limit[1])
+        return bool(limit)
+
     async def _post(self, chat: Chat) -> httpx2.Response:
-        body = {"model": self._config.model, "max_tokens": self._max_tokens, **conversation(chat), "stream": True}
+        max_tokens = min(self._max_tokens, longest_reply([each["content"] for each in chat], self._context_tokens))
+        body = {"model": self._config.model, "max_tokens": max_tokens, **conversation(chat), "stream": True}
         try:
             return await self._sdk.post(
                 "/v1/messages", cast_to=httpx2.Response, body=body, options={"headers": self._headers}, stream=True
             )
         except anthropic.APIStatusError as error:
-            raise refusal(error.status_code, error.body) from None
+            raise self._refusal(error.status_code, error.body) from None
 
 
 def conversation(chat: Chat) -> dict[str, object]:

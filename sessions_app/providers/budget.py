@@ -33,6 +33,12 @@ def reply_room(context_tokens: int) -> int:
     return min(context_tokens // 4, _MAX_REPLY_ROOM)
 
 
+def longest_reply(prompt: Sequence[str], context_tokens: int) -> int:
+    """A quarter of the context, or what a long prompt leaves of that."""
+    left = context_tokens - sum(estimate_tokens(text) + _TOKENS_AROUND_A_MESSAGE for text in prompt)
+    return max(reply_room(context_tokens), min(context_tokens // 4, left))
+
+
 def messages_to_drop(messages: Sequence[Message], context_tokens: int) -> int:
     system, *history = messages
     room = whole_room = context_tokens - reply_room(context_tokens) - _cost(system)

@@ -10,6 +10,7 @@ from sessions_app.providers.base import Chat, Emit
 from sessions_app.providers.config import ProviderConfig
 from sessions_app.providers.departure import Departure, watch
 from sessions_app.providers.errors import ProviderError
+from sessions_app.providers.refusals import refusal
 from sessions_app.providers.reply import Reply
 
 _TIMEOUTS_PER_REPLY = 5
@@ -37,6 +38,16 @@ class ChatClient(ABC):
             if departure.never_connected:
                 raise ProviderError("unreachable", nothing_sent=True) from None
             raise ProviderError("timeout" if isinstance(error, TimeoutError) else "cut") from None
+
+    def _refusal(self, status: int, body: object) -> ProviderError:
+        # Asking again here would make a request that has no row in the ledger.
+        if status in {400, 422} and self._adjust_to(str(body)):
+            return ProviderError("adjusted")
+        return refusal(status, body)
+
+    @abstractmethod
+    def _adjust_to(self, complaint: str) -> bool:
+        """Whether the complaint is about an option, which later requests will then change."""
 
     @abstractmethod
     async def _post(self, chat: Chat) -> httpx2.Response:

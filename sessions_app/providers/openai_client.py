@@ -1,17 +1,27 @@
 """OpenAI's chat completions, as OpenAI, Azure and compatible servers offer them."""
 
+import re
 from typing import Any
 from urllib.parse import parse_qsl, quote, urlsplit
 
 import httpx2
 import openai
 
-from sessions_app.providers.base import Chat
+from sessions_app.providers.base import Chat, Emit
 from sessions_app.providers.client import ChatClient, http_client, plain_headers, quieten
 from sessions_app.providers.config import OPENAI_URL, Kind, ProviderConfig
-from sessions_app.providers.reply import Reply, refusal
+from sessions_app.providers.refusals import refusal
+from sessions_app.providers.reply import Reply
+from sessions_app.providers.thinking import ThinkingFilter
 
 _AZURE_API_VERSION = "2024-10-21"
+# Any other address may be a gateway to OpenAI, so it is told not to store the request unless it refuses the field.
+_HOSTS_WITHOUT_STORE = {"generativelanguage.googleapis.com", "api.mistral.ai"}
+_REFUSES_STORE = re.compile(
+    r"(unknown|unrecognized|unsupported) (name|field|parameter|request argument supplied)\W+store\b"
+    r"|\bstore\W+is (unsupported|not supported)|'body', 'store'",
+    re.IGNORECASE,
+)
 
 quieten("openai")
 
@@ -23,8 +33,20 @@ class _Sdk(openai.AsyncOpenAI):
 
 
 class _Reply(Reply):
-    bad_finishes = {"length": "length", "content_filter": "content_filter", "error": "server_error", "abort": "cut"}
+    good_finishes = {"stop", "eos", "eos_token", "stop_sequence", "end_turn"}
+    bad_finishes = {
+        "length": "length",
+        "model_length": "length",
+        "max_tokens": "length",
+        "content_filter": "content_filter",
+        "error": "server_error",
+        "abort": "cut",
+    }
     broken_connection = (httpx2.RequestError, openai.APIConnectionError)
+
+    def __init__(self, emit: Emit) -> None:
+        super().__init__(emit)
+        self._thinking = ThinkingFilter()
 
     def _take(self, event: Any) -> bool:
         if event.get("error") or event.get("object") == "error":
@@ -32,9 +54,21 @@ class _Reply(Reply):
         # Azure sends chunks with no choices, and choices with no delta.
         choice = (event.get("choices") or [{}])[0]
         delta = choice.get("delta") or {}
-        self._add(delta.get("content") or delta.get("refusal") or "")
-        self._finish(choice.get("finish_reason"))
+        self._add(self._thinking.feed(_text_of(delta.get("content") or delta.get("refusal") or "")))
+        if reason := choice.get("finish_reason"):
+            self._add(self._thinking.rest())
+            self._finish(reason)
         return True
+
+
+def _text_of(content: Any) -> str:
+    """Content is text, or a list of parts, among which reasoning and pictures are not the reply."""
+    if isinstance(content, str):
+        return content
+    if isinstance(content, list):
+        return "".join(map(_text_of, content))
+    kind = content.get("type", "text")
+    return _text_of(content[kind] or "") if kind in {"text", "refusal"} else ""
 
 
 class OpenAIClient(ChatClient):
@@ -44,6 +78,7 @@ class OpenAIClient(ChatClient):
         super().__init__(config)
         base_url, query = _address(config)
         self._headers = _credentials(config, base_url)
+        self._options = {} if urlsplit(base_url).hostname in _HOSTS_WITHOUT_STORE else {"store": False}
         # The SDK insists on a key, and would otherwise take OPENAI_API_KEY. `_credentials` decides what is sent.
         self._sdk = _Sdk(
             api_key="unused",
@@ -54,16 +89,21 @@ class OpenAIClient(ChatClient):
             http_client=http_client(),
         )
 
+    def _adjust_to(self, complaint: str) -> bool:
+        if refused := bool(_REFUSES_STORE.search(complaint)):
+            self._options = {}
+        return refused
+
     async def _post(self, chat: Chat) -> httpx2.Response:
         # Some models refuse `max_tokens` or `temperature`, so neither is sent.
-        body = {"model": self._config.model, "messages": chat, "stream": True}
+        body = {"model": self._config.model, "messages": chat, "stream": True, **self._options}
         try:
             # `chat.completions.create` would check every message against its type hints, on every turn.
             return await self._sdk.post(
                 "/chat/completions", cast_to=httpx2.Response, body=body, options={"headers": self._headers}, stream=True
             )
         except openai.APIStatusError as error:
-            raise refusal(error.status_code, error.body) from None
+            raise self._refusal(error.status_code, error.body) from None
 
 
 def _address(config: ProviderConfig) -> tuple[str, dict[str, str]]:

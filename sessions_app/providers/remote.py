@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from sessions_app.providers.base import Chat, Emit, Provider
-from sessions_app.providers.budget import reply_room
 from sessions_app.providers.config import ANTHROPIC_URL, OPENAI_URL, Kind, ProviderConfig
 
 if TYPE_CHECKING:
@@ -45,7 +44,7 @@ class RemoteProvider(Provider):
         if self._config.kind == Kind.ANTHROPIC:
             from sessions_app.providers.anthropic_client import AnthropicClient
 
-            return AnthropicClient(self._config, max_tokens=reply_room(self._context_tokens))
+            return AnthropicClient(self._config, self._context_tokens)
         from sessions_app.providers.openai_client import OpenAIClient
 
         return OpenAIClient(self._config)

@@ -6,7 +6,6 @@ An SDK's own reader takes a cut stream or an HTML page for a whole reply, and cl
 import asyncio
 import codecs
 import json
-import re
 from abc import ABC, abstractmethod
 from typing import Any
 
@@ -18,41 +17,11 @@ from sessions_app.providers.errors import ProviderError
 MAX_REPLY_CHARACTERS = 100_000
 # Reading on after the finish reason frees the connection for the next request, but is not worth a long wait.
 _DRAIN_SECONDS = 0.5
-_STATUSES = {
-    401: "bad_key",
-    402: "quota",
-    403: "bad_key",
-    404: "unknown_model",
-    405: "bad_response",
-    408: "timeout",
-    413: "context_full",
-    429: "rate_limited",
-    504: "timeout",
-}
-# Servers agree on no codes for these, so they are known by their wording.
-_WORDINGS = {
-    "quota": re.compile(r"insufficient_quota|billing_hard_limit|credit balance is too low"),
-    "rate_limited": re.compile(r"rate_limit"),
-    "context_full": re.compile(
-        r"context[ _](length|limit|size|window)|maximum model length|(prompt|input) is too long"
-    ),
-    "content_filter": re.compile(r"content_filter|content_policy"),
-    "unknown_model": re.compile(r"model_not_found|invalid model"),
-}
-
-
-def refusal(status: int, body: object) -> ProviderError:
-    text = str(body).lower()
-    worded = next((code for code, wording in _WORDINGS.items() if wording.search(text)), None)
-    if 300 <= status < 400:
-        return ProviderError("redirect")
-    if status in _STATUSES and worded not in {"quota", "unknown_model"}:
-        return ProviderError(_STATUSES[status])
-    return ProviderError(worded or ("rejected" if 400 <= status < 500 else "server_error"))
 
 
 class Reply(ABC):
-    # Finish reasons that mean the reply is not whole, and the error code of each.
+    # Finish reasons that mean the reply is whole, and the error codes of others. An unknown one leaves a doubt.
+    good_finishes: set[str]
     bad_finishes: dict[str, str]
     broken_connection: tuple[type[Exception], ...]
 
@@ -100,6 +69,8 @@ class Reply(ABC):
             raise ProviderError("length")
 
     def _finish(self, reason: str | None) -> None:
-        if reason in self.bad_finishes:
-            raise ProviderError(self.bad_finishes[reason])
-        self._finished = self._finished or bool(reason)
+        if not reason:
+            return
+        if reason.lower() not in self.good_finishes:
+            raise ProviderError(self.bad_finishes.get(reason.lower(), "unfinished"))
+        self._finished = True

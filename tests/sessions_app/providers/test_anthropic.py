@@ -30,7 +30,9 @@ def blocks(*texts):
     return [{"type": "text", "text": text} for text in texts]
 
 
-@pytest.mark.parametrize(("context_tokens", "max_tokens"), [(None, 4096), (2000, 500)])
+@pytest.mark.parametrize(
+    ("context_tokens", "max_tokens"), [(None, 32_000), (2000, 500), (64_000, 16_000), (1_000_000, 32_000)]
+)
 def test_the_request_holds_the_prompt_and_the_room_left_for_a_reply(server, connect, context_tokens, max_tokens):
     assert ask(connect(context_tokens=context_tokens), "Hi") == "You said: Hi"
     system = blocks(prompt().as_chat()[0]["content"])
@@ -38,6 +40,18 @@ def test_the_request_holds_the_prompt_and_the_room_left_for_a_reply(server, conn
     assert server.requests == [
         {"model": "chat", "max_tokens": max_tokens, "system": system, "messages": messages, "stream": True}
     ]
+
+
+def test_a_long_prompt_and_its_reply_fit_the_context_together(server, connect):
+    ask(connect(context_tokens=20_000), "so on " * 9000)
+    assert 4096 <= server.requests[0]["max_tokens"] < 20_000 - 54_000 / 3.5
+
+
+def test_a_model_with_a_lower_limit_is_asked_for_that_at_the_retry(server, connect):
+    server.fail_next("small_model")
+    assert failure(connect())[0].code == "adjusted"
+    ask(connect())
+    assert [request["max_tokens"] for request in server.requests] == [32_000, 8192]
 
 
 def test_the_sdks_own_call_agrees_with_the_client_and_understands_the_recording_server(server, connect):
@@ -68,6 +82,7 @@ def test_turns_alternate_and_hold_no_blank_text():
     [
         (400, "rejected", ""),
         (401, "bad_key", ""),
+        (403, "forbidden", ""),
         (429, "rate_limited", ""),
         (529, "server_error", ""),
         ("quota", "quota", ""),
@@ -109,7 +124,8 @@ def test_an_error_inside_a_200_is_known_by_its_type(server, connect, kind, code)
 
 
 @pytest.mark.parametrize(
-    ("reason", "code"), [("model_context_window_exceeded", "length"), ("pause_turn", "cut"), (None, "cut")]
+    ("reason", "code"),
+    [("model_context_window_exceeded", "length"), ("pause_turn", "cut"), (None, "cut"), ("unheard_of", "unfinished")],
 )
 def test_a_reply_that_stopped_early_is_not_taken_for_whole(server, connect, reason, code):
     server.stop_reason = reason

@@ -7,7 +7,8 @@ import pytest
 
 from engine.values.messages import Message, Role
 from sessions_app.providers import Kind, ProviderConfig, config_from_environment, provider_for
-from sessions_app.providers.reply import MAX_REPLY_CHARACTERS, refusal
+from sessions_app.providers.refusals import refusal
+from sessions_app.providers.reply import MAX_REPLY_CHARACTERS
 from tests.recording_provider import RecordingProvider
 from tests.sessions_app.providers.support import ask, failure, prompt
 
@@ -34,7 +35,66 @@ def test_the_request_holds_the_prompt_and_nothing_that_a_model_might_refuse(serv
     protected = prompt("Where is my parcel?")
     pieces = list(filter(None, connect().stream(protected, threading.Event())))
     assert pieces == ["You said", ": Where ", "is my pa", "rcel?"]
-    assert server.requests == [{"model": "chat", "messages": protected.as_chat(), "stream": True}]
+    assert server.requests == [{"model": "chat", "messages": protected.as_chat(), "stream": True, "store": False}]
+
+
+def test_a_server_that_refuses_store_is_asked_without_it_at_the_retry(server, connect):
+    server.fail_next("no_store")
+    assert failure(connect())[0].code == "adjusted"
+    ask(connect())
+    assert ["store" in request for request in server.requests] == [True, False]
+
+
+def test_a_refusal_that_quotes_a_message_about_a_store_keeps_the_option(server, connect):
+    server.fail_next(400)
+    assert failure(connect(), "An unknown charge from the 'store' is not permitted")[0].code == "rejected"
+    ask(connect())
+    assert server.requests[-1]["store"] is False
+
+
+@pytest.mark.parametrize(
+    ("reason", "code"),
+    [("insufficient_system_resource", "unfinished"), ("tool_calls", "unfinished"), ("model_length", "length")],
+)
+def test_only_a_known_good_finish_makes_a_reply_whole(server, connect, reason, code):
+    server.finish_reason = reason
+    error, text = failure(connect(), "Hi")
+    assert (error.code, text) == (code, "You said: Hi")
+
+
+@pytest.mark.parametrize("reason", ["STOP", "eos", "eos_token", "stop_sequence"])
+def test_other_servers_words_for_a_good_finish_are_known(server, connect, reason):
+    server.finish_reason = reason
+    assert ask(connect(), "Hi") == "You said: Hi"
+
+
+def test_of_content_in_parts_only_the_text_is_the_reply(server, connect):
+    thinking = {"type": "thinking", "thinking": [{"type": "text", "text": "Let me see."}]}
+    server.content = lambda text: [thinking, {"type": "text", "text": text[:3]}, text[3:], {"type": "image_url"}]
+    assert ask(connect(), "Hi") == "You said: Hi"
+
+
+@pytest.mark.parametrize("chunk_size", [1, 5, 100])
+@pytest.mark.parametrize(
+    ("written", "reply"),
+    [
+        ("<think>Is 1 < 2? </thin</think>\n\nYes.", "Yes."),
+        ("\n<think></think> <think>Again</think>Yes, </think> stays.", "Yes, </think> stays."),
+        ("Write <think>this</think> so.", "Write <think>this</think> so."),
+        ("  <thing>", "  <thing>"),
+        ("<th", "<th"),
+    ],
+)
+def test_reasoning_before_the_reply_is_left_out(server, connect, chunk_size, written, reply):
+    server.reply, server.chunk_size = lambda messages: written, chunk_size
+    assert ask(connect()) == reply
+
+
+@pytest.mark.parametrize(("reason", "code"), [("stop", "empty"), ("length", "length")])
+def test_reasoning_that_never_ends_is_no_reply(server, connect, reason, code):
+    server.reply, server.finish_reason = lambda messages: "<think>Let me see", reason
+    error, text = failure(connect())
+    assert (error.code, text) == (code, "")
 
 
 @pytest.mark.parametrize("unprotected", ["Hi", [{"role": "user", "content": "Hi"}], (Message(Role.USER, "Hi"),), None])
@@ -49,7 +109,9 @@ def test_only_a_protected_prompt_is_accepted(server, connect, unprotected):
     [
         (400, "rejected"),
         (401, "bad_key"),
-        (403, "bad_key"),
+        (403, "forbidden"),
+        ("bad_key_gemini", "bad_key"),
+        ("too_large", "too_large"),
         (404, "unknown_model"),
         (413, "context_full"),
         (429, "rate_limited"),
@@ -107,6 +169,13 @@ def test_text_that_came_before_a_fault_is_delivered(server, connect, fault, text
         (500, "the input length exceeds the context length", "context_full"),
         (429, {"message": "Too many tokens for this context window this minute"}, "rate_limited"),
         (403, {"code": "model_not_found"}, "unknown_model"),
+        (403, {"code": "unsupported_country_region_territory"}, "forbidden"),
+        (403, {"message": "Access denied due to Virtual Network/Firewall rules."}, "forbidden"),
+        (403, {"message": "Invalid API key"}, "bad_key"),
+        (400, [{"error": {"details": [{"reason": "API_KEY_INVALID"}]}}], "bad_key"),
+        (400, {"error": "Incorrect API key provided: sk***"}, "bad_key"),
+        (413, {"code": "rate_limit_exceeded", "message": "Request too large for model `llama`"}, "too_large"),
+        (429, {"code": "rate_limit_exceeded", "message": "Rate limit reached for gpt-4o"}, "rate_limited"),
         (502, "<html>Bad gateway</html>", "server_error"),
     ],
 )
@@ -249,7 +318,7 @@ OLDER_AZURE = "/openai/deployments/chat/chat/completions?api-version=2024-10-21"
 def test_an_address_works_as_it_is_usually_pasted(server, connect, pasted, path, key_header):
     ask(connect(pasted))
     (call,) = server.calls
-    assert call.path == path
+    assert (call.path, server.requests[0]["store"]) == (path, False)
     assert [name for name, value in call.headers.items() if "sk-secret" in value] == [key_header]
 
 
