@@ -15,7 +15,7 @@ from engine.masking.rewriter import HIDDEN_TERM
 from engine.masking.state import SessionState
 from engine.policies import files as policy_file
 from engine.policies import policy
-from engine.policies.files import dump_policy, parse_policy
+from engine.policies.files import dump_policy, parse_policy, read_policy_file
 from engine.policies.policy import DEFAULT_REDACTION, SHIPPED_POLICIES, Policy
 from engine.policies.presets import DEFAULT_PRESET, PRESETS
 from engine.prompt import LastCheckFailed, ProtectedPrompt
@@ -67,6 +67,7 @@ __all__ = [
     "dump_policy",
     "entity_type",
     "parse_policy",
+    "read_policy_file",
     "shares",
     "subject_of",
     "types_to_hide_as",

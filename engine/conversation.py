@@ -183,6 +183,10 @@ class Conversation:
         value = self.value(value_id)
         return self._rewriter().hides(value.entity_type, value_id, value.value)
 
+    def is_always_hidden(self, value_id: int) -> bool:
+        """Whether this value holds one of the policy's terms always hidden."""
+        return self._rewriter().is_always_hidden(value_id, "")
+
     def hides_early(self, message: Message) -> bool:
         """Whether the message holds a value that is hidden because its type is, from the first message."""
         return self._rewriter().hides_early(message)

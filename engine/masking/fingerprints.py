@@ -1,6 +1,7 @@
 """Keyed hashes of blocked values: enough to recognise a repeat in any format, and nothing more."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Set
 from hashlib import blake2b
 from itertools import accumulate, pairwise
@@ -42,6 +43,9 @@ class Fingerprints:
 
     def __len__(self) -> int:
         return sum(1 for known in self._prints.values() if known.length)
+
+    def by_type(self) -> Counter[str]:
+        return Counter(known.entity_type for known in self._prints.values() if known.length)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Fingerprints) and self._prints == other._prints

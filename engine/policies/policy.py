@@ -1,7 +1,7 @@
 """The settings under which a conversation is screened."""
 
-import math
 import re
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property
@@ -127,7 +127,9 @@ class Policy:
         for name in ("weights", "treatments", "redactions"):
             if not isinstance(settings.get(name, {}), Mapping):
                 raise ValueError(f"{name} must give a value for each type.")
-        return cls(**{**settings, "patterns": tuple(map(pattern_from_dict, settings.get("patterns") or ()))})
+        if not isinstance(patterns := settings.get("patterns") or (), list | tuple):
+            raise ValueError("patterns must be a list.")
+        return cls(**{**settings, "patterns": tuple(map(pattern_from_dict, patterns))})
 
     def _check_numbers(self) -> None:
         _check_number("threshold", self.threshold)
@@ -175,8 +177,10 @@ def _pattern_to_dict(pattern: Pattern) -> dict[str, Any]:
 
 
 def _check_number(name: str, value: object) -> None:
-    if isinstance(value, bool) or not isinstance(value, int | float) or not math.isfinite(value) or value < 0:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not value >= 0:
         raise ValueError(f"{name} must be a number of 0 or more.")
+    if value > sys.float_info.max:
+        raise ValueError(f"{name} must be a number of 0 or more, and this one is too large.")
 
 
 def _treatment(name: str, how: str) -> Treatment:

@@ -19,7 +19,7 @@ from sessions_app.models import ChatSession, Policy
 from sessions_app.pipeline.fates import what_is_hidden
 from sessions_app.pipeline.screening import MAX_CHARACTERS
 from sessions_app.pipeline.titles import STARTERS
-from sessions_app.policies.selectors import usable_policies
+from sessions_app.policies.selectors import policies_open_to, usable_policies
 from sessions_app.providers.selectors import config_of, model_status
 from sessions_app.providers.trial_model import fetch_trial_model
 
@@ -92,14 +92,14 @@ def sent(request: SignedInRequest, session_id: UUID, index: int) -> HttpResponse
 
 @for_support
 def model(request: SignedInRequest) -> HttpResponse:
-    config = config_of(chosen_policy(request, request.GET.get("policy")).provider)
+    config = config_of(chosen_policy(request, request.GET.get("policy"), or_retired=True).provider)
     if request.method == "POST":
         fetch_trial_model(config)
     return JsonResponse(model_status(config))
 
 
-def chosen_policy(request: SignedInRequest, policy_id: str | None = None) -> Policy:
-    policies = usable_policies(request.user)
+def chosen_policy(request: SignedInRequest, policy_id: str | None = None, *, or_retired: bool = False) -> Policy:
+    policies = policies_open_to(request.user.pk) if or_retired else usable_policies(request.user)
     try:
         policy: Policy = forms.ModelChoiceField(policies).clean(policy_id or policies.first())
     except forms.ValidationError:

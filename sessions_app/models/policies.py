@@ -20,7 +20,9 @@ class Policy(models.Model):
     teams = models.ManyToManyField(Team, related_name="policies")
     # Days after a session's last message. None keeps it for good.
     retention_days = models.PositiveIntegerField(null=True)
-    # They may be customers' values, so they are outside the versions, which can never be erased.
+    # No new session starts under it. Those that it has go on.
+    is_retired = models.BooleanField(default=False, db_default=False)
+    # They may be customers' values, so they are encrypted, apart from the version's other rules.
     sealed_hidden_terms = models.BinaryField(null=True)
 
     class Meta:
@@ -49,21 +51,29 @@ class Policy(models.Model):
     @property
     def hidden_terms(self) -> Sequence[str]:
         sealed = self.sealed_hidden_terms
-        return () if sealed is None else tuple(Key.cipher(Key.Purpose.SECRETS).open(sealed, f"terms {self.pk}"))
+        return () if sealed is None else self.open_terms(sealed)
 
     @hidden_terms.setter
     def hidden_terms(self, terms: Sequence[str]) -> None:
-        self.sealed_hidden_terms = Key.cipher(Key.Purpose.SECRETS).seal(terms, f"terms {self.pk}") if terms else None
+        self.sealed_hidden_terms = self.seal_terms(terms) if terms else None
+
+    def seal_terms(self, terms: Sequence[str]) -> bytes:
+        return Key.cipher(Key.Purpose.SECRETS).seal(terms, f"terms {self.pk}")
+
+    def open_terms(self, sealed: bytes | memoryview) -> Sequence[str]:
+        return tuple(Key.cipher(Key.Purpose.SECRETS).open(sealed, f"terms {self.pk}"))
 
 
 class PolicyVersion(models.Model):
-    """A policy as one save left it. Never changed afterwards."""
+    """A policy as one save left it. Only an erasure changes it afterwards."""
 
     policy = models.ForeignKey(Policy, models.PROTECT, related_name="versions")
     number = models.PositiveIntegerField()
     rules = models.JSONField()
     # What the engine does not know of: the name, and the provider and teams by id and name.
     setup = models.JSONField(default=dict)
+    # Set when the next version takes its place. Null on those replaced before terms had versions.
+    sealed_hidden_terms = models.BinaryField(null=True)
     # How it came about, such as "Rolled back to version 2".
     remark = models.CharField(max_length=100, blank=True)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
@@ -78,3 +88,14 @@ class PolicyVersion(models.Model):
     @cached_property
     def parsed(self) -> engine.Policy:
         return engine.Policy.from_dict(self.rules)
+
+    @cached_property
+    def hidden_terms(self) -> Sequence[str] | None:
+        """None if they were not recorded."""
+        if self.sealed_hidden_terms is not None:
+            return self.policy.open_terms(self.sealed_hidden_terms)
+        return self.policy.hidden_terms if self.number == self.policy.current.number else None
+
+    def keep_hidden_terms(self, terms: Sequence[str]) -> None:
+        self.sealed_hidden_terms = self.policy.seal_terms(terms)
+        self.save(update_fields=["sealed_hidden_terms"])

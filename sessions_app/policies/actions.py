@@ -8,13 +8,15 @@ from engine.detection import find_blocked
 from sessions_app import audit
 from sessions_app.core.errors import Refused
 from sessions_app.models import Policy
-from sessions_app.policies.selectors import Draft, Rules, difference, own_types
+from sessions_app.policies.selectors import Draft, Rules, difference, is_name_taken, own_types
 from sessions_app.policies.term_lists import MAX_TERM_LENGTH, MAX_TERMS
 
 LONGEST_NAME = 80
 LONGEST_REDACTION = 80
 LONGEST_PROMPT = 20_000
 LARGEST_FACTOR = 100
+LARGEST_TRIGGER = 1_000_000
+LONGEST_RETENTION = 36_500
 MOST_PATTERNS = 100
 
 
@@ -27,20 +29,19 @@ def save_policy(
     author: User | None, policy_id: int | None, draft: Draft, based_on: int = 0, remark: str = ""
 ) -> Policy:
     """`based_on` is the number of the version that the author was looking at."""
-    check_draft(draft, policy_id)
-    # All of them, because only one may be the default.
+    # All of them, because only one may be the default, or have a name.
     policies = Policy.objects.select_for_update(no_key=True).order_by("pk").in_bulk()
+    check_draft(draft, policies[policy_id] if policy_id else None)
     policy = policies[policy_id] if policy_id else Policy.objects.create(name=draft.name)
     if policy_id and policy.current.number != based_on:
         raise Outdated(
             f"Version {policy.current.number} was saved in the meantime. Check the versions, then save again."
         )
-    if (draft.is_default or policy.is_default) and draft.teams:
-        raise Refused("The default policy must be open to everybody. Untick the teams, or make another the default.")
 
     changed = [change.setting for change in difference(policy.current, draft)] if policy_id else []
-    if draft.rules.always_hidden != policy.hidden_terms:
-        policy.hidden_terms = draft.rules.always_hidden
+    if policy_id:
+        policy.current.keep_hidden_terms(policy.hidden_terms)
+    elif draft.rules.always_hidden:
         changed.append("Terms always hidden")
     if draft.is_default and not policy.is_default:
         Policy.objects.filter(is_default=True).update(is_default=False)
@@ -49,6 +50,7 @@ def save_policy(
     # Before the row is saved: a rename locks it against those who hold the audit lock.
     audit.record(audit.Action.POLICY_SAVED, author, policy=draft.name, version=based_on + 1, changed=changed)
     policy.name, policy.provider, policy.retention_days = draft.name, draft.provider, draft.retention_days
+    policy.hidden_terms, policy.is_retired = draft.rules.always_hidden, draft.is_retired
     policy.save()
     policy.teams.set(draft.teams)
     policy.versions.create(
@@ -57,11 +59,16 @@ def save_policy(
     return Policy.objects.get(pk=policy.pk)
 
 
-def check_draft(draft: Draft, policy_id: int | None) -> None:
+def check_draft(draft: Draft, policy: Policy | None) -> None:
     if not 0 < len(draft.name) <= LONGEST_NAME or not draft.name.isprintable():
         raise Refused(f"A policy needs a name of up to {LONGEST_NAME} characters.")
-    if Policy.objects.filter(name__iexact=draft.name).exclude(pk=policy_id or 0).exists():
-        raise Refused(f"Another policy is called {draft.name}.")
+    if not (policy and policy.name == draft.name) and is_name_taken(draft.name, policy):
+        raise Refused(f"Another policy is called {draft.name}. A name must differ in more than its case.")
+    is_default = draft.is_default or (policy and policy.is_default)
+    if is_default and draft.teams:
+        raise Refused("The default policy must be open to everybody. Untick the teams, or make another the default.")
+    if is_default and draft.is_retired:
+        raise Refused("The default policy cannot be retired. Make another the default first.")
     check_rules(draft.rules)
     _check_terms(draft.rules)
 
@@ -69,6 +76,7 @@ def check_draft(draft: Draft, policy_id: int | None) -> None:
 def check_rules(rules: Rules) -> None:
     """An imported file has passed through no form, so the form's limits are held here too."""
     limits = [
+        ("The number of distinct values that trigger", rules.distinct_values_trigger or 0, LARGEST_TRIGGER),
         ("Alpha", rules.alpha, LARGEST_FACTOR),
         ("A weight", max(rules.weights.values(), default=0), LARGEST_FACTOR),
         ("The length of a redaction", max(map(len, rules.redactions.values()), default=0), LONGEST_REDACTION),

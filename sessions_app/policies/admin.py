@@ -1,7 +1,6 @@
 """The policy pages. They replace Django's form, which edits one row in place and keeps no versions."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from django.contrib import admin, messages
@@ -12,7 +11,7 @@ from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
-from engine import DEFAULT_PRESET, PRESETS, dump_policy, parse_policy
+from engine import DEFAULT_PRESET, PRESETS
 from sessions_app.core.access import SignedInRequest, requires
 from sessions_app.core.admin import ForAdmins
 from sessions_app.core.errors import Refused
@@ -21,9 +20,11 @@ from sessions_app.models import Policy
 from sessions_app.policies.actions import Outdated, check_draft, record_hidden_terms_viewed, save_policy
 from sessions_app.policies.editor import PolicyEditor
 from sessions_app.policies.hiding import summary_of
+from sessions_app.policies.losses import Losses, losses_of
 from sessions_app.policies.presets import PURPOSES
-from sessions_app.policies.selectors import Draft, difference, draft_from, draft_of, history, with_rules
+from sessions_app.policies.selectors import Draft, difference, draft_from, draft_of, history
 from sessions_app.policies.term_lists import read_term_file, read_terms, write_terms
+from sessions_app.policies.transfer import export_policy, import_policy
 from sessions_app.policies.trial import try_conversation
 from sessions_app.policies.what_if import start_replay
 
@@ -53,15 +54,20 @@ class PolicyAdmin(ForAdmins, admin.ModelAdmin):  # type: ignore[type-arg]
 
     def list_all(self, request: SignedInRequest) -> HttpResponse:
         policies = Policy.objects.select_related("provider").prefetch_related("teams")
+        policies = policies.order_by("is_retired", "-is_default", "name")
         summaries = [(policy, summary_of(policy.current.parsed)) for policy in policies]
         return self.page(request, "list", "Policies", policies=summaries)
 
     def edit(self, request: SignedInRequest, policy_id: int | None = None) -> HttpResponse:
         policy = _find(policy_id)
-        editor, problem = _editor(policy, request), None
+        editor, problem, losses = _editor(policy, request), None, Losses()
         if request.method == "POST":
             try:
-                return _save(request, policy, editor.draft(), editor.settings.cleaned_data["based_on"])
+                draft, based_on = editor.draft(), editor.settings.cleaned_data["based_on"]
+                check_draft(draft, policy)
+                losses = losses_of(policy, draft)
+                if _is_agreed(request, losses):
+                    return _save(request, policy, draft, based_on, losses)
             except Refused as refusal:
                 problem = refusal
             if policy and isinstance(problem, Outdated):
@@ -69,12 +75,12 @@ class PolicyAdmin(ForAdmins, admin.ModelAdmin):  # type: ignore[type-arg]
                 data = request.POST.copy()
                 data["based_on"] = str(policy.current.number)
                 editor = PolicyEditor(draft_of(policy), policy.current.number, data)
-        elif policy:
+        if policy and (request.method != "POST" or losses.hidden_terms):
             record_hidden_terms_viewed(request.user, policy)
         title = f"{policy} policy" if policy else "New policy"
         shown = {"policy": policy, "editor": editor, "problem": problem, "summary": summary_of(editor.start)}
         presets = {} if policy else {"presets": PURPOSES, "preset": _preset(request)}
-        return self.page(request, "edit", title, days=REPLAY_DAYS, **shown, **presets)
+        return self.page(request, "edit", title, days=REPLAY_DAYS, losses=losses, **shown, **presets)
 
     def versions(self, request: SignedInRequest, policy_id: int) -> HttpResponse:
         policy = get_object_or_404(Policy, pk=policy_id)
@@ -83,10 +89,10 @@ class PolicyAdmin(ForAdmins, admin.ModelAdmin):  # type: ignore[type-arg]
     def roll_back(self, request: SignedInRequest, policy_id: int, number: int) -> HttpResponse:
         policy = get_object_or_404(Policy, pk=policy_id)
         try:
-            draft = draft_from(get_object_or_404(policy.versions.all(), number=number))
-            return self.confirm(
-                request, policy, draft, f"Roll back to version {number}", f"Rolled back to version {number}"
-            )
+            version = get_object_or_404(policy.versions.all(), number=number)
+            lacks = [f"Version {number} has no record of its terms always hidden, so they stay as they are."]
+            words = f"Roll back to version {number}", f"Rolled back to version {number}"
+            return self.confirm(request, policy, draft_from(version), *words, lacks * (version.hidden_terms is None))
         except Refused as refusal:
             messages.error(request, str(refusal))
             return redirect("admin:sessions_app_policy_history", policy.pk)
@@ -95,14 +101,13 @@ class PolicyAdmin(ForAdmins, admin.ModelAdmin):  # type: ignore[type-arg]
         problem = None
         if request.method == "POST":
             try:
-                policy = _find(request.POST.get("policy"))
-                name, rules = parse_policy(request.POST.get("content", "").encode() or _uploaded(request))
-                name = request.POST.get("name", "").strip() or name
-                draft = with_rules(draft_of(policy) if policy else replace(NEW, name=name), rules)
-                carried = {"policy": policy.pk if policy else "", "content": dump_policy(name, rules).decode()}
-                return self.confirm(request, policy, draft, "Import", "Imported from a file", carried)
-            except (ValueError, Refused) as error:
-                problem = error
+                policy, name = _find(request.POST.get("policy")), request.POST.get("name", "").strip()
+                content = request.POST.get("content", "").encode() or _uploaded(request)
+                draft, lacks, text = import_policy(content, policy, name)
+                carried = {"policy": policy.pk if policy else "", "name": draft.name, "content": text}
+                return self.confirm(request, policy, draft, "Import", "Imported from a file", lacks, **carried)
+            except Refused as refusal:
+                problem = refusal
         return self.page(request, "import", "Import a policy", policies=Policy.objects.all(), problem=problem)
 
     def confirm(
@@ -112,17 +117,27 @@ class PolicyAdmin(ForAdmins, admin.ModelAdmin):  # type: ignore[type-arg]
         draft: Draft,
         verb: str,
         remark: str,
-        carried: dict[str, Any] | None = None,
+        lacks: Sequence[str],
+        /,
+        **carried: Any,
     ) -> HttpResponse:
         """Show the difference, and save once it has been confirmed."""
-        check_draft(draft, policy.pk if policy else None)
-        if (based_on := request.POST.get("based_on", "")).isdecimal():
-            return _save(request, policy, draft, int(based_on), remark)
-        hidden = {"based_on": policy.current.number if policy else 0, **(carried or {})}
+        check_draft(draft, policy)
+        losses, problem = losses_of(policy, draft), None
+        hidden = {"based_on": policy.current.number if policy else 0, "agreed": losses.agreement, **carried}
+        if "based_on" in request.POST:
+            if request.POST["based_on"] != str(hidden["based_on"]):
+                problem = "The policy was saved in the meantime. This is what would change now."
+            elif not losses or request.POST.get("agreed") == losses.agreement:
+                return _save(request, policy, draft, hidden["based_on"], losses, remark)
+        if policy and losses.hidden_terms:
+            record_hidden_terms_viewed(request.user, policy)
         changes = difference(policy.current if policy else NEW, draft)
         title = f"{verb}: {policy or draft.name}"
-        shown = {"changes": changes, "summary": summary_of(draft.rules), "preset": DEFAULT_PRESET}
-        return self.page(request, "confirm", title, policy=policy, hidden=hidden, verb=verb, **shown)
+        shown = {"changes": changes, "summary": summary_of(draft.rules), "preset": DEFAULT_PRESET, "lacks": lacks}
+        return self.page(
+            request, "confirm", title, policy=policy, hidden=hidden, verb=verb, losses=losses, problem=problem, **shown
+        )
 
     def page(self, request: HttpRequest, name: str, title: str, **context: Any) -> HttpResponse:
         context |= self.admin_site.each_context(request) | {"title": title}
@@ -133,7 +148,7 @@ def _export(request: SignedInRequest, policy_id: int) -> HttpResponse:
     policy = get_object_or_404(Policy, pk=policy_id)
     name = f"{slugify(policy.name) or 'camp'}-policy.json"
     headers = {"Content-Type": "application/json", "Content-Disposition": content_disposition_header(True, name)}
-    return HttpResponse(dump_policy(policy.name, policy.current.parsed), headers=headers)
+    return HttpResponse(export_policy(policy), headers=headers)
 
 
 def _try_it(request: SignedInRequest) -> HttpResponse:
@@ -160,11 +175,20 @@ def _read_terms(request: SignedInRequest) -> HttpResponse:
     return JsonResponse({"text": write_terms(list(merged)), "count": len(terms)})
 
 
+def _is_agreed(request: HttpRequest, losses: Losses) -> bool:
+    """A form without the field is a released program's, which is stopped only from erasing sessions."""
+    if "agreed" not in request.POST:
+        return not losses.sessions
+    return not losses or losses.agreement in request.POST.getlist("agreed")
+
+
 def _save(
-    request: SignedInRequest, policy: Policy | None, draft: Draft, based_on: int, remark: str = ""
+    request: SignedInRequest, policy: Policy | None, draft: Draft, based_on: int, losses: Losses, remark: str = ""
 ) -> HttpResponse:
     saved = save_policy(request.user, policy.pk if policy else None, draft, based_on if policy else 0, remark)
-    messages.success(request, f"Saved as version {saved.current.number}. It applies from the next message.")
+    removed = " and ".join(losses.in_counts())
+    undo = f" It removed {removed}. A rollback to version {based_on} restores that." if removed else ""
+    messages.success(request, f"Saved as version {saved.current.number}. It applies from the next message.{undo}")
     return redirect("admin:sessions_app_policy_change", saved.pk)
 
 

@@ -5,11 +5,11 @@ from dataclasses import asdict
 
 from django.http import QueryDict
 
-from engine import DEFAULT_REDACTION, ENTITY_TYPES, Treatment
+from engine import DEFAULT_REDACTION, ENTITY_TYPES, Treatment, subject_of
 from sessions_app.core.errors import Refused
 from sessions_app.policies.actions import check_rules
 from sessions_app.policies.forms import PatternForm, PatternFormSet, SettingsForm
-from sessions_app.policies.hiding import as_settings
+from sessions_app.policies.hiding import as_settings, hiding_of
 from sessions_app.policies.selectors import Draft, Rules, own_types
 from sessions_app.policies.type_forms import TypeForm
 
@@ -42,6 +42,7 @@ class PolicyEditor:
             "based_on": based_on,
             "name": start.name,
             "is_default": start.is_default,
+            "is_retired": start.is_retired,
             "provider": start.provider,
             "teams": list(start.teams),
             "retention_days": start.retention_days,
@@ -55,6 +56,7 @@ class PolicyEditor:
         self.patterns = PatternFormSet(data, initial=patterns, prefix="pattern")
         typed = [form.cleaned_data["entity"] for form in self._kept() if "entity" in form.cleaned_data]
         names = dict.fromkeys([*ENTITY_TYPES, *(typed if data else own_types(rules))])
+        data = self._with_renamed_types(data) if data else None
         self.types = [TypeForm(name, rules, data) for name in names]
         # A desk's own identifier tells who somebody is, so it starts out hidden as early as a name.
         early = {SPARE_TYPE} if rules.hides("PERSON", triggered=False) else set()
@@ -71,9 +73,8 @@ class PolicyEditor:
         rules = self.rules()
         self._refuse_faults(ignoring="")
         asked = self.settings.cleaned_data
-        return Draft(
-            asked["name"], rules, asked["provider"], list(asked["teams"]), asked["is_default"], asked["retention_days"]
-        )
+        setup = {name: asked[name] for name in ("name", "provider", "is_default", "is_retired", "retention_days")}
+        return Draft(rules=rules, teams=list(asked["teams"]), **setup)
 
     def rules(self) -> Rules:
         """A draft can be tried before it has a name."""
@@ -103,6 +104,20 @@ class PolicyEditor:
             raise Refused(str(error)) from None
         check_rules(rules)
         return rules
+
+    def _with_renamed_types(self, data: QueryDict) -> QueryDict:
+        """A pattern's new type that has no row in the form yet takes the row of its old type."""
+        filled, kept = data.copy(), list(self._kept())
+        for form, stored in zip(self.patterns, self.start.patterns, strict=False):
+            name = form.cleaned_data.get("entity") if form in kept else None
+            if not name or name in ENTITY_TYPES or any(key.startswith(f"{name}-") for key in data):
+                continue
+            subject = subject_of(stored.entity)
+            filled[f"{name}-when"], filled[f"{name}-how"] = hiding_of(self.start, subject)
+            for key, value in data.items():
+                if (parts := key.rpartition("-"))[0] in (stored.entity, subject):
+                    filled[f"{name}-{parts[2]}"] = str(value)
+        return filled
 
     def _allows_sharing(self) -> bool:
         asked = self.settings.cleaned_data

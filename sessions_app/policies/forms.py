@@ -8,7 +8,7 @@ from django import forms
 from engine.detection import Pattern, PatternError
 from sessions_app.core.errors import Refused
 from sessions_app.models import Connection, Team
-from sessions_app.policies.actions import LARGEST_FACTOR, LONGEST_NAME, LONGEST_PROMPT, MOST_PATTERNS
+from sessions_app.policies.actions import LARGEST_FACTOR, LONGEST_NAME, LONGEST_PROMPT, LONGEST_RETENTION, MOST_PATTERNS
 from sessions_app.policies.term_lists import read_terms, write_terms
 
 
@@ -49,6 +49,9 @@ class SettingsForm(StyledForm):
     based_on = forms.IntegerField(min_value=0, widget=forms.HiddenInput)
     name = forms.CharField(max_length=LONGEST_NAME)
     is_default = forms.BooleanField(label="The default for new sessions", required=False)
+    is_retired = forms.BooleanField(
+        label="Retired", required=False, help_text="No new session can use it. Those that it has go on."
+    )
     provider = forms.ModelChoiceField(Connection.objects.all(), required=False, empty_label="The default provider")
     teams = forms.ModelMultipleChoiceField(
         Team.objects.all(),
@@ -61,8 +64,8 @@ class SettingsForm(StyledForm):
         label="Days that a session is kept",
         required=False,
         min_value=1,
-        max_value=36_500,
-        help_text="After its last message. Older ones are erased for good as soon as you save. Empty keeps all.",
+        max_value=LONGEST_RETENTION,
+        help_text="After its last message. Older ones are erased for good; a save first asks. Empty keeps all.",
     )
     threshold = forms.FloatField(min_value=0, help_text="The score that triggers. At 0, always.")
     alpha = forms.FloatField(
@@ -91,7 +94,7 @@ class SettingsForm(StyledForm):
     )
     always_hidden = TermsField(
         label="Terms always hidden",
-        help_text="Hidden whatever the score. Stored encrypted, and left out of versions and exports.",
+        help_text="Hidden whatever the score. Stored encrypted, in versions too, and left out of exports.",
     )
     never_hidden = TermsField(
         label="Terms never hidden", help_text="Such as your company's name. A blocked type stays blocked."

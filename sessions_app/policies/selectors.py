@@ -1,18 +1,22 @@
 """Policies as an admin drafts and compares them."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from typing import Any, NamedTuple
 
 from django.contrib.auth.models import User
 from django.db import connection
 from django.db.models import Q, QuerySet
+from django.template.defaultfilters import pluralize
+from django.utils import timezone
 
 import engine
 from engine import ENTITY_TYPES, Treatment, TriggerReason, entity_type
 from sessions_app.core.errors import Refused
 from sessions_app.core.roles import roles_of
-from sessions_app.models import Connection, Policy, PolicyVersion, Team, Turn
+from sessions_app.models import ChatSession, Connection, Policy, PolicyVersion, Team, Turn
 from sessions_app.policies.hiding import hiding_of, subjects_of
 
 Rules = engine.Policy
@@ -26,6 +30,7 @@ class Draft:
     teams: Sequence[Team] = ()
     is_default: bool = False
     retention_days: int | None = None
+    is_retired: bool = False
 
     @property
     def setup(self) -> dict[str, Any]:
@@ -33,6 +38,7 @@ class Draft:
             "name": self.name,
             "provider": self.provider and [self.provider.pk, self.provider.name],
             "retention_days": self.retention_days,
+            "is_retired": self.is_retired,
             "teams": [[team.pk, team.name] for team in self.teams],
         }
 
@@ -49,14 +55,25 @@ def stored_policies() -> list[Policy]:
 
 
 def draft_of(policy: Policy) -> Draft:
+    teams = list(policy.teams.all())
     return Draft(
-        policy.name, policy.rules, policy.provider, list(policy.teams.all()), policy.is_default, policy.retention_days
+        policy.name, policy.rules, policy.provider, teams, policy.is_default, policy.retention_days, policy.is_retired
     )
 
 
-def with_rules(draft: Draft, rules: Rules) -> Draft:
-    """Rules from a version or a file hold no hidden terms, so the draft keeps its own."""
-    return replace(draft, rules=replace(rules, always_hidden=draft.rules.always_hidden))
+def is_name_taken(name: str, but_for: Policy | None = None) -> bool:
+    """Compared here, since SQLite folds the case of ASCII letters only."""
+    others = Policy.objects.exclude(pk=but_for.pk if but_for else 0).values_list("name", flat=True)
+    return _name_key(name) in map(_name_key, others)
+
+
+def _name_key(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def past_retention(policy: Policy, days: int) -> QuerySet[ChatSession]:
+    """Held ones too."""
+    return policy.sessions.filter(updated_at__lt=timezone.now() - timedelta(days), erased_at=None)
 
 
 def draft_from(version: PolicyVersion) -> Draft:
@@ -67,9 +84,10 @@ def draft_from(version: PolicyVersion) -> Draft:
     members = list(Team.objects.filter(pk__in=[pk for pk, _ in teams]))
     if len(members) != len(teams):
         raise Refused(f"Version {version.number} names a team that has been deleted.")
-    draft = with_rules(draft_of(version.policy), version.parsed)
+    terms = version.policy.hidden_terms if version.hidden_terms is None else version.hidden_terms
     return replace(
-        draft,
+        draft_of(version.policy),
+        rules=replace(version.parsed, always_hidden=tuple(terms)),
         name=version.setup["name"],
         provider=stored,
         teams=members,
@@ -86,7 +104,17 @@ def difference(before: PolicyVersion | Draft, after: PolicyVersion | Draft) -> l
         _in_words(side.rules if isinstance(side, Draft) else side.parsed, side.setup) for side in (before, after)
     )
     changes = (Change(setting, old.get(setting, ""), new.get(setting, "")) for setting in old | new)
-    return [change for change in changes if change.before != change.after]
+    terms = (side.rules.always_hidden if isinstance(side, Draft) else side.hidden_terms for side in (before, after))
+    return [change for change in changes if change.before != change.after] + _of_hidden_terms(*terms)
+
+
+def _of_hidden_terms(old: Sequence[str] | None, new: Sequence[str] | None) -> list[Change]:
+    """In counts, since showing the terms is audited."""
+    if old is None or new is None or set(old) == set(new):
+        return []
+    before, after = (f"{len(terms):,} term{pluralize(terms)}" for terms in (old, new))
+    added, removed = len(set(new) - set(old)), len(set(old) - set(new))
+    return [Change("Terms always hidden", before, f"{after}: {added:,} added, {removed:,} removed")]
 
 
 def history(policy: Policy) -> list[tuple[PolicyVersion, list[Change]]]:
@@ -102,6 +130,7 @@ def _in_words(rules: Rules, setup: dict[str, Any]) -> dict[str, str]:
         "Provider": setup["provider"][1] if setup["provider"] else "The default",
         "Teams": ", ".join(name for _, name in setup["teams"]) or "Everybody",
         "Days that a session is kept": str(setup["retention_days"] or "No limit"),
+        "Retired": "Yes" if setup.get("is_retired") else "No",
         "Threshold": str(float(rules.threshold)),
         "Alpha": str(float(rules.alpha)),
         "Distinct values that trigger": str(rules.distinct_values_trigger or "Off"),
@@ -130,7 +159,8 @@ def _in_words(rules: Rules, setup: dict[str, Any]) -> dict[str, str]:
 
 
 def usable_policies(user: User) -> QuerySet[Policy]:
-    return policies_open_to(user.pk) if roles_of(user).support else Policy.objects.none()
+    """For a new session."""
+    return policies_open_to(user.pk).filter(is_retired=False) if roles_of(user).support else Policy.objects.none()
 
 
 def policies_open_to(user_id: int) -> QuerySet[Policy]:

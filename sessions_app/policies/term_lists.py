@@ -17,7 +17,7 @@ _LINES_ABOVE_HEADER = 10
 _SURE_HEADERS = ("term", "terms")
 # Best first: a table with both columns keeps its terms under "Term".
 _HEADERS = (*_SURE_HEADERS, "keyword", "keywords", "phrase", "phrases", "word", "words", "name", "names")
-_SEPARATOR_HINT = re.compile(r"\Asep=([\t;,|])[\t;,| ]*\n", re.IGNORECASE)
+_SEPARATOR_HINT = re.compile(r"^sep=([\t;,|])[\t;,| ]*\n", re.IGNORECASE | re.MULTILINE)
 _BULLET = re.compile(r"\A(?:[•◦▪‣·]\s*|(?:[-*\u2013\u2014]|\d{1,4}[.)])\s+)")
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 _QUOTED_LINES = re.compile(r'^"(?:[^"]|"")*"$', re.MULTILINE)
@@ -28,15 +28,14 @@ _ONE_A_LINE = "Put each term on its own line, in double quotes if it holds a com
 
 def read_terms(text: str) -> list[str]:
     """The distinct terms in order, with their white space tidied. A line in double quotes is always one term."""
-    return _read(text, quoted_header=False)
+    return _read(text, is_file=False)
 
 
 def read_term_file(data: bytes) -> list[str]:
     text = decode(data)
     if re.search(r"[\x00-\x08]|\A%PDF|\A\{\\rtf", text):
         raise Refused("This file is not plain text. Save it as CSV (UTF-8), or copy the cells and paste them.")
-    # Some programs quote every cell, the header included.
-    return _read(text, quoted_header=True)
+    return _read(text, is_file=True)
 
 
 def write_terms(terms: Iterable[str]) -> str:
@@ -47,13 +46,13 @@ def _needs_quotes(term: str) -> bool:
     return bool(set(term) & set(_SEPARATORS + '"`') or _BULLET.match(term) or _heading(term) in _HEADERS)
 
 
-def _read(text: str, *, quoted_header: bool) -> list[str]:
+def _read(text: str, *, is_file: bool) -> list[str]:
     text = "\n".join(text.lstrip("\ufeff").splitlines())
     text = _QUOTED_LINES.sub(lambda cell: cell[0].replace("\n", " "), _CODE_FENCE.sub("", text))
-    hint = _SEPARATOR_HINT.match(text)
+    hint = _SEPARATOR_HINT.search(text)
     lines = (_SEPARATOR_HINT.sub("\n", text)).split("\n")
     try:
-        found = _under_header(lines, hint[1] if hint else _SEPARATORS, quoted_header)
+        found = _under_header(lines, hint[1] if hint else _SEPARATORS, is_file)
         cells = _without_header(lines) if found is None else found
     except csv.Error:
         raise Refused(f"A double quote is not closed, or a cell is far too long. {_ONE_A_LINE}") from None
@@ -66,38 +65,48 @@ def _read(text: str, *, quoted_header: bool) -> list[str]:
     return terms
 
 
-def _under_header(lines: list[str], separators: str, quoted_header: bool) -> list[str] | None:
+def _under_header(lines: list[str], separators: str, is_file: bool) -> list[str] | None:
+    """What stands above a header is kept, since a list may be pasted under another. Only a file has a title."""
     filled = [index for index, line in enumerate(lines) if _trimmed(line)]
-    for index in filled[:_LINES_ABOVE_HEADER]:
-        if not quoted_header and _QUOTED.fullmatch(_trimmed(lines[index])):
+    for above, index in enumerate(filled):
+        # Some programs quote every cell of a file, the header included.
+        if not is_file and _QUOTED.fullmatch(_trimmed(lines[index])):
             continue
         for separator in separators:
             headings = [_heading(cell) for cell in _cells(lines[index], separator)]
             header = next((name for name in _HEADERS if name in headings), None)
-            if header is None:
+            if header is None or (header not in _SURE_HEADERS and above >= _LINES_ABOVE_HEADER and len(headings) == 1):
                 continue
-            if sum(map(bool, headings)) > 1:
-                if len(filled) == 1 and header not in _SURE_HEADERS:
-                    return None
-                return _column(lines, index, separator, headings.index(header), len(headings))
-            if header not in _SURE_HEADERS and index != filled[0] and _trimmed(lines[index - 1]):
+            is_table = sum(map(bool, headings)) > 1
+            if header not in _SURE_HEADERS and is_table and len(filled) == 1:
+                return None
+            if header not in _SURE_HEADERS and not is_table and above and _trimmed(lines[index - 1]):
                 raise Refused(
                     f"Line {index + 1} looks like a header, so the lines above it may be a title or terms. "
-                    "Remove the title, or put that line in double quotes if it is a term."
+                    "Remove it, or put it in double quotes if it is a term."
                 )
-            return [_one_term(line, number) for number, line in enumerate(lines, 1) if number > index + 1]
+            is_title = is_file and above < (_LINES_ABOVE_HEADER if is_table else 2)
+            before = [] if is_title else _without_header(lines[:index])
+            if is_table:
+                return [*before, *_column(lines, index, separator, headings, header)]
+            below = (at for at in filled[above + 1 :] if _heading(_trimmed(lines[at])) not in _SURE_HEADERS)
+            return [*before, *(_one_term(lines[at], at + 1) for at in below)]
     return None
 
 
-def _column(lines: list[str], header_index: int, separator: str, column: int, width: int) -> list[str]:
+def _column(lines: list[str], header_index: int, separator: str, headings: list[str], header: str) -> list[str]:
     body = io.StringIO("\n".join(lines[header_index + 1 :]))
     rows = csv.reader(body, delimiter=separator, skipinitialspace=True, strict=True)
-    cells = []
+    column, cells = headings.index(header), []
     for row in rows:
-        if "".join(row[width:]).strip():
-            line = header_index + 1 + rows.line_num
+        line = header_index + 1 + rows.line_num
+        if "".join(row[len(headings) :]).strip():
             raise Refused(f"Line {line} has more columns than the header. Put double quotes around its term.")
-        cells += row[column : column + 1]
+        if 1 < len(row) <= column and "".join(row).strip():
+            raise Refused(f"Line {line} has fewer columns than the header. {_ONE_A_LINE}")
+        if list(map(_heading, row)) != headings:
+            # A line without columns belongs to a list that the table was pasted above.
+            cells += row[column : column + 1] or row[:1]
     return cells
 
 

@@ -30,19 +30,36 @@ function removePattern(button) {
   changed();
 }
 
+const typeInputs = () => [...form.querySelectorAll(".pattern:not([hidden]) [name$=entity]")];
+const typeIn = (input) => input.value.trim().toUpperCase().replace(/\s+/g, "_");
+const rowsOf = (name) => (TYPE_NAME.test(name) ? [...form.querySelectorAll(`[data-type="${name}"]`)] : []);
+// The rows that each pattern's type had last, on the page or not. A renamed type starts from them.
+const lastRows = new Map(typeInputs().map((input) => [input, rowsOf(typeIn(input))]));
+
+function copySettings(from, to) {
+  for (const control of to.querySelectorAll("[name]")) {
+    const old = from.querySelector(`[name$="-${control.name.split("-").pop()}"]`);
+    const isOffered = !control.options || [...control.options].some(({ value }) => value === old.value);
+    if (isOffered) Object.assign(control, { value: old.value, checked: old.checked });
+  }
+}
+
 function addRowsForNewTypes() {
-  const inputs = form.querySelectorAll(".pattern:not([hidden]) [name$=entity]");
-  const names = [...inputs].map((input) => input.value.trim().toUpperCase().replace(/\s+/g, "_"));
-  for (const row of form.querySelectorAll(".added")) if (!names.includes(row.dataset.type)) row.remove();
-  for (const name of names) {
-    if (!TYPE_NAME.test(name) || form.querySelector(`[data-type="${name}"]`)) continue;
+  const names = typeInputs().map(typeIn);
+  for (const { dataset } of byId("types-own").querySelectorAll(".type")) {
+    if (!names.includes(dataset.type)) for (const row of rowsOf(dataset.type)) row.remove();
+  }
+  for (const input of typeInputs()) {
+    const [name, before] = [typeIn(input), lastRows.get(input) ?? []];
+    if (!TYPE_NAME.test(name) || rowsOf(name).length) continue;
     const label = name[0] + name.slice(1).toLowerCase().replaceAll("_", " ");
     for (const [spare, list] of [["spare-type", "types-own"], ["spare-weight", "weights"]]) {
       const row = copyOf(spare, { NEWTYPE: name, Newtype: label });
-      row.classList.add("added");
       fill(row.querySelector(".name"), label);
       byId(list).append(row);
     }
+    before.forEach((row, at) => copySettings(row, rowsOf(name)[at]));
+    lastRows.set(input, rowsOf(name));
   }
 }
 

@@ -14,7 +14,7 @@ def preset_policies() -> dict[str, Policy]:
     policies = {}
     for name, rules in PRESETS.items():
         policy = stored.get(name.casefold())
-        if not policy or policy.rules != rules or policy.teams.exists():
+        if not policy or policy.is_retired or policy.rules != rules or policy.teams.exists():
             policy = save_policy(None, None, Draft(f"{name} (demo)", rules, teams=teams))
         policies[name] = policy
     return policies

@@ -99,7 +99,7 @@ def test_a_stale_form_keeps_what_was_typed_and_overwrites_nothing(client):
     assert [response.context["editor"].settings[name].value() for name in ("alpha", "based_on")] == ["0.7", "2"]
 
 
-def test_hidden_terms_apply_but_are_in_no_version_export_or_audit_row(client, say, provider):
+def test_hidden_terms_apply_but_are_in_clear_in_no_version_export_or_audit_row(client, say, provider):
     save(client, always_hidden="Bluefinch")
     say("How is bluefinch going?")
 
@@ -170,7 +170,8 @@ def test_an_export_is_imported_after_a_preview_of_the_difference(client, encodin
         (b"[1]", "format version"),
         (json.dumps({"version": 1, "name": "x", "treatments": {"US_SSN": "keep"}}).encode(), "always blocked"),
         (json.dumps({"version": 1, "name": "x", "system_prompt": "a\0"}).encode(), "NUL"),
-        (json.dumps({"version": 1, "name": "General"}).encode(), "Another policy"),
+        (json.dumps({"version": 1, "name": "x", "system_prompt": "a\\\0"}).encode(), "NUL"),
+        pytest.param(b'{"version": 1, "threshold": ' + b"9" * 5000 + b"}", "thousands of digits", id="long number"),
     ],
 )
 def test_a_bad_file_is_refused_with_the_cause(client, content, cause):
@@ -182,6 +183,9 @@ def test_a_bad_file_is_refused_with_the_cause(client, content, cause):
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
+        ({"patterns": 5}, "patterns must be a list"),
+        ({"threshold": 10**400}, "too large"),
+        ({"retention_days": 0}, "retention_days must be"),
         ({"alpha": 1e300}, "Alpha may be at most 100"),
         ({"weights": {"PERSON": 101}}, "weight may be at most 100"),
         ({"redactions": {"US_SSN": "x" * 81}}, "at most 80"),

@@ -18,14 +18,32 @@ TERM = st.text('ab1 ,;|"-•.&=é', min_size=1).map(lambda text: " ".join(text.s
         "Acme; Zoë Müller; Café Nero;",
         "Acme\tZoë Müller\tCafé Nero",
         "- Acme\n• Zoë Müller\n3. Café Nero",
-        '```csv\nOur clients\nTerm\nAcme\n"Zoë\nMüller"\nCafé Nero\n```',
-        "Our clients\n\nTERMS\nAcme\nZoë Müller\nCafé Nero",
-        'sep=;\nClients;\nId;Name\n1;Acme\n;\n2;"Zoë Müller"\n3;Café Nero',
+        '```csv\nTerm\nAcme\n"Zoë\nMüller"\nCafé Nero\n```',
+        "Acme\nZoë Müller\n\nTERMS\nCafé Nero\nTerm:",
+        "Id,Term\n1,Acme\nId,Term\n2,Zoë Müller\nCafé Nero",
+        'sep=;\nId;Name\n1;Acme\n;\n2;"Zoë Müller"\n3;Café Nero',
         'Name,Term,Note\na,Acme,"two\nlines"\nb,Zoë Müller,\nc,Café Nero,x',
     ],
 )
 def test_a_list_reads_the_same_however_it_was_saved(text, encoding):
     assert read_terms(text) == read_term_file(text.encode(encoding)) == TERMS
+
+
+@pytest.mark.parametrize("count", [1, 3, 40])
+@pytest.mark.parametrize(
+    "pasted", ["Term\nOsprey", "\nName\nOsprey", "Id\tTerm\n1\tOsprey", "sep=;\nId;Name\n1;Osprey"]
+)
+def test_a_list_pasted_under_another_takes_nothing_from_it(count, pasted):
+    saved = [f"Falcon, mark {number}" for number in range(count)]
+
+    terms = read_terms(f"{write_terms(saved)}\n{pasted}")
+
+    assert (terms[:count], terms[-1]) == (saved, "Osprey")
+
+
+@pytest.mark.parametrize("text", ["Our clients\nTerm\nAcme", "Clients;\nMay 2024;\nId;Name\n1;Acme"])
+def test_a_files_title_is_no_term(text):
+    assert read_term_file(text.encode()) == ["Acme"]
 
 
 def test_a_header_alone_holds_no_terms():
@@ -45,6 +63,7 @@ def test_a_name_with_a_comma_stays_whole_on_its_line():
         ("Torres, client\nAcme, supplier", "Every line holds a comma"),
         ("Torres\nName\nAcme", "looks like a header"),
         ("Term,Note\nTorres, Smith & Co,client", "more columns than the header"),
+        ("Id,Note,Term\n1,Torres", "fewer columns than the header"),
         ('Term,Note\n"Torres,client', "quote is not closed"),
         ("Torres" * 34, "longer than 200"),
         pytest.param("\n".join(f"Torres {number}" for number in range(5001)), "limit is 5,000", id="too many"),
