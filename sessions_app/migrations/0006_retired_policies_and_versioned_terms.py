@@ -6,7 +6,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('sessions_app', '0004_held_sessions'),
+        ('sessions_app', '0005_other_replies_and_what_left'),
     ]
 
     operations = [
