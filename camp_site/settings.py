@@ -133,8 +133,6 @@ elif DATABASES["default"]["ENGINE"].endswith("postgresql"):
     DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 2, "max_size": 10, "timeout": 10}
     # The pool's pauses between attempts double until this time is up, and would outlast a long outage.
     DATABASES["default"]["OPTIONS"]["pool"]["reconnect_timeout"] = 5
-    # A process that freezes or loses its network must not keep a session, or the audit chain, locked.
-    DATABASES["default"]["OPTIONS"].setdefault("options", "-c idle_in_transaction_session_timeout=15s")
 
 CHANNEL_LAYERS: dict[str, Any] = {
     "default": (
@@ -146,7 +144,14 @@ CHANNEL_LAYERS: dict[str, Any] = {
 
 CELERY_BROKER_URL = REDIS_URL or "memory://localhost/"
 CELERY_BROKER_TRANSPORT = None if REDIS_URL else "camp_site.broker:Transport"
-CELERY_BROKER_TRANSPORT_OPTIONS = {"visibility_timeout": 60} if REDIS_URL else {}
+# Left to itself, Kombu waits for a silent Redis for ever, and accepts any certificate.
+CELERY_BROKER_TRANSPORT_OPTIONS = (
+    {"visibility_timeout": 60, "socket_timeout": 3, "socket_connect_timeout": 3} if REDIS_URL else {}
+)
+CELERY_BROKER_USE_SSL = REDIS_URL.startswith("rediss://") and {"ssl_cert_reqs": "required", "ssl_check_hostname": True}
+# One more try, for a connection that a restart has ended. The page and the sweep make up for a task that is lost.
+CELERY_TASK_PUBLISH_RETRY_POLICY = {"max_retries": 1, "interval_start": 0}
+CELERY_BROKER_POOL_ACQUIRE_TIMEOUT = 5
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False

@@ -29,13 +29,14 @@ def running_workers(threads_by_queue: Mapping[str, int], *, beat: bool) -> Itera
     # A message passes through several threads, and by default each may wait 5 ms for its turn.
     sys.setswitchinterval(0.001)
     workers = {queue: _start_worker(queue, threads) for queue, threads in threads_by_queue.items()}
-    heartbeats.announce(workers)
     scheduler = Service(app, scheduler_cls=Scheduler)
-    scheduling = [threading.Thread(target=scheduler.start, name="beat", daemon=True)] if beat else []
-    for thread in scheduling:
-        thread.start()
+    parts = dict(workers)
+    if beat:
+        parts[heartbeats.SCHEDULER] = threading.Thread(target=scheduler.start, name="beat", daemon=True)
+        parts[heartbeats.SCHEDULER].start()
+    heartbeats.announce(parts)
     try:
-        yield [*workers.values(), *scheduling]
+        yield list(parts.values())
     finally:
         shutting_down.set()
         scheduler.stop()

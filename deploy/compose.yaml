@@ -36,7 +36,8 @@ services:
   web:
     <<: *camp
     healthcheck:
-      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/healthz', timeout=4)"]
+      # With no proxy: an HTTP_PROXY in .env is for the provider.
+      test: [CMD, python, -c, "import urllib.request as r; r.build_opener(r.ProxyHandler({})).open('http://127.0.0.1:8000/healthz', timeout=4)"]
       interval: 10s
       timeout: 5s
       start_period: 2m

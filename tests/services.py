@@ -20,7 +20,7 @@ MASTER_KEY = "a master key for tests alone"
 
 def find_program(name):
     debian = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))
-    return shutil.which(name) or (str(debian[-1]) if debian else None)
+    return shutil.which(name) or shutil.which(name, path="/usr/sbin") or (str(debian[-1]) if debian else None)
 
 
 def missing_servers():
@@ -82,14 +82,39 @@ class Postgres(Service):
             return True
 
 
+class PgBouncer(Service):
+    """In transaction mode. It hands out its sessions in turn, so whatever is left on one is soon missed."""
+
+    def __init__(self, postgres):
+        self.port, self._postgres = free_port(), postgres
+        self.url = f"postgres://camp@127.0.0.1:{self.port}/postgres"
+
+    def start(self):
+        settings = Path(self._postgres.folder, "pgbouncer.ini")
+        settings.write_text(
+            f"[databases]\npostgres = host=127.0.0.1 port={self._postgres.port} user=camp\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            "auth_type = any\npool_mode = transaction\nserver_round_robin = 1\n"
+        )
+        command = [find_program("pgbouncer"), settings]
+        self.process = subprocess.Popen(command, stderr=subprocess.DEVNULL, **self._postgres._owner)
+        eventually(self._answers)
+
+    def stop(self):
+        self.process.kill()
+        self.process.wait()
+
+    connect, _answers = Postgres.connect, Postgres._answers
+
+
 class Redis(Service):
-    def __init__(self):
-        self.port = free_port()
+    def __init__(self, *options):
+        self.port, self._options = free_port(), options
         self.url = f"redis://127.0.0.1:{self.port}/0"
         self.client = redis.Redis.from_url(self.url)
 
     def start(self):
-        command = ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        command = ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save", "", *self._options]
         self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
         eventually(self._answers)
 

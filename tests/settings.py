@@ -33,7 +33,7 @@ from camp_site.settings import CAMP_DATA_DIR, DATABASES  # noqa: E402
 if ON_SERVERS:
     # Servers that the tests start get their own. Here, each test is one long transaction.
     del os.environ["DATABASE_URL"], os.environ["REDIS_URL"]
-    DATABASES["default"]["OPTIONS"].pop("options", None)
+    DATABASES["default"]["OPTIONS"]["options"] = "-c idle_in_transaction_session_timeout=0"
 else:
     DATABASES["default"]["TEST"] = {"NAME": CAMP_DATA_DIR / "test.sqlite3"}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

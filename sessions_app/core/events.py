@@ -12,6 +12,7 @@ from django.db import transaction
 logger = logging.getLogger(__name__)
 
 DASHBOARD_GROUP = "dashboard"
+_PATIENCE_SECONDS = 10
 
 _loop: asyncio.AbstractEventLoop | None = None
 _loop_lock = threading.Lock()
@@ -56,6 +57,8 @@ def _sending_loop() -> asyncio.AbstractEventLoop:
 async def _send(group: str, event: dict[str, Any]) -> None:
     try:
         layer: Any = get_channel_layer()
-        await layer.group_send(group, event)
+        # The layer sends one at a time, so events would pile up behind a silent Redis.
+        async with asyncio.timeout(_PATIENCE_SECONDS):
+            await layer.group_send(group, event)
     except Exception as error:
         logger.warning("A %s event was lost: %s", event["type"], type(error).__name__)

@@ -1,4 +1,4 @@
-"""Which queues have a worker. Workers in other processes say so through Redis."""
+"""Which queues have a worker, and whether the scheduler runs. Those in other processes say so through Redis."""
 
 import threading
 import time
@@ -12,23 +12,24 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 QUEUES = ("screen", "answer", "jobs")
+SCHEDULER = "scheduler"
 BEAT_SECONDS = 2
 LASTS_SECONDS = 10
 
 _here: dict[str, threading.Thread] = {}
 
 
-def announce(workers: Mapping[str, threading.Thread]) -> None:
-    _here.update(workers)
-    if settings.REDIS_URL and workers:
+def announce(threads: Mapping[str, threading.Thread]) -> None:
+    _here.update(threads)
+    if settings.REDIS_URL and threads:
         threading.Thread(target=_keep_announcing, name="heartbeat", daemon=True).start()
 
 
-def live_queues() -> set[str]:
+def live_parts() -> set[str]:
     if not settings.REDIS_URL:
         return _live_here()
     try:
-        return {queue for queue in QUEUES if _redis().exists(_key(queue))}
+        return {part for part in (*QUEUES, SCHEDULER) if _redis().exists(_key(part))}
     except RedisError:
         return set()
 
@@ -52,17 +53,17 @@ def broker_writes_to_disk() -> bool:
 def _keep_announcing() -> None:
     while True:
         with suppress(RedisError):
-            for queue in _live_here():
-                _redis().set(_key(queue), 1, ex=LASTS_SECONDS)
+            for part in _live_here():
+                _redis().set(_key(part), 1, ex=LASTS_SECONDS)
         time.sleep(BEAT_SECONDS)
 
 
 def _live_here() -> set[str]:
-    return {queue for queue, thread in _here.items() if thread.is_alive()}
+    return {part for part, thread in _here.items() if thread.is_alive()}
 
 
-def _key(queue: str) -> str:
-    return f"camp:worker:{queue}"
+def _key(part: str) -> str:
+    return f"camp:worker:{part}"
 
 
 @cache

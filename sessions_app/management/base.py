@@ -28,7 +28,10 @@ class PreparingCommand(BaseCommand):
 
     def require_broker(self) -> None:
         if not heartbeats.broker_is_up():
-            raise CommandError("Cannot reach Redis at REDIS_URL. Start it, or correct the address and password.")
+            raise CommandError(
+                "Cannot reach Redis at REDIS_URL. Start it, or correct the address and password. "
+                "With rediss://, its certificate must be trusted and name that host."
+            )
         if heartbeats.broker_writes_to_disk():
             self.say('Warning: Redis saves to disk, where sealed messages may linger. Start it with --save "".')
 
@@ -45,8 +48,9 @@ def _one_at_a_time() -> Iterator[None]:
         return
     # Outside the pool, which would wait for a database that is down and then not say why. Closing it ends the lock.
     with connection.wrap_database_errors, psycopg.connect(**connection.get_connection_params()) as holder:
-        holder.autocommit = True
-        holder.execute("SELECT pg_advisory_lock(hashtext('camp migrations'))")
+        # A transaction's lock, because a pooler keeps a client on one session only for as long as a transaction.
+        holder.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
+        holder.execute("SELECT pg_advisory_xact_lock(hashtext('camp migrations'))")
         yield
     if not connection.in_atomic_block:
         connection.close()

@@ -1,4 +1,4 @@
-"""Which of the parts that a message needs are working."""
+"""Which of the parts that messages, their recovery and retention need are working."""
 
 import threading
 import time
@@ -11,6 +11,12 @@ from sessions_app.core import heartbeats
 from sessions_app.models import Policy
 
 PATIENCE_SECONDS = 2
+_SHOWN_BY_HEARTBEAT = {
+    **{f"{queue}_workers": queue for queue in heartbeats.QUEUES},
+    # A screen worker announces itself only once it has loaded the detector.
+    "detector": "screen",
+    "scheduler": heartbeats.SCHEDULER,
+}
 
 
 class _Probe(threading.Thread):
@@ -35,8 +41,7 @@ def readiness() -> dict[str, bool]:
     for probe in [_under_way(look) for look in (_database, _broker, _workers)]:
         probe.join(max(0, deadline - time.monotonic()))
         working |= probe.working
-    parts = ["database", "broker", *(f"{queue}_workers" for queue in heartbeats.QUEUES), "detector"]
-    return {part: part in working for part in parts}
+    return {part: part in working for part in ["database", "broker", *_SHOWN_BY_HEARTBEAT]}
 
 
 def _under_way(look: Callable[[], set[str]]) -> _Probe:
@@ -61,6 +66,5 @@ def _broker() -> set[str]:
 
 
 def _workers() -> set[str]:
-    queues = heartbeats.live_queues()
-    # A screen worker announces itself only once it has loaded the detector.
-    return {f"{queue}_workers" for queue in queues} | ({"detector"} if "screen" in queues else set())
+    live = heartbeats.live_parts()
+    return {part for part, heartbeat in _SHOWN_BY_HEARTBEAT.items() if heartbeat in live}

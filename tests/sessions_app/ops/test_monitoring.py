@@ -12,7 +12,7 @@ from tests.server import eventually
 from tests.services import Cluster, missing_servers
 
 TOKEN = {"Authorization": "Bearer scraper"}
-WORKERS = ["screen_workers", "answer_workers", "jobs_workers", "detector"]
+WORKERS = ["screen_workers", "answer_workers", "jobs_workers", "detector", "scheduler"]
 
 
 def samples(text):
@@ -57,6 +57,8 @@ def test_readiness_names_what_is_down(tmp_path, provider_settings):
 
         assert (get("/readyz").status_code, get("/readyz").json()["down"]) == (503, WORKERS)
         cluster.add("worker")
+        eventually(lambda: get("/readyz").json()["down"] == ["scheduler"])
+        cluster.add("beat")
         eventually(lambda: get("/readyz").status_code == 200)
         assert samples(get("/metrics").text)["camp_unfinished_turns", "waiting"] == 0
 
