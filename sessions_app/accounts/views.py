@@ -7,14 +7,16 @@ from django.contrib.auth.decorators import login_required
 from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm
 from django.contrib.auth.models import User
 from django.contrib.auth.views import LoginView
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from sessions_app.accounts import actions
 from sessions_app.accounts.selectors import is_locked_out
 from sessions_app.core.access import SignedInRequest
 from sessions_app.core.roles import roles_of
+from sessions_app.core.sign_ins import signed_in_user
 
 
 class SignInView(LoginView):
@@ -49,6 +51,13 @@ def sign_out(request: HttpRequest) -> HttpResponse:
     if user:
         actions.record_sign_out(user)
     return redirect("login")
+
+
+@never_cache
+def signed_in(request: HttpRequest) -> HttpResponse:
+    """For open pages. Not by `request.user`, whose answer to an ended cookie would delete the one that replaced it."""
+    user = signed_in_user(request.COOKIES.get(settings.SESSION_COOKIE_NAME))
+    return JsonResponse({"user": user.pk, "roles": roles_of(user).names})
 
 
 @login_required

@@ -22,6 +22,10 @@ class Roles:
     def oversees(self) -> bool:
         return self.compliance or self.admin
 
+    @property
+    def names(self) -> list[str]:
+        return [role for role in Role if getattr(self, role.lower())]
+
 
 def roles_of(user: User | AnonymousUser) -> Roles:
     if not user.is_active:

@@ -14,8 +14,10 @@ export class Composer {
   #onSend;
   #onEdit;
   #locked = false;
-  // While editing: the turn to replace, and the draft that was set aside for it.
-  #edit = null;
+  // The turn that the box's text would replace, if any, and that turn's own text.
+  #edit = {};
+  // The drafts and edits that made way for another, each as { index, original, text }. The last comes back first.
+  #setAside = [];
 
   constructor({ limit, fileLimits, onSend, onEdit }) {
     this.#files = new Files({ limits: fileLimits, onChange: () => this.#refresh() });
@@ -37,6 +39,10 @@ export class Composer {
     return this.#box.value.trim() !== "" || !this.#files.isEmpty;
   }
 
+  get holdsWork() {
+    return this.hasDraft || this.#setAside.length > 0;
+  }
+
   focus() {
     this.#box.focus();
   }
@@ -46,31 +52,45 @@ export class Composer {
     this.#write(this.hasDraft ? `${text.trimEnd()}\n\n${this.#box.value}` : text);
   }
 
-  edit(index, text) {
-    this.#setEdit({ index, draft: this.#edit?.draft ?? this.#box.value });
-    this.#write(text);
+  /** Take up the edit of a turn, where it was left if it was begun. Without an index, the new message. */
+  edit(index, original = "") {
+    const drafts = this.#drafts();
+    this.#setAside = drafts.filter((draft) => draft.index !== index);
+    this.#open(drafts.find((draft) => draft.index === index) ?? { index, original, text: original });
   }
 
   /** Take back messages that were not sent, without losing anything typed since. */
   restore(messages) {
-    if (messages.length === 0) return;
     this.#files.restore(messages.flatMap((message) => message.files));
-    const [first] = messages;
-    if (messages.length === 1 && first.replaces !== undefined && !this.#edit) this.edit(first.replaces, first.text);
-    else this.prepend(messages.map((message) => message.text).join("\n\n"));
+    for (const { replaces, text } of messages.toReversed()) {
+      this.edit(replaces);
+      this.#write([text, this.#box.value].filter(Boolean).join("\n\n"));
+    }
   }
 
-  /** Stop sending for good, leaving every draft in the box to be copied. */
+  /** Stop sending, leaving all that was typed in the box to be copied. */
   lock() {
     this.#locked = true;
-    if (this.#edit?.draft) this.#write(`${this.#box.value}\n\n${this.#edit.draft}`);
-    this.#setEdit(null);
+    const text = this.#drafts().reverse().map((draft) => draft.text).join("\n\n");
+    this.#setAside = [];
+    this.#open({ text });
+  }
+
+  unlock() {
+    this.#locked = false;
     this.#refresh();
+  }
+
+  // An edit that has changed nothing is not worth keeping.
+  #drafts() {
+    const { index, original = "" } = this.#edit;
+    const text = this.#box.value;
+    return text === original || text === "" ? [...this.#setAside] : [...this.#setAside, { index, original, text }];
   }
 
   #onKey(event) {
     if (event.isComposing || event.keyCode === COMPOSING_KEY_CODE) return;
-    if (event.key === "Escape" && this.#edit) this.#finish();
+    if (event.key === "Escape" && this.#edit.index !== undefined) this.#finish();
     if (event.key === "Enter" && !event.shiftKey) {
       event.preventDefault();
       this.#submit();
@@ -85,22 +105,23 @@ export class Composer {
       showProblem(`That is ${actual} characters, and the limit is ${limit}. Shorten it, or send it in parts.`);
       return;
     }
-    const message = { text: this.#box.value, replaces: this.#edit?.index, files: this.#files.takeAll() };
+    const message = { text: this.#box.value, replaces: this.#edit.index, files: this.#files.takeAll() };
     clearProblem();
     this.#finish();
     this.#onSend(message);
   }
 
   #finish() {
-    this.#write(this.#edit?.draft ?? "");
-    this.#setEdit(null);
+    this.#open(this.#setAside.pop() ?? { text: "" });
   }
 
-  #setEdit(edit) {
-    this.#edit = edit;
-    this.#box.dataset.replaces = edit?.index ?? "";
-    byId("editing").hidden = !edit;
-    this.#onEdit(edit?.index);
+  #open({ index, original, text }) {
+    this.#edit = { index, original };
+    this.#box.dataset.replaces = index ?? "";
+    byId("editing").hidden = index === undefined;
+    byId("edit-waiting").hidden = this.#setAside.every((draft) => draft.index === undefined);
+    this.#onEdit(index);
+    this.#write(text);
   }
 
   #write(text) {

@@ -6,7 +6,7 @@ import { plainText } from "../core/marks.js";
 import { Composer } from "./composer.js";
 import { showMeter } from "./meter.js";
 import { watchModel } from "./model.js";
-import { announce, showProblem, showSignedOut } from "./notices.js";
+import { announce, closeDrawer, hasEnded, showProblem } from "./notices.js";
 import { scrollToLatest } from "./scroll.js";
 import { showSent } from "./sent.js";
 import { Session } from "./session.js";
@@ -47,15 +47,24 @@ function showChosenPolicy() {
 }
 
 // Whoever uses this browser next must not find the conversation on show. Only unsent work stays.
-function leaveOnlyTheDraft() {
+function leaveOnlyTheDraft(title) {
   for (const dialog of document.querySelectorAll("dialog[open]")) dialog.close();
+  closeDrawer();
   composer.restore(session.outbox.takeAll());
   composer.lock();
+  byId("signed-out").querySelector("a").target = composer.holdsWork ? "_blank" : "";
   clearTranscript();
-  fill(byId("session-list"));
-  byId("title").textContent = "Signed out";
-  for (const id of ["welcome", "meter", "stop"]) byId(id).hidden = true;
-  showSignedOut();
+  byId("title").textContent = title;
+  for (const id of ["welcome", "meter", "stop", "connection", "problem"]) byId(id).hidden = true;
+}
+
+// An open session's socket brings the rest back.
+function resume() {
+  if (hasEnded()) return;
+  composer.unlock();
+  byId("title").textContent = "New session";
+  byId("meter").hidden = false;
+  byId("welcome").hidden = Boolean(session.url);
 }
 
 onAction(byId("turns"), {
@@ -73,9 +82,11 @@ byId("stop").addEventListener("click", () => {
 for (const starter of document.querySelectorAll("[data-starter]")) {
   starter.addEventListener("click", () => composer.prepend(starter.dataset.starter));
 }
-addEventListener("signed-out", leaveOnlyTheDraft, { once: true });
+addEventListener("signed-out", () => leaveOnlyTheDraft("Signed out"));
+addEventListener("session-erased", () => leaveOnlyTheDraft("Erased session"));
+addEventListener("signed-in", resume);
 addEventListener("beforeunload", (event) => {
-  if (!session.outbox.isEmpty || composer.hasDraft) event.preventDefault();
+  if (!session.outbox.isEmpty || composer.holdsWork) event.preventDefault();
 });
 if (!config.session_id) {
   byId("policy").addEventListener("change", showChosenPolicy);

@@ -20,11 +20,7 @@ export function watchModel(url, initial) {
     retry.hidden = status.state !== "failed";
     byId("model-notice").dataset.tone = status.state === "failed" ? "warning" : "";
     clearTimeout(timer);
-    if (isBusy) timer = setTimeout(() => poll(status), POLL_MS);
-  }
-
-  function poll(last) {
-    if (byId("signed-out").hidden) getJson(url).then(show, () => show(last));
+    if (isBusy) timer = setTimeout(() => getJson(url).then(show, () => show(status)), POLL_MS);
   }
 
   retry.addEventListener("click", () => {

@@ -1,4 +1,8 @@
 import { byId } from "../core/dom.js";
+import { UNREACHABLE } from "../core/http.js";
+import { isSignedIn } from "../core/sign_in.js";
+
+export const NOT_CONNECTED = "CAMP is not connected. Try again once it is back.";
 
 const problem = byId("problem");
 problem.querySelector("button").addEventListener("click", () => {
@@ -8,8 +12,9 @@ problem.querySelector("button").addEventListener("click", () => {
 
 export function showProblem(text) {
   problem.querySelector("p").textContent = text;
-  // Once signed out, everything fails for the one reason that is already on show.
-  problem.hidden = !byId("signed-out").hidden;
+  // Everything then fails for the one reason that is already on show.
+  problem.hidden = hasEnded();
+  if (!problem.hidden) closeDrawer();
 }
 
 export function clearProblem() {
@@ -18,15 +23,14 @@ export function clearProblem() {
 
 export function showConnected(connected) {
   byId("connection").hidden = connected;
+  if (connected && [NOT_CONNECTED, UNREACHABLE].includes(problem.querySelector("p").textContent)) clearProblem();
 }
 
-export function showSignedOut() {
-  const notice = byId("signed-out");
-  notice.querySelector("a").search = new URLSearchParams({ next: location.pathname });
-  notice.hidden = false;
-  showConnected(true);
-  clearProblem();
-}
+/** Whether the user is signed out or the session erased. */
+export const hasEnded = () => !isSignedIn() || !byId("erased").hidden;
+
+/** On a narrow screen the sidebar covers the notices. */
+export const closeDrawer = () => byId("rename-dialog").open || byId("sidebar").togglePopover(false);
 
 /** Say something to a screen reader only. */
 export function announce(text) {

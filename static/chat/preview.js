@@ -4,6 +4,7 @@ import { post } from "../core/http.js";
 import { markParts } from "../core/marks.js";
 import { caption } from "./fates.js";
 import { protectionOf } from "./hiding.js";
+import { hasEnded } from "./notices.js";
 import { makeControl } from "./reply.js";
 
 const PAUSE_MS = 500;
@@ -19,12 +20,11 @@ let timer;
 // Counts changes, so that an answer about an older draft is dropped.
 let version = 0;
 let isAsking = false;
-let isSignedOut = false;
 
 function schedule() {
   version += 1;
   clearTimeout(timer);
-  if (isSignedOut || box.value.trim() === "") return show(null);
+  if (hasEnded() || box.value.trim() === "") return show(null);
   panel.setAttribute("aria-busy", "true");
   timer = setTimeout(ask, PAUSE_MS);
 }
@@ -68,9 +68,5 @@ const text = (name, content) => element("div", {}, element("dt", {}, name), elem
 
 box.addEventListener("input", schedule);
 picker?.addEventListener("change", schedule);
-addEventListener("session-changed", schedule);
-addEventListener("signed-out", () => {
-  isSignedOut = true;
-  schedule();
-});
+for (const name of ["session-changed", "session-erased", "signed-out", "signed-in"]) addEventListener(name, schedule);
 schedule();

@@ -1,9 +1,9 @@
 /** The open session's link to the server: creating it, its socket, and what each frame does to the page. */
 import { byId } from "../core/dom.js";
-import { getJson, post } from "../core/http.js";
+import { getPage, post } from "../core/http.js";
 import { LiveSocket } from "../core/socket.js";
 import { showMeter } from "./meter.js";
-import { showConnected, showProblem } from "./notices.js";
+import { NOT_CONNECTED, showConnected, showProblem } from "./notices.js";
 import { Outbox } from "./outbox.js";
 import { refreshSidebar } from "./sidebar.js";
 import { applyReply, applyTurn, showPending, turnCount, unfinishedTurns } from "./transcript.js";
@@ -22,6 +22,7 @@ export class Session {
 
   constructor({ id, onUnsent }) {
     this.#onUnsent = onUnsent;
+    addEventListener("signed-out", () => (this.#revision = 0));
     if (id) this.#connect(id);
   }
 
@@ -32,7 +33,7 @@ export class Session {
 
   /** Stop, retry or remove a turn. */
   act(type, turn) {
-    if (!this.#socket.send({ type, turn: turn.index })) showProblem("CAMP is not connected. Try again once it is back.");
+    if (!this.#socket.send({ type, turn: turn.index })) showProblem(NOT_CONNECTED);
   }
 
   async #create() {
@@ -64,12 +65,17 @@ export class Session {
       heartbeat: () => ({ type: "sync", after: this.#revision }),
       onOpen: () => this.outbox.flush(),
       onFrame: (frame) => handlers[frame.type]?.(frame),
-      onDrop: (failures) => {
-        showConnected(false);
-        // A refused handshake gives no reason, but a plain request finds out whether the sign-in has lapsed.
-        if (failures > 1) getJson(urls.modelUrl).catch(() => {});
-      },
+      onDrop: () => showConnected(false),
+      // Only erasure takes a session from its owner.
+      onDoubt: () => getPage(this.url).catch((error) => error.status === 404 && this.#endErased()),
     });
+  }
+
+  #endErased() {
+    this.#socket.end();
+    byId("erased").hidden = false;
+    dispatchEvent(new Event("session-erased"));
+    refreshSidebar();
   }
 
   // Messages queued behind a refused one come back too, since they may depend on it.

@@ -1,18 +1,20 @@
 /** The list of the agent's sessions: search, paging, rename and archive. */
 import { openDialog } from "../core/dialogs.js";
-import { byId, fill, keepingFocus, onAction } from "../core/dom.js";
+import { byId, element, fill, keepingFocus, onAction } from "../core/dom.js";
 import { formatWhen } from "../core/format.js";
 import { post, postForFragment } from "../core/http.js";
-import { announce, showProblem } from "./notices.js";
+import { isSignedIn } from "../core/sign_in.js";
+import { announce } from "./notices.js";
 
 const SEARCH_PAUSE_MS = 150;
 
 const [list, search] = [byId("session-list"), byId("search")];
 let showsArchived = false;
 let latestLoad = 0;
+let pagesShown = 1;
 let searchTimer;
 
-const urlOf = (button) => button.closest(".session").querySelector("a").pathname;
+const urlOf = (button) => button.dataset.url ?? button.closest(".session").querySelector("a").pathname;
 
 const isOpenSession = (url) => url === location.pathname;
 
@@ -23,6 +25,7 @@ async function load(page) {
   const thisLoad = ++latestLoad;
   try {
     const rows = await postForFragment(byId("sidebar").dataset.url, query);
+    showProblem("");
     return thisLoad === latestLoad ? rows : null;
   } catch (error) {
     showProblem(error.message);
@@ -30,20 +33,41 @@ async function load(page) {
   }
 }
 
+function showProblem(text) {
+  byId("sidebar-problem").textContent = text;
+  byId("sidebar-problem").hidden = !text || !isSignedIn();
+}
+
+/** Load the pages on show again. Each offer to undo keeps its place. */
 export async function refreshSidebar() {
-  const rows = await load(1);
-  if (rows) keepingFocus(list, search, () => fill(list, rows));
+  const rows = [];
+  for (let page = 1; page <= pagesShown && (page === 1 || rows.at(-1)?.matches(".more")); page++) {
+    const loaded = await load(page);
+    if (!loaded) return;
+    rows.pop();
+    // Activity since the last page was loaded can push a row onto this one too.
+    rows.push(...loaded.filter((row) => page === 1 || !(row.matches(".empty-state") || rows.some(({ id }) => id === row.id))));
+  }
+  const focused = document.activeElement;
+  for (const [at, row] of [...list.children].entries()) {
+    if (row.matches(".moved") && !rows.some(({ id }) => id === row.id)) rows.splice(at, 0, row);
+  }
+  keepingFocus(list, search, () => fill(list, rows));
+  if (list.contains(focused)) focused.focus({ preventScroll: true });
   decorate();
 }
 
+function startOver() {
+  pagesShown = 1;
+  for (const row of list.querySelectorAll(".moved")) row.remove();
+  refreshSidebar();
+}
+
 async function showMore(button) {
-  const rows = await load(button.dataset.page);
-  if (!rows) return;
-  // Activity since the last page was loaded can push a row onto this one too.
-  const added = rows.filter((row) => !row.matches(".empty-state") && !byId(row.id));
-  button.closest("li").replaceWith(...added);
-  decorate();
-  added[0]?.querySelector("a")?.focus();
+  const at = [...list.children].indexOf(button.closest("li"));
+  pagesShown = Number(button.dataset.page);
+  await refreshSidebar();
+  list.children[at]?.querySelector("a")?.focus();
 }
 
 function decorate() {
@@ -55,11 +79,11 @@ function showTab(archived) {
   showsArchived = archived;
   byId("show-recent").ariaPressed = !archived;
   byId("show-archived").ariaPressed = archived;
-  refreshSidebar();
+  startOver();
 }
 
 async function setArchived(button, archived) {
-  const url = urlOf(button);
+  const [url, row] = [urlOf(button), button.closest("li")];
   try {
     await post(`${url}archive/`, { archived: Number(archived) });
   } catch (error) {
@@ -68,7 +92,25 @@ async function setArchived(button, archived) {
   }
   if (isOpenSession(url)) byId("archived").hidden = !archived;
   announce(archived ? "Session archived." : "Session moved back to Recent.");
-  refreshSidebar();
+  if (row.matches(".session")) offerUndo(row, url, archived);
+  await refreshSidebar();
+  if (row.matches(".moved")) byId(row.id)?.querySelector("a")?.focus();
+}
+
+// In the row's own place, so that no other session moves under the pointer.
+function offerUndo({ id }, url, archived) {
+  const row = byId(id);
+  if (!row?.matches(".session")) return;
+  const words = `${archived ? "Archived" : "Moved to Recent"}: ${row.querySelector(".truncate").textContent}`;
+  const undo = element(
+    "button",
+    { class: "button quiet compact", "data-action": archived ? "unarchive" : "archive", "data-url": url, "aria-describedby": `moved-${id}` },
+    "Undo",
+  );
+  const offer = element("li", { id, class: "moved" }, element("span", { id: `moved-${id}`, class: "moved-words" }, words), undo);
+  offer.style.height = `${row.getBoundingClientRect().height}px`;
+  row.replaceWith(offer);
+  undo.focus({ preventScroll: true });
 }
 
 function rename(button) {
@@ -88,7 +130,7 @@ function rename(button) {
       problem.hidden = false;
     }
   };
-  openDialog(dialog);
+  openDialog(dialog).then(() => dialog.open || (input.value = ""));
   input.select();
 }
 
@@ -102,6 +144,14 @@ byId("show-recent").addEventListener("click", () => showTab(false));
 byId("show-archived").addEventListener("click", () => showTab(true));
 search.addEventListener("input", () => {
   clearTimeout(searchTimer);
-  searchTimer = setTimeout(refreshSidebar, SEARCH_PAUSE_MS);
+  searchTimer = setTimeout(startOver, SEARCH_PAUSE_MS);
 });
+addEventListener("signed-out", () => {
+  latestLoad += 1;
+  search.value = "";
+  fill(list);
+  showProblem("");
+});
+addEventListener("signed-in", startOver);
+addEventListener("online", refreshSidebar);
 decorate();

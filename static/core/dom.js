@@ -28,11 +28,12 @@ export function icon(name) {
   return svg;
 }
 
-/** Call handlers[name] for a click on a [data-action=name] inside root, now or added later. */
+/** Call handlers[name] for a click on a [data-action=name] inside root, now or added later. A double click is one click. */
 export function onAction(root, handlers) {
   root.addEventListener("click", (event) => {
     const button = event.target.closest("[data-action]");
-    if (button) handlers[button.dataset.action](button);
+    // By its second click, another control may have moved under the pointer.
+    if (button && event.detail < 2) handlers[button.dataset.action](button);
   });
 }
 

@@ -1,15 +1,21 @@
-/** Requests to CAMP. A failure is an Error in plain words; a lost sign-in also fires "signed-out" on window. */
+/** Requests to CAMP. A failure is an Error in plain words. */
+import { checkSignIn, isSignedIn } from "./sign_in.js";
+
+export const UNREACHABLE = "CAMP cannot be reached. Check your connection and try again.";
+const SIGNED_OUT = "You are signed out.";
+
 async function request(url, options) {
+  // The cookie may be somebody else's by now.
+  if (!isSignedIn()) throw new Error(SIGNED_OUT);
   const response = await fetch(url, { ...options, cache: "no-store", redirect: "manual" }).catch(() => {
-    throw new Error("CAMP cannot be reached. Check your connection and try again.");
+    throw new Error(UNREACHABLE);
   });
-  if (response.type === "opaqueredirect") {
-    dispatchEvent(new Event("signed-out"));
-    throw new Error("You are signed out.");
-  }
+  if (response.type === "opaqueredirect" || response.status === 403) await checkSignIn();
+  if (!isSignedIn()) throw new Error(SIGNED_OUT);
   if (response.ok) return response;
   const body = await response.json().catch(() => ({}));
-  throw new Error(body.error ?? `That did not work (error ${response.status}). Reload the page and try again.`);
+  const message = body.error ?? `That did not work (error ${response.status}). Reload the page and try again.`;
+  throw Object.assign(new Error(message), { status: response.status });
 }
 
 export const getJson = async (url) => (await request(url)).json();

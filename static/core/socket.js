@@ -1,4 +1,6 @@
-const SIGNED_OUT = 4401;
+import { checkSignIn, isSignedIn } from "./sign_in.js";
+
+const ACCESS_ENDED = 4401;
 const HEARTBEAT_MS = 10_000;
 const FIRST_RETRY_MS = 300;
 const LONGEST_RETRY_MS = 10_000;
@@ -8,6 +10,7 @@ const LONGEST_RETRY_MS = 10_000;
  *
  * heartbeat() gives a frame that the server always answers. It is sent on opening and at intervals, and a
  * connection that stays silent for a whole interval is replaced: browsers can take minutes to notice a dead one.
+ * onDoubt() is called when the server may be refusing the socket though its user is signed in.
  */
 export class LiveSocket {
   #url;
@@ -18,11 +21,12 @@ export class LiveSocket {
   #heard = false;
   #ended = false;
 
-  constructor(path, { heartbeat, onOpen, onFrame, onDrop }) {
+  constructor(path, handlers) {
     this.#url = `${location.origin.replace(/^http/, "ws")}${path}`;
-    this.#handlers = { heartbeat, onOpen, onFrame, onDrop };
+    this.#handlers = handlers;
     addEventListener("online", () => this.#socket || this.#connect());
-    addEventListener("signed-out", () => this.#end());
+    addEventListener("signed-out", () => this.#pause());
+    addEventListener("signed-in", () => this.#socket || this.#connect());
     this.#connect();
   }
 
@@ -33,8 +37,13 @@ export class LiveSocket {
     return true;
   }
 
+  end() {
+    this.#ended = true;
+    this.#pause();
+  }
+
   #connect() {
-    if (this.#ended) return;
+    if (this.#ended || !isSignedIn()) return;
     this.#socket = new WebSocket(this.#url);
     this.#socket.onopen = () => {
       this.#beat();
@@ -45,7 +54,7 @@ export class LiveSocket {
       this.#failures = 0;
       this.#handlers.onFrame(JSON.parse(data));
     };
-    this.#socket.onclose = ({ code }) => (code === SIGNED_OUT ? dispatchEvent(new Event("signed-out")) : this.#retry());
+    this.#socket.onclose = ({ code }) => this.#retry(code === ACCESS_ENDED);
     this.#after(HEARTBEAT_MS, () => this.#retry());
   }
 
@@ -55,16 +64,17 @@ export class LiveSocket {
     this.#after(HEARTBEAT_MS, () => (this.#heard ? this.#beat() : this.#retry()));
   }
 
-  #retry() {
+  async #retry(hasAccessEnded = false) {
     this.#discard();
     const delay = Math.min(FIRST_RETRY_MS * 2 ** this.#failures++, LONGEST_RETRY_MS);
     // The jitter keeps a whole office from returning in the same instant after a restart.
     this.#after(delay * (0.5 + Math.random() / 2), () => this.#connect());
-    this.#handlers.onDrop(this.#failures);
+    if (!hasAccessEnded) this.#handlers.onDrop();
+    // Neither that code nor a refused handshake gives a reason, so plain requests find it out.
+    if ((hasAccessEnded || this.#failures > 1) && (await checkSignIn())) this.#handlers.onDoubt?.();
   }
 
-  #end() {
-    this.#ended = true;
+  #pause() {
     this.#discard();
     clearTimeout(this.#timer);
   }

@@ -84,5 +84,3 @@ function showState(words, tone) {
 }
 
 document.addEventListener("visibilitychange", () => isStale && refresh());
-// Whoever uses this browser next must not find the page on show.
-addEventListener("signed-out", () => location.reload());

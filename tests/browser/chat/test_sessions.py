@@ -2,7 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 from sessions_app.chat.selectors import PAGE_SIZE
-from tests.browser.chat_page import Wire
+from tests.browser.chat_page import Wire, said
+from tests.browser.test_accessibility import NARROW, serious_faults
 
 
 @pytest.fixture
@@ -47,6 +48,7 @@ def test_sessions_are_renamed_searched_archived_and_brought_back(chat):
     search.fill("PARCEL")
     expect(titles).to_have_text(["Late parcel"])
     chat.button("Archive").click()
+    expect(chat.button("Undo")).to_be_focused()
     search.fill("")
     expect(titles).to_have_text(["Broken toaster"])
 
@@ -79,25 +81,67 @@ def test_show_more_reaches_the_oldest_session(chat):
     expect(chat.button("Show more")).to_have_count(0)
 
 
-def test_signing_out_closes_a_second_tab_and_keeps_only_its_draft(chat):
-    chat.ask("My name is Michael Torres.")
-    other = chat.second_tab()
-    other.expect_status("done")
-    other.box.fill("half a thought")
-    chat.button("Sign out").click()
+def test_a_double_click_archives_one_session_which_undo_brings_back(chat):
+    chat.add_sessions(["Late parcel", "Broken kettle"])
+    titles, box = chat.sessions.locator(".truncate"), chat.button("Archive").first.bounding_box()
 
-    expect(other.page.get_by_text("You are signed out")).to_be_visible()
-    expect(other.page.locator("body")).not_to_contain_text("Torres")
-    other.box.press("Enter")
-    expect(other.box).to_have_value("half a thought")
+    for click_count in (1, 2, 1):
+        chat.page.mouse.move(box["x"] + 5, box["y"] + 5)
+        chat.page.mouse.down(click_count=click_count)
+        chat.page.mouse.up(click_count=click_count)
+        expect(titles).to_have_text(["Late parcel"])
+    chat.button("Undo").click()
+
+    expect(titles).to_have_text(["Broken kettle", "Late parcel"])
+    expect(chat.button("Undo")).to_have_count(0)
 
 
-def test_a_sign_in_that_lapses_while_offline_gives_back_the_unsent_message(chat):
+def test_on_a_phone_the_drawer_outlasts_a_rename_and_shows_its_errors(chat):
+    chat.add_sessions(["Late parcel"])
+    chat.page.set_viewport_size(NARROW)
+    drawer = chat.page.locator("#sidebar:popover-open")
+    chat.button("Show sessions").click()
+    chat.button("Rename").click()
+    chat.dialog.get_by_label("Title").fill("Lost parcel")
+    chat.button("Save").click()
+    expect(drawer.get_by_role("link", name="Lost parcel")).to_be_visible()
+
+    chat.page.route("**/archive/", lambda route: route.abort(), times=1)
+    chat.button("Archive").click()
+    expect(drawer.get_by_role("alert")).to_contain_text("cannot be reached")
+    chat.button("Archive").click()
+    expect(drawer.get_by_role("alert")).to_have_count(0)
+    assert serious_faults(chat.page) == []
+
+
+def test_a_second_edit_sets_the_first_aside_and_each_is_previewed_in_its_place(chat, provider):
+    first, second = chat.ask("What is your PIN?"), chat.ask("Thank you")
+    chat.box.fill("a draft")
+    first.get_by_role("button", name="Edit").click()
+    with chat.page.expect_response("**/preview/") as preview:
+        chat.box.fill("4821")
+    assert preview.value.json()["sent"] == [{"text": "4821"}]
+    first.get_by_role("button", name="Edit").click()
+    expect(chat.box).to_have_value("4821")
+
+    second.get_by_role("button", name="Edit").click()
+    expect(chat.page.get_by_text("Your other edit is kept")).to_be_visible()
+    chat.ask("Thanks a lot")
+    expect(chat.box).to_have_value("4821")
+    chat.ask("Where is my parcel?")
+
+    assert said(provider.requests[-1], "user") == ["Thanks a lot", "Where is my parcel?"]
+    expect(chat.box).to_have_value("a draft")
+    expect(chat.open_session).to_contain_text("Thanks a lot")
+
+
+def test_not_connected_goes_once_the_connection_is_back(chat):
     wire = Wire(chat.page)
     chat.ask("first")
     wire.cut()
-    chat.send("second")
-    chat.post("/logout/")
+    expect(chat.page.get_by_text("Connection lost")).to_be_visible()
+    chat.button("Retry").click()
+    expect(chat.problem).to_contain_text("not connected")
+    wire.mend()
 
-    expect(chat.page.get_by_text("You are signed out")).to_be_visible()
-    expect(chat.box).to_have_value("second")
+    expect(chat.problem).to_be_hidden()

@@ -32,6 +32,7 @@ PAGES = {
     "": SIGNED_IN,
     "login/": set(WHO),
     "logout/": set(WHO),
+    "signed-in/": set(WHO),
     "password/": SIGNED_IN,
     "healthz": set(WHO),
     "readyz": set(WHO),
