@@ -9,6 +9,7 @@ from sessions_app.core import jobs
 from sessions_app.exports.fine_tuning import actions as fine_tuning
 from sessions_app.exports.report import actions as report
 from sessions_app.models import Job
+from sessions_app.ops.connections import forget_ended_tests
 from sessions_app.pipeline import claims, exposure
 from sessions_app.policies import what_if
 from sessions_app.privacy import actions as people
@@ -29,6 +30,7 @@ WORKS: dict[str, jobs.Work] = {
 def sweep() -> None:
     claims.sweep()
     jobs.sweep_jobs()
+    forget_ended_tests()
     exposure.read_old_ledgers()
 
 

@@ -7,7 +7,7 @@ from sessions_app import audit
 from sessions_app.core.encryption import new_wrapped_key
 from sessions_app.core.errors import Refused
 from sessions_app.core.text import storable
-from sessions_app.models import ChatSession, Connection, Policy
+from sessions_app.models import ChatSession, Policy
 from sessions_app.pipeline import changes
 from sessions_app.pipeline.learning import keep_what_was_learnt
 
@@ -15,11 +15,9 @@ LONGEST_TITLE = 120
 
 
 @transaction.atomic
-def start_session(
-    owner: User, policy: Policy, *, is_demo: bool = False, tested_provider: Connection | None = None
-) -> ChatSession:
+def start_session(owner: User, policy: Policy, *, is_demo: bool = False) -> ChatSession:
     team = owner.teams.filter(policies=policy).first() or owner.teams.first()
-    session = ChatSession(owner=owner, policy=policy, team=team, is_demo=is_demo, tested_provider=tested_provider)
+    session = ChatSession(owner=owner, policy=policy, team=team, is_demo=is_demo)
     session.wrapped_key = new_wrapped_key(str(session.id))
     session.save(force_insert=True)
     audit.record(audit.Action.SESSION_STARTED, owner, session.id, policy=policy.name)

@@ -14,7 +14,9 @@ def own_sessions(user: User | AnonymousUser) -> QuerySet[ChatSession]:
     if not isinstance(user, User) or not roles_of(user).support:
         return ChatSession.objects.none()
     return (
-        ChatSession.objects.filter(owner=user, erased_at=None).select_related("policy", "owner").defer("sealed_state")
+        ChatSession.objects.filter(owner=user, erased_at=None, is_test=False)
+        .select_related("policy", "owner")
+        .defer("sealed_state")
     )
 
 

@@ -1,4 +1,5 @@
 from sessions_app.models.audit import AuditEvent
+from sessions_app.models.connection_tests import ConnectionTest
 from sessions_app.models.connections import Connection
 from sessions_app.models.corrections import Correction
 from sessions_app.models.jobs import Job
@@ -17,6 +18,7 @@ __all__ = [
     "AuditEvent",
     "ChatSession",
     "Connection",
+    "ConnectionTest",
     "Correction",
     "Export",
     "IndexEntry",

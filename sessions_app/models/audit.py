@@ -16,6 +16,7 @@ class AuditEvent(models.Model):
         POLICY_SAVED = "policy_saved", "Policy saved"
         HIDDEN_TERMS_VIEWED = "hidden_terms_viewed", "Hidden terms viewed"
         PROVIDER_SAVED = "provider_saved", "Provider saved"
+        PROVIDER_TESTED = "provider_tested", "Provider tested"
         PROVIDER_DELETED = "provider_deleted", "Provider deleted"
         TEAM_SAVED = "team_saved", "Team saved"
         PASSWORD_CHANGED = "password_changed", "Password changed"

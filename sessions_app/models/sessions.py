@@ -41,7 +41,8 @@ class ChatSession(models.Model):
     policy = models.ForeignKey(Policy, models.PROTECT, related_name="sessions")
     # The owner's team when the session began.
     team = models.ForeignKey(Team, models.PROTECT, null=True, related_name="sessions")
-    # Set on the session that tests a provider. Any other follows its policy.
+    # A connection test has a row here for its ledger's sake. No list or count of sessions includes it.
+    is_test = models.BooleanField(default=False, db_default=False)
     tested_provider = models.ForeignKey(Connection, models.SET_NULL, null=True, related_name="tests")
     wrapped_key = models.BinaryField()
     sealed_title = models.BinaryField(null=True)
@@ -73,6 +74,7 @@ class ChatSession(models.Model):
             *(
                 models.Index(
                     fields=[*order, "band", "review", "owner", "team", "policy", "trigger_turn", "turn_count", *rest],
+                    condition=models.Q(is_test=False),
                     name=f"sessions_by_{order[0]}",
                 )
                 for order, rest in [

@@ -61,7 +61,11 @@ def _unfinished_turns() -> Iterator[Metric]:
 
 def _recent_turns() -> Metric:
     since = timezone.now() - RECENT
-    newest = Turn.objects.order_by("-id").values_list("status", "created_at")[:MOST_RECENT_ROWS]
+    newest = (
+        Turn.objects.filter(session__is_test=False)
+        .order_by("-id")
+        .values_list("status", "created_at")[:MOST_RECENT_ROWS]
+    )
     counts = Counter(status for status, created_at in newest if created_at >= since)
     by_status = {status: counts[status] for status in Turn.Status.values}
     return _gauge("camp_recent_turns", "Turns of the last five minutes.", "status", by_status)

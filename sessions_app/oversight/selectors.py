@@ -42,7 +42,11 @@ def open_alerts(user: User) -> QuerySet[Alert]:
 
 
 def _listed(user: User) -> QuerySet[ChatSession]:
-    return overseen_sessions(user).filter(turn_count__gt=0).defer("sealed_state", "sealed_title", "wrapped_key")
+    return (
+        overseen_sessions(user)
+        .filter(turn_count__gt=0, is_test=False)
+        .defer("sealed_state", "sealed_title", "wrapped_key")
+    )
 
 
 class _Unindexed(Func):

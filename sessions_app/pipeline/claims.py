@@ -69,7 +69,7 @@ def finish(
         _settle(turn, _storable(turn, reply), findings or {}, restored or {}, is_whole=status == Turn.Status.DONE)
         turn.status, turn.error, turn.lease_until = status, error, None
         changes.save_turn(turn)
-        if findings:
+        if findings and not session.is_test:
             audit.record(audit.Action.REPLY_FINDINGS, None, session.id, turn=turn.index + 1, types=findings)
             tallies.count_today(tallies.Metric.FINDING, findings)
             alerts.check_reply(session.id, turn.index, findings, session.policy.rules.blocked_types)

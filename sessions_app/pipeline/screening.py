@@ -91,6 +91,8 @@ def screen_next(session: ChatSession, conversation: Conversation, text: str, rep
     screening = conversation.screen(text, index, _recent_texts(session, replaces), earlier=_before_policy_edit(session))
     if screening.decision is Decision.BLOCK and conversation.policy.refuse_blocked:
         return Screened(screening, True, None)
+    if session.is_test:
+        return Screened(screening, False, None)
     return Screened(screening, False, retrieve(session.owner, conversation, screening.message, index))
 
 

@@ -22,6 +22,8 @@ _ADD = f"""
 
 def count_turn(turn: Turn, before: ChatSession) -> None:
     """`before` is the session as it stood without this turn."""
+    if before.is_test:
+        return
     now = turn.session.updated_at
     counts = Counter({(Metric.TYPE, now.date(), name): count for name, count in turn.types.items()})
     counts[Metric.DECISION, now.date(), str(turn.decision)] += 1

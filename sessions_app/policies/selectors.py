@@ -73,7 +73,7 @@ def _name_key(name: str) -> str:
 
 def past_retention(policy: Policy, days: int) -> QuerySet[ChatSession]:
     """Held ones too."""
-    return policy.sessions.filter(updated_at__lt=timezone.now() - timedelta(days), erased_at=None)
+    return policy.sessions.filter(updated_at__lt=timezone.now() - timedelta(days), erased_at=None, is_test=False)
 
 
 def draft_from(version: PolicyVersion) -> Draft:

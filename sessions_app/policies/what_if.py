@@ -38,7 +38,7 @@ def replay(job: Job, progress: Progress) -> dict[str, Any]:
     thresholds = sorted({*THRESHOLDS, *(rules.threshold for rules in sides.values())})
     replays = {side: Replay(rules, thresholds) for side, rules in sides.items()}
     sessions = overseen_sessions(job.owner).filter(
-        updated_at__gte=Period.last(job.request["days"]).starts_at, turn_count__gt=0, tested_provider=None
+        updated_at__gte=Period.last(job.request["days"]).starts_at, turn_count__gt=0, is_test=False
     )
     if job.request["policy"]:
         sessions = sessions.filter(policy=job.request["policy"])

@@ -64,7 +64,7 @@ def erase_person(
 def apply_retention() -> None:
     for policy in Policy.objects.exclude(retention_days=None):
         cutoff = timezone.now() - timedelta(policy.retention_days or 0)
-        due = policy.sessions.filter(updated_at__lt=cutoff, erased_at=None, on_hold=False)
+        due = policy.sessions.filter(updated_at__lt=cutoff, erased_at=None, on_hold=False, is_test=False)
         while ids := list(due.values_list("pk", flat=True)[:BATCH]):
             with transaction.atomic():
                 # A message or a hold may have come since they were listed.

@@ -6,8 +6,9 @@ from uuid import UUID
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 
-from sessions_app.models import ChatSession, Connection
-from sessions_app.providers import Provider, ProviderConfig, config_from_environment, provider_for
+from sessions_app.core.errors import Refused
+from sessions_app.models import ChatSession, Connection, ConnectionTest
+from sessions_app.providers import Kind, Provider, ProviderConfig, config_from_environment, provider_for
 from sessions_app.providers.builtin import download_status
 
 
@@ -24,9 +25,15 @@ def config_of(connection: Connection | None) -> ProviderConfig:
 
 def provider_of(session_id: UUID) -> Provider:
     """Read afresh for each turn, so that an admin's change applies at once."""
-    session = ChatSession.objects.select_related("tested_provider", "policy__provider").defer("sealed_state")
-    found = session.get(pk=session_id)
-    return provider_for(config_of(found.tested_provider or found.policy.provider), settings.CAMP_MODELS_DIR)
+    session = ChatSession.objects.select_related("policy__provider").defer("sealed_state").get(pk=session_id)
+    config = _tested_config(session_id) if session.is_test else config_of(session.policy.provider)
+    return provider_for(config, settings.CAMP_MODELS_DIR)
+
+
+def _tested_config(session_id: UUID) -> ProviderConfig:
+    if not (test := ConnectionTest.objects.filter(pk=session_id).first()):
+        raise Refused("The test was interrupted. Test the connection again.")
+    return ProviderConfig(**test.settings | {"kind": Kind(test.settings["kind"])})
 
 
 def model_status(config: ProviderConfig) -> dict[str, Any]:

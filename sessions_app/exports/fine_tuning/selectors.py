@@ -17,7 +17,7 @@ def exportable(user: User, sessions: QuerySet[ChatSession]) -> QuerySet[ChatSess
     if not roles_of(user).compliance:
         return sessions.none()
     finished = Turn.objects.filter(_FINISHED, session=OuterRef("pk"))
-    return sessions.filter(Exists(finished), erased_at=None, tested_provider=None)
+    return sessions.filter(Exists(finished), erased_at=None, is_test=False)
 
 
 def pseudonymised_messages(session: ChatSession, conversation: Conversation) -> list[dict[str, str]]:

@@ -35,7 +35,7 @@ class Command(PreparingCommand):
         with time_machine.travel(now - LENGTH):
             self.prepare_database()
         # Opening the chat page starts a session, which holds nothing until its first message.
-        if ChatSession.objects.filter(is_demo=False, turn_count__gt=0).exists():
+        if ChatSession.objects.filter(is_demo=False, is_test=False, turn_count__gt=0).exists():
             raise CommandError(f"This database holds real sessions, so no demo data was added. {ELSEWHERE}")
         if ChatSession.objects.filter(is_demo=True).exists():
             self.say("This folder already holds demo data, which was left as it is. For a new demo, use a new folder.")

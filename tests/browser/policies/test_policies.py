@@ -96,5 +96,9 @@ def test_test_connection_says_what_is_wrong(visitor, server, provider):
             provider.fail_next(fault)
         visitor.button("Test connection").click()
         expect(page.locator("#outcome")).to_contain_text(words)
-    assert len(provider.requests) == 3
+    page.get_by_label("Model").fill("unsaved")
+    expect(page.locator("#outcome")).to_be_hidden()
+    visitor.button("Test connection").click()
+    expect(page.locator("#outcome")).to_contain_text("It works")
+    assert [request["model"] for request in provider.requests] == ["large", "large", "large", "unsaved"]
     assert serious_faults(page) == []

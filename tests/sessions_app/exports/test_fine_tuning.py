@@ -9,7 +9,7 @@ from sessions_app import tasks
 from sessions_app.chat.actions import start_session
 from sessions_app.exports.fine_tuning import actions
 from sessions_app.exports.fine_tuning.vault_check import shows_a_value
-from sessions_app.models import AuditEvent, ChatSession, Connection, Export, Job, Turn
+from sessions_app.models import AuditEvent, ChatSession, Export, Job, Turn
 
 PAGE = "/dashboard/fine-tuning/"
 
@@ -103,7 +103,7 @@ def test_erased_and_connection_test_sessions_are_skipped(export, say, session, o
     listed = client.get(PAGE).context["data_sets"]
     assert [(row.session_count, row.erased_count) for row in listed] == [(1, 0), (2, 1)]
 
-    ChatSession.objects.filter(pk=other.pk).update(tested_provider=Connection.objects.create(name="Spare"))
+    ChatSession.objects.filter(pk=other.pk).update(is_test=True)
     assert "at least one" in export(session.id, other.id)[0]
 
 
