@@ -4,10 +4,12 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, pairwise
 
 from engine.detection import detect
+from engine.detection.addresses import is_street_word
 from engine.detection.grains import split_by_grain
+from engine.detection.lexicon import is_ordinary_word
 from engine.detection.overlaps import SURE
 from engine.masking.fingerprints import Fingerprints, possible_codes
 from engine.masking.hints import hint_for
@@ -15,7 +17,7 @@ from engine.masking.new_rules import note_rules
 from engine.masking.pairs import Alias, Kind
 from engine.masking.rewriter import HIDDEN_TERM, Rewriter
 from engine.masking.spans import Cover, gaps, merged, rewrite
-from engine.masking.spellings import FAMILIES, Family
+from engine.masking.spellings import FAMILIES, Family, identities
 from engine.masking.stand_ins import StandInSource, stand_ins_for
 from engine.masking.state import SessionState
 from engine.masking.tokens import TITLE, key_of, tokenise, words_of
@@ -28,6 +30,9 @@ _POSSESSIVE = re.compile(r"(?<=\w)['’][sS]\Z")
 _SHORT_NUMBER = re.compile(r"\W?\d{1,4}")
 _LITTLE_WORDS = {"or", "and", "to", "vs", "not", "is", "usd", "eur", "gbp"}
 _NAMED_TYPES = {"PERSON", "LOCATION", "ORGANIZATION"}
+_YEAR = re.compile(r",? (?P<year>(?:19|20)\d\d)[,;]? +(?=\w)")
+# With fewer digits, a known value may by chance be a house number.
+_DISTINCTIVE_DIGITS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +50,7 @@ def extract(
         raise TypeError(f"A message must be a str, not {type(text).__name__}.")
     note_rules(policy, state)
     rewriter = Rewriter(policy, state)
-    detected = _with_short_numbers(text, _detect(rewriter, text, previous))
+    detected = _with_short_numbers(text, _with_whole_dates(text, _detect(rewriter, text, previous)))
     blocked = [entity for entity in detected if entity.entity_type in policy.blocked_types]
     fleeting = [entity for entity in blocked if not remember or entity.entity_type == "CARD_SECURITY_CODE"]
     lasting = blocked if remember else []
@@ -57,11 +62,12 @@ def extract(
     detected = [
         entity
         for entity in detected
-        if entity.entity_type in policy.blocked_types or not _is_misread_sum(text, entity, known)
+        if entity.entity_type in policy.blocked_types or not _is_misread(text, entity, known)
     ]
     split = [
         [entity] if entity.entity_type in policy.blocked_types else split_by_grain(text, entity) for entity in detected
     ]
+    known = _apart_from_kept_names(rewriter, text, known, chain.from_iterable(split))
     recalled = [*_repeats(state, text, fleeting), *_recall(rewriter, text, known)]
     entities = merged([*chain.from_iterable(split), *recalled], lambda entity: _strictness(policy, entity))
     entities = merged([*entities, *_codes_hidden_by_hand(state, text, entities)], lambda one: _strictness(policy, one))
@@ -108,19 +114,64 @@ def _detect(rewriter: Rewriter, text: str, previous: Sequence[str]) -> Iterator[
             yield bare
 
 
-def _is_misread_sum(text: str, entity: Entity, known: Sequence[Span]) -> bool:
-    """Whether a finding is a mere guess at known sums and little words, as "61k or 61,000" taken for a street."""
+def _is_misread(text: str, entity: Entity, known: Sequence[Span]) -> bool:
+    """Whether a finding is a mere guess at known numbers and plain words, as "14/3/09 right" taken for a street."""
     if entity.score >= SURE or entity.entity_type in FAMILIES:
         return False
     first = bisect_left(known, entity.start + 1, key=lambda span: span.end)
     last = bisect_left(known, entity.end, key=lambda span: span.start)
     sums = [span for span in known[first:last] if FAMILIES.get(span.entity_type) is Family.SUM]
-    rest = " ".join(text[start:end] for start, end in gaps(entity.start, entity.end, sums))
-    return (
-        bool(sums)
-        and sum(map(str.isdigit, rest)) <= 2
-        and all(word in _LITTLE_WORDS for word in words_of(rest) if word.isalpha())
-    )
+    codes = [
+        span
+        for span in known[first:last]
+        if span not in sums and span.entity_type not in {*_NAMED_TYPES, entity.entity_type}
+        if sum(map(str.isdigit, text[span.start : span.end])) >= _DISTINCTIVE_DIGITS
+    ]
+    numbers = sorted([*sums, *codes], key=lambda span: span.start)
+    rest = " ".join(text[start:end] for start, end in gaps(entity.start, entity.end, numbers))
+    words = {word for word in words_of(rest) if word.isalpha()} - _LITTLE_WORDS
+    if codes and rest.islower():
+        words = {word for word in words if is_street_word(word) or not is_ordinary_word(word)}
+    return bool(numbers) and sum(map(str.isdigit, rest)) <= 2 * bool(sums) and not words
+
+
+def _apart_from_kept_names(
+    rewriter: Rewriter, text: str, known: Sequence[Span], detected: Iterable[Entity]
+) -> list[Span]:
+    """A customer's surname is not meant in the longer name of a kept thing, such as Parkinson's disease."""
+    # Not a brand, since Edward Jones may as well be the Mr Jones of the last message.
+    things = (entity for entity in detected if entity.entity_type == "MEDICAL" or entity.grain == "region")
+    kept = [entity for entity in things if not _strictness(rewriter.policy, entity)]
+    names = Cover((span.start, span.end) for span in known if span.entity_type == "PERSON")
+
+    def says_more(entity: Entity) -> bool:
+        words = tokenise(text[entity.start : entity.end])
+        return any(
+            len(at.key) > 1 and not names.touches(entity.start + at.start, entity.start + at.end) for at in words
+        )
+
+    longer = Cover((entity.start, entity.end) for entity in kept if says_more(entity))
+    return [
+        span
+        for span in known
+        if span.entity_type != "PERSON"
+        or not longer.holds(span.start, span.end)
+        or rewriter.is_hidden_by_hand(None, text[span.start : span.end])
+    ]
+
+
+def _with_whole_dates(text: str, entities: Iterable[Entity]) -> list[Entity]:
+    """In "3 May 1990, 12 Elm Road" the year is the date's, though it could pass for part of the address."""
+    found = list(entities)
+    for index, (date, place) in enumerate(pairwise(found)):
+        if (
+            (date.entity_type, place.entity_type) == ("DATE_OF_BIRTH", "LOCATION")
+            and (year := _YEAR.match(text, date.end, place.end))
+            and year.start("year") == place.start
+            and not identities(date.entity_type, text[date.start : date.end])
+        ):
+            found[index : index + 2] = replace(date, end=year.end("year")), replace(place, start=year.end())
+    return found
 
 
 def _with_short_numbers(text: str, entities: Iterable[Entity]) -> list[Entity]:

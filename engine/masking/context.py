@@ -3,6 +3,7 @@
 import re
 
 from engine.detection.lexicon import is_ordinary_word
+from engine.detection.regions import is_region
 from engine.masking.spellings import FAMILIES, Family, identities, is_number_in_words
 from engine.masking.tokens import TITLE, key_of
 
@@ -28,6 +29,10 @@ _INTRODUCES = {
     "ETHNICITY": _before(r"(?:s?he|they|i)(?:['’](?:s|re|m)| is| are| am)|identifies as|race|ethnicity|customer is"),
 }
 _ACTS = _after("said|says|called|wants|wanted|needs|asked|asks|wrote|emailed|told|is|was|has|had|lives|works|charged")
+_WHERE = _before(
+    r"(?:liv(?:es?|ed|ing)|resid(?:es?|ent|ing)|based|located|born|work(?:s|ed|ing)?|licen[sc]ed|legal|laws?) in"
+    r"|(?:state|laws?|resident) of|(?:moved|moving|relocat(?:ed|ing)|emigrat(?:ed|ing)) to"
+)
 _POSSESSIVE = re.compile(r"['’]s\b", re.IGNORECASE)
 _CONTRACTION = re.compile(r"['’]t\b", re.IGNORECASE)
 _DETERMINER = re.compile(r"\b(?:a|an|the|this|my|your|his|her|our|their|its|no|any|each) (?:\w+ )?\Z", re.IGNORECASE)
@@ -100,6 +105,9 @@ def means_value(entity_type: str, value: str, before: str, written: str, after: 
         return False
     if entity_type == "MEDICAL" and value.isupper() and len(key) <= 4:
         return written.isupper() or (len(key) > 2 and not is_ordinary_word(key))
+    # A customer called Georgia may live there too.
+    if entity_type == "PERSON" and _WHERE.search(before) and not _POSSESSIVE.match(after) and is_region(written):
+        return False
     if entity_type not in _INTRODUCES or not all(map(_is_ambiguous, key.split())):
         return True
     return before.endswith("@") or _means_name(entity_type, value, before, written, after)

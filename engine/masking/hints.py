@@ -5,7 +5,7 @@ from collections.abc import Callable
 from decimal import Decimal
 
 from engine.masking.stand_ins import geography
-from engine.masking.stand_ins.calendar_dates import months_old, read_date
+from engine.masking.stand_ins.calendar_dates import INFANT_MONTHS, months_old, read_date
 from engine.masking.tokens import key_of, words_of
 from engine.values.entities import Entity
 
@@ -51,12 +51,15 @@ def _age_from_birth(value: str, _after: str) -> str:
         return ""
     if not (readings := written.readings()):
         return "not a valid date"
-    ages = {months_old(day) // 12 for day in readings}
+    months = {months_old(day) for day in readings}
+    ages = {old // 12 for old in months}
     if not written.year or len(ages) > 1:
         return ""
     age = ages.pop()
     if written.has_short_year and age + 100 <= _OLDEST:
         return ""
+    if len(months) == 1 and 0 <= (old := months.pop()) < INFANT_MONTHS:
+        return f"age {old} month{'s' * (old > 1)}" if old else "age under 1 month"
     return f"age {age}" if age >= 0 else "a date in the future"
 
 

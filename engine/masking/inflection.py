@@ -9,11 +9,14 @@ from engine.masking.tokens import key_of
 _VOWELS = "aeiouy"
 _ENDING = re.compile(rf"[sn]|[{_VOWELS}]{{1,2}}(?:[a-z]{{0,2}}[{_VOWELS}]|[jmnsv]|ch)?")
 _SHORTEST_STEM = 4
+LONGEST_ENDING = 4
 
 
 def bases_of(key: str) -> Iterator[str]:
     """The names that the word could be a form of, the likeliest first. An ending may replace a last vowel."""
-    stems = [key[:cut] for cut in range(len(key) - 1, _SHORTEST_STEM - 1, -1)[:4] if _ENDING.fullmatch(key, cut)]
+    stems = [
+        key[:cut] for cut in range(len(key) - 1, _SHORTEST_STEM - 1, -1)[:LONGEST_ENDING] if _ENDING.fullmatch(key, cut)
+    ]
     yield from stems
     for stem in stems:
         if key[len(stem)] in _VOWELS:

@@ -77,7 +77,7 @@ _NAMED_DATES = [
     re.compile(rf"\b{_GAP.join(order)}", re.IGNORECASE)
     for order in ((_DAY, _MONTH, _YEAR), (_MONTH, _DAY, _YEAR), (r"(?P<year>\d{4})", _MONTH, _DAY))
 ]
-_NUMERIC_DATE = re.compile(r"(?<!\d)(?=((\d{1,4})( ?[-./] ?| )(\d\d?)\3(\d{1,4})|\d{8})(?!\d))")
+_NUMERIC_DATE = re.compile(r"(?<!\d)(?=((\d{1,4})( ?[-./] ?| )(\d\d?)\3(\d{1,4})|\d{8}|\d{6})(?!\d))")
 # A year of two digits up to this one is of this century.
 _LATEST_SHORT_YEAR = 30
 
@@ -203,6 +203,8 @@ def _dates(text: str) -> Iterator[Reading]:
         if not mark:
             orders = [(whole[:4], whole[4:6], whole[6:]), (whole[4:], whole[:2], whole[2:4])]
             orders.append((whole[4:], whole[2:4], whole[:2]))
+            if len(whole) == 6:
+                orders[0] = (whole[:2], whole[2:4], whole[4:])
         elif len(first) == 4:
             orders = [(first, second, third)]
         else:

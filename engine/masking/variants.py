@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from engine.detection.lexicon import is_ordinary_word
 from engine.masking import written_dates
-from engine.masking.inflection import bases_of, inflected_like
+from engine.masking.inflection import LONGEST_ENDING, bases_of, inflected_like
 from engine.masking.pairs import Alias, Kind
 from engine.masking.spans import Cover
 from engine.masking.tokens import Token, key_of, tokenise
@@ -36,7 +36,9 @@ class Variants:
         """Where the tail of a growing text begins that could still turn out to be a variant."""
         start = written_dates.unfinished_from(text) if self._vault.has_type("DATE_OF_BIRTH") else len(text)
         for token in tokenise(text)[-1:] if text[-1:].isalpha() else ():
-            if self._base_of(text, token):
+            # Half an ending is none, as in "Novakow" on the way to "Novakowi".
+            stems = (token.key[: len(token.key) - cut] for cut in range(min(LONGEST_ENDING, len(token.key))))
+            if any(self._base_of(text, token._replace(key=stem)) for stem in stems):
                 start = min(start, token.start)
         return start
 

@@ -14,9 +14,9 @@ from engine.masking.tokens import affixes, key_of, words_of
 
 _OPENING_BRACKET = re.compile(r"\\?\[\Z")
 # A generalised value's hint comes before the bracket. A model may keep it, reword it or leave it out.
-_HINT = r"[,;:][^\[\]\n]{0,80}"
+_HINT = r"(?:[,;:]| \(| [-–—] | (?i:aged?)\b)[^\[\]\n]{0,80}"
 _CLOSING_BRACKET = re.compile(rf"(?:{_HINT}?)?\\?\]")
-_UNFINISHED_HINT = re.compile(rf"\[[A-Za-z][\w\\ ]{{0,70}}\d{_HINT}\Z")
+_UNFINISHED_HINT = re.compile(rf"\[[A-Za-z][\w\\ ]{{0,70}}\d(?:{_HINT}| [-–—]?| (?i:ag?))\Z")
 _UNFINISHED_ESCAPE = re.compile(
     r"(?:\\(?:[nrt]|u[0-9a-fA-F]{0,3})?|(?:%[0-9a-fA-F]{2}){0,2}%[0-9a-fA-F]?|(?:%[c-eC-E][0-9a-fA-F])(?:%[0-9a-fA-F]{2})?)\Z"
 )

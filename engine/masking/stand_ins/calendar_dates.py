@@ -13,6 +13,8 @@ _SPELT_DAY = re.compile(rf"\b(?:{'|'.join(reversed(DAYS_OF_MONTH))})\b".replace(
 _TIME_OF_DAY = re.compile(r"(?<=\d)[T ]\d\d?:\d\d.*\Z")
 # What a date without a year is read in, so that 29 February exists.
 _LEAP_YEAR = 2000
+# Up to this age, doses and fares go by months.
+INFANT_MONTHS = 24
 
 # The two readings of 03/04, the first and last day of a month, or one day twice.
 Days = tuple[date, date]

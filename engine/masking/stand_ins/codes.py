@@ -16,6 +16,7 @@ from engine.masking.tokens import DIGIT_WORDS, Token, key_of, tokenise, words_of
 _PREFIX = re.compile(r"0x|bc1|[A-Za-z]{2,4}[_-](?=.*\d)|")
 _HEXADECIMAL = re.compile(r"[0-9a-fA-F-]{16,}")
 _NUMBER = re.compile(r"\d(?:[\d,.]*\d)?")
+_NUMBER_IN_CODE = re.compile(r"[A-Za-z]{0,4}[_-]?0*([1-9]\d{4,})")
 _KEPT_WORDS = {
     *words_of("ext extn extension tel plus the day year born"),
     *words_of("monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri sat sun"),
@@ -50,7 +51,11 @@ def code(source: StandInSource, value: str) -> list[Pair]:
     prefix = match[0] if (match := _PREFIX.match(value)) else ""
     rest = value.removeprefix(prefix)
     other = scramble(source.random, rest)
-    return [Pair(value, prefix + other), *([Pair(rest, other)] if prefix and len(key_of(rest)) >= 6 else [])]
+    parts = [Pair(rest, other)] if prefix and len(key_of(rest)) >= 6 else []
+    # One system's E0010442 is another's 10442.
+    if not parts and (number := _NUMBER_IN_CODE.fullmatch(rest)) and number.start(1):
+        parts = [Pair(number[1], other[number.start(1) :])]
+    return [Pair(value, prefix + other), *parts]
 
 
 def stray_words(source: StandInSource, value: str, tokens: list[Token]) -> list[tuple[int, int, str]]:

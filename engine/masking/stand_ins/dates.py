@@ -8,7 +8,7 @@ from engine.masking.date_words import DAYS_OF_MONTH, MONTHS, months, ordinal_end
 from engine.masking.pairs import Kind, Pair
 from engine.masking.shapes import cased
 from engine.masking.spans import splice
-from engine.masking.stand_ins.calendar_dates import Days, Numbers, WrittenDate, months_old
+from engine.masking.stand_ins.calendar_dates import INFANT_MONTHS, Days, Numbers, WrittenDate, months_old
 from engine.masking.stand_ins.codes import stray_words
 from engine.masking.stand_ins.source import StandInSource, WouldMislead
 from engine.masking.tokens import Token, key_of
@@ -22,8 +22,6 @@ _FORMATS = (
 )
 _MONTH_FIRST = ("{m:02}/{d:02}/{y}", "{m}/{d}/{y}", "{m:02}/{d:02}/{yy:02}", "{m}/{d}/{yy:02}")
 _DAY_FIRST = ("{d:02}/{m:02}/{y}", "{d}/{m}/{y}", "{d:02}/{m:02}/{yy:02}", "{d}/{m}/{yy:02}")
-# Up to this age, doses and fares go by months.
-_INFANT_MONTHS = 24
 _YEAR = timedelta(366)
 
 
@@ -74,7 +72,7 @@ def _alike(source: StandInSource, written: WrittenDate, readings: Days) -> Itera
 
 def _age(born: date) -> int:
     old = months_old(born)
-    return old if 0 <= old < _INFANT_MONTHS else old // 12 * 12
+    return old if 0 <= old < INFANT_MONTHS else old // 12 * 12
 
 
 def _order(ours: Days, theirs: Days) -> list[int]:

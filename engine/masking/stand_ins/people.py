@@ -21,6 +21,7 @@ _TITLE_GENDERS = {"mr": "male", "sir": "male", "mrs": "female", "ms": "female", 
 _PLAIN_LETTERS = str.maketrans(
     {"'": "", "’": "", "ä": "ae", "ö": "oe", "ü": "ue", "æ": "ae", **dict(zip("øØłŁđĐı", "oOlLdDi", strict=True))}
 )
+_POSSESSIVE = re.compile(r"(?<=[^\W_]['’])[sS]\b")
 _LONGEST_HANDLE = 32
 _AT = re.compile(r" ?@+ ?|＠|%40|\W+at\W+(?!.*@)", re.IGNORECASE)
 _SPOKEN_DOT = re.compile(r" ?[ \[({]dot[ \])}] ?", re.IGNORECASE)
@@ -92,7 +93,7 @@ def name_words(text: str) -> list[Token]:
 
 
 def person(source: StandInSource, name: str) -> list[Pair]:
-    every = name_words(name)
+    every = [word for word in name_words(name) if not _POSSESSIVE.match(name, word.start)]
     particles = [word for word in every[:-1] if _is_particle(name, word)]
     words = [word for word in every if word.key not in _KEPT and word not in particles] or every
     spelt = [word for word in words if len(word.key) > 1] or words
@@ -147,9 +148,14 @@ def _one_word_forms(source: StandInSource, first: Pair, last: Pair) -> Iterator[
     """KarenWhitfield, kwhitfield and the Whitfields, unless that spells a word or someone else's name."""
     forms = [
         Pair(first.real + last.real, first.stand_in + last.stand_in),
+        Pair(last.real + first.real, last.stand_in + first.stand_in),
         Pair((first.real[0] + last.real).lower(), (first.stand_in[0] + last.stand_in).lower()),
         Pair(_plural(last.real), _plural(last.stand_in)),
     ]
+    return unless_other_words(source, forms)
+
+
+def unless_other_words(source: StandInSource, forms: list[Pair]) -> Iterator[Pair]:
     for form in forms:
         if not _means_nothing_else(form.real):
             continue

@@ -9,7 +9,7 @@ from engine.masking.pairs import Kind, Pair
 from engine.masking.spans import splice
 from engine.masking.stand_ins.codes import scramble
 from engine.masking.stand_ins.geography import regions_named, towns
-from engine.masking.stand_ins.people import name_words, surname
+from engine.masking.stand_ins.people import name_words, surname, unless_other_words
 from engine.masking.stand_ins.postcodes import POSTCODE, postcode
 from engine.masking.stand_ins.source import Draw, StandInSource, WouldMislead
 from engine.masking.stand_ins.towns import town
@@ -66,7 +66,13 @@ def location(source: StandInSource, place: str) -> list[Pair]:
 
 def organisation(source: StandInSource, name: str) -> list[Pair]:
     words = name_words(name)
-    return _renamed(source, name, words, [word for word in words if word.key not in _COMPANY_WORDS] or words, {})
+    made: Made = {}
+    pairs = _renamed(source, name, words, [word for word in words if word.key not in _COMPANY_WORDS] or words, made)
+    # As its web address and its handles write it, with its last words or without.
+    written = [Pair(name[word.start : word.end], made.get(word, name[word.start : word.end])) for word in words]
+    runs = (written[:count] for count in range(2, len(words) + 1) if words[count - 1].start >= min(made).start)
+    joined = (Pair("".join(pair.real for pair in run), "".join(pair.stand_in for pair in run)) for run in runs)
+    return [*pairs, *unless_other_words(source, [pair for pair in joined if pair.real.isalpha()])]
 
 
 def _postcodes(place: str, words: list[Token]) -> Iterator[re.Match[str]]:

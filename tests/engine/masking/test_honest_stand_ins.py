@@ -188,6 +188,7 @@ def test_a_postcode_is_valid_where_the_real_one_is_and_its_half_comes_back(chat_
         ("DATE_OF_BIRTH", "June 2008", "age 17"),
         ("DATE_OF_BIRTH", "03/04/2008", ""),
         ("DATE_OF_BIRTH", "2008", ""),
+        ("DATE_OF_BIRTH", "21 September 2025", "age 5 months"),
         ("DATE_OF_BIRTH", "14/06/24", ""),
         ("DATE_OF_BIRTH", "31/02/2008", "not a valid date"),
         ("AGE", "34-year-old", "30 to 39"),

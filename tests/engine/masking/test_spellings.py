@@ -254,3 +254,52 @@ def test_a_type_that_is_blocked_later_leaves_messages_and_replies():
     assert desk.sent() == ["write to [BLOCKED]", "Or to [BLOCKED]."]
     desk.reopen()
     assert desk.sent()[1] == "Or to [BLOCKED]."
+
+
+@pytest.mark.parametrize(
+    ("first", "question", "value"),
+    [
+        ("DOB 14/03/2009", "Is {} right?", "14/3/09"),
+        ("DOB 14/03/2009", "The form has {}", "140309"),
+        ("Her member number is 44718823.", "is {} valid?", "44718823"),
+        ("Her employee ID is E0010442.", "Payroll has {} for her", "10442"),
+        ("The customer is Priya Raman.", "The file is {}.pdf", "ramanpriya"),
+        ("She works at Hartley Joinery Ltd, phone 07700 900617.", "see {}.co.uk", "hartleyjoinery"),
+    ],
+)
+def test_a_retyped_value_is_hidden_without_the_words_around_it(first, question, value):
+    desk = Desk(PRESETS["Support"], first)
+    sent = desk.say(question.format(value))
+    before, after = question.split("{}")
+
+    assert value not in sent
+    assert sent.startswith(before)
+    assert sent.endswith(after)
+
+
+@pytest.mark.parametrize("born", ["3 May 1990", "June 14, 1985"])
+def test_a_date_of_birth_keeps_its_year_ahead_of_an_address(born):
+    desk = Desk(PRESETS["Support"], f"Bo Lindqvist, DOB {born}, 12 Elm Road, Leeds LS6 2AB")
+
+    assert born in desk.conversation.stand_ins_in_use()
+    assert "[DATE_OF_BIRTH_1, age " in desk.sent()[0]
+    assert "Elm" not in desk.sent()[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "fact", "word"),
+    [
+        ("Ann Parkinson", "She has Parkinson's disease.", "Parkinson"),
+        ("Georgia Lund", "She lives in Georgia, USA.", "Georgia"),
+        ("Carolina Lund", "North Carolina law applies.", "Carolina"),
+    ],
+)
+def test_a_kept_fact_survives_a_customer_of_its_name(name, fact, word):
+    desk = Desk(PRESETS["Healthcare"], f"The patient is {name}.")
+
+    assert desk.say(fact) == fact
+    for text in (f"Tell {word} today.", f"She lives in {word}'s flat.", f"Is it {word}'s turn?"):
+        assert word not in desk.say(text)
+    assert desk.sent()[-1].endswith("'s turn?")
+    assert word not in desk.sent()[0]
+    assert desk.sent()[1] == fact

@@ -106,3 +106,28 @@ def test_an_ordinary_reply_is_not_flagged(chat_with):
     chat = chat_with({"Anna Müller": "PERSON", "K48201937": "PASSPORT"})
     reply = f"Dear {chat.stand_ins['Anna Müller']}, see [our terms](https://example.com), [1] and pay $1,250 by 2031."
     assert flagged(chat, reply) == []
+
+
+@pytest.mark.parametrize("locale", ["ar", "he", "vi", "hi", "lt", "hr"])
+def test_a_date_in_a_language_that_is_not_restored_is_flagged(chat_with, locale):
+    for secret in "abcd":
+        chat, made_up = told_the_date(chat_with, secret)
+        written = format_date(made_up, "long", locale)
+        assert flagged(chat, written) or chat.history[-1].text != written
+        assert not flagged(chat, f"It took {made_up.day} days in {made_up.year}.")
+        assert flagged(chat, f"{made_up:%m/%Y} or {made_up:%d%m%y}") == [f"{made_up:%m/%Y}", f"{made_up:%d%m%y}"]
+
+
+@pytest.mark.parametrize("ending", ["owi", "ami", "ego", "ova", "em"])
+def test_an_inflected_name_streams_as_it_is_stored(chat_with, ending):
+    for secret in "abcd":
+        chat = chat_with({"Anna Müller": "PERSON"}, secret=secret)
+        reply = f"Panu {chat.stand_ins['Anna Müller'].split()[-1]}{ending} tak"
+        assert chat.restore(*reply) == chat.hear(reply)
+
+
+@pytest.mark.parametrize("hint", [", age 17", " age 17", " (age 17)", " - age 17"])
+def test_a_placeholder_is_restored_however_its_hint_is_set_off(chat_with, hint):
+    chat = chat_with({"14/03/2009": "DATE_OF_BIRTH"}, treatments={"DATE_OF_BIRTH": "generalise"})
+    reply = f"Born [DATE_OF_BIRTH_1{hint}]."
+    assert chat.restore(*reply) == chat.hear(reply) == "Born 14/03/2009."

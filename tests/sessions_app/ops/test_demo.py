@@ -69,7 +69,7 @@ def test_it_invents_weeks_of_varied_answered_sessions_and_contacts_no_model(inst
     assert times == sorted(times)
     assert times[0] + timedelta(weeks=2) < times[-1] < timezone.now()
     assert "camp serve" in printed
-    assert sent_under(invented, "name") == {"General"}
+    assert sent_under(invented, "name") | sent_under(invented, "other_name") == {"General"}
 
 
 def test_it_adds_the_presets_beside_the_released_policies_and_changes_none(db, monkeypatch):
