@@ -82,7 +82,10 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "sessions_app.core.kept_edits.KeptEdits",
+    "sessions_app.core.submissions.OnceOnly",
 ]
+CSRF_FAILURE_VIEW = "sessions_app.core.kept_edits.csrf_failure"
 
 TEMPLATES = [
     {
@@ -95,7 +98,8 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "sessions_app.core.access.roles_context",
-            ]
+            ],
+            "builtins": ["sessions_app.templatetags.posting"],
         },
     }
 ]

@@ -5,7 +5,7 @@ from uuid import UUID
 from celery import shared_task
 
 from sessions_app.audit import actions as trail
-from sessions_app.core import jobs
+from sessions_app.core import form_notes, jobs
 from sessions_app.exports.fine_tuning import actions as fine_tuning
 from sessions_app.exports.report import actions as report
 from sessions_app.models import Job
@@ -30,6 +30,7 @@ WORKS: dict[str, jobs.Work] = {
 def sweep() -> None:
     claims.sweep()
     jobs.sweep_jobs()
+    form_notes.sweep_notes()
     forget_ended_tests()
     exposure.read_old_ledgers()
 

@@ -9,6 +9,7 @@ from sessions_app.accounts.selectors import active_admins, lockout_name
 from sessions_app.core import events
 from sessions_app.core.errors import Refused
 from sessions_app.core.roles import Role
+from sessions_app.core.sign_ins import end_sign_ins
 from sessions_app.models import AuditEvent, Team
 
 
@@ -25,7 +26,11 @@ def save_user(actor: User, user: User, roles: Iterable[Group], teams: Iterable[T
     action = audit.Action.USER_CHANGED if user.pk else audit.Action.USER_CREATED
     if user.pk:
         require_an_admin_left(user, roles, active=user.is_active)
-    user.save()
+        # On reactivation too: a sign-in may have been under way, or the deactivation may be an older release's.
+        if not (user.is_active and User.objects.get(pk=user.pk).is_active):
+            end_sign_ins(user)
+    # Otherwise a password changed since the user was read would be changed back.
+    user.save(update_fields=["is_active"] if user.pk else None)
     user.groups.set(roles)
     user.teams.set(teams)
     _record_saved(action, user, actor)

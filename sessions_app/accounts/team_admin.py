@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.contrib import admin
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -15,11 +16,26 @@ class TeamForm(EditForm):
         User.objects.order_by("username"), required=False, widget=forms.CheckboxSelectMultiple
     )
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if team := self.instance.pk and self.instance:
+            self.fields["is_retired"].help_text = (
+                f"Its members lose its articles ({team.articles.count()}) and the policies kept for it "
+                f"({team.policies.count()}), and forms stop offering it. Untick this to bring it all back."
+            )
+
 
 class TeamAdmin(EditAdmin):
     form = TeamForm
-    fields = ("name", "members")
-    list_display = ("name", "people", "policies_kept_for_it")
+    list_display = ("team", "people", "policies_kept_for_it")
+    ordering = ("is_retired", "name")
+
+    def get_fields(self, request: HttpRequest, obj: Team | None = None) -> tuple[str, ...]:
+        return ("name", "members", "is_retired") if obj else ("name", "members")
+
+    @admin.display(description="Name", ordering="name")
+    def team(self, team: Team) -> str:
+        return str(team)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Team]:
         return super().get_queryset(request).prefetch_related("members", "policies")

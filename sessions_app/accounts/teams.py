@@ -10,10 +10,12 @@ from sessions_app.models import Team
 
 @transaction.atomic
 def save_team(actor: User, team: Team, members: Iterable[User]) -> None:
+    was_retired = Team.objects.filter(pk=team.pk, is_retired=True).exists()
     team.save()
     before, after = set(team.members.all()), set(members)
     team.members.set(after)
     added, removed = (sorted(user.username for user in users) for users in (after - before, before - after))
-    audit.record(audit.Action.TEAM_SAVED, actor, team=team.name, added=added, removed=removed)
-    for user in before - after:
+    retirement = {"retired": team.is_retired} if team.is_retired != was_retired else {}
+    audit.record(audit.Action.TEAM_SAVED, actor, None, team=team.name, added=added, removed=removed, **retirement)
+    for user in before if team.is_retired else before - after:
         recheck_sockets(user)

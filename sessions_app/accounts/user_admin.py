@@ -21,6 +21,7 @@ from sessions_app.templatetags.camp import when
 
 
 class AccessForm(EditForm):
+    named_by = "username"
     groups = forms.ModelMultipleChoiceField(
         Group.objects.all(),
         label="Roles",
@@ -28,7 +29,7 @@ class AccessForm(EditForm):
         required=False,
         widget=forms.CheckboxSelectMultiple,
     )
-    teams = forms.ModelMultipleChoiceField(Team.objects.all(), required=False, widget=forms.CheckboxSelectMultiple)
+    teams = forms.ModelMultipleChoiceField(Team.on_offer(), required=False, widget=forms.CheckboxSelectMultiple)
 
 
 class NewUserForm(AccessForm, UserCreationForm):  # type: ignore[type-arg]
@@ -37,12 +38,15 @@ class NewUserForm(AccessForm, UserCreationForm):  # type: ignore[type-arg]
 
 class UserForm(AccessForm):
     is_active = forms.BooleanField(
-        label="Active", required=False, help_text="Untick this to end their access at once. Their sessions are kept."
+        label="Active",
+        required=False,
+        help_text="Untick this to end their sign-ins at once. Their sessions are kept.",
     )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.initial["teams"] = list(self.instance.teams.all())
+        self.fields["teams"].queryset = Team.on_offer(self.initial["teams"])  # type: ignore[attr-defined]
 
     def clean(self) -> None:
         super().clean()

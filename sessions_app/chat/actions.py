@@ -7,7 +7,7 @@ from sessions_app import audit
 from sessions_app.core.encryption import new_wrapped_key
 from sessions_app.core.errors import Refused
 from sessions_app.core.text import storable
-from sessions_app.models import ChatSession, Policy
+from sessions_app.models import ChatSession, Policy, Team
 from sessions_app.pipeline import changes
 from sessions_app.pipeline.learning import keep_what_was_learnt
 
@@ -16,7 +16,7 @@ LONGEST_TITLE = 120
 
 @transaction.atomic
 def start_session(owner: User, policy: Policy, *, is_demo: bool = False) -> ChatSession:
-    team = owner.teams.filter(policies=policy).first() or owner.teams.first()
+    team = Team.of(owner.pk).filter(policies=policy).first() or Team.of(owner.pk).first()
     session = ChatSession(owner=owner, policy=policy, team=team, is_demo=is_demo)
     session.wrapped_key = new_wrapped_key(str(session.id))
     session.save(force_insert=True)

@@ -3,10 +3,12 @@ from typing import Any, cast
 
 from django import forms
 from django.contrib import admin
+from django.db.models import QuerySet
 from django.http import HttpRequest, QueryDict
 from django.utils.datastructures import MultiValueDict
 
 from sessions_app.core.edits import Edit, one_edit_at_a_time
+from sessions_app.core.names import namesake
 from sessions_app.core.roles import roles_of
 
 
@@ -27,6 +29,12 @@ class ForAdmins:
 
 class EditForm(forms.ModelForm):  # type: ignore[type-arg]
     edit: Edit
+    # The field that names the thing. Two may not differ only in case, unless they already do.
+    named_by = "name"
+
+    def rivals(self) -> QuerySet[Any]:
+        rows: QuerySet[Any] = type(self.instance)._default_manager.all()
+        return rows
 
     def full_clean(self) -> None:
         # Cleaning comes first, because it may rewrite the data, as an article's file does.
@@ -37,8 +45,16 @@ class EditForm(forms.ModelForm):  # type: ignore[type-arg]
         if self.edit.changes:
             self.data, self.files = merged, MultiValueDict()
             super().full_clean()
+        self._check_name()
         if self.edit.problem:
             self.add_error(None, self.edit.problem)
+
+    def _check_name(self) -> None:
+        if name := self.cleaned_data.get(self.named_by):
+            names = self.rivals().values_list(self.named_by, flat=True)
+            own = list(names.filter(pk=self.instance.pk))
+            if name not in own and (taken := namesake(name, names.exclude(pk=self.instance.pk))):
+                self.add_error(self.named_by, f"The {self.instance._meta.verbose_name} “{taken}” already exists.")
 
 
 class EditAdmin(ForAdmins, admin.ModelAdmin):  # type: ignore[type-arg]

@@ -28,7 +28,7 @@ class Control:
     def read(self, data: QueryDict) -> list[str]:
         if self.bound.field.disabled:
             return self.stored()
-        return self._lines(self.widget.value_from_datadict(data, {}, self.name))  # type: ignore[arg-type]
+        return self._lines(self.widget.value_from_datadict(data, {}, self.name))
 
     def write(self, data: QueryDict, lines: list[str]) -> None:
         data.setlist(self.name, lines if self.is_multiple else ["\n".join(lines)])
@@ -55,7 +55,7 @@ class Rows:
     is_list = True
 
     def __init__(self, formset: forms.BaseFormSet) -> None:  # type: ignore[type-arg]
-        self.formset, self.name = formset, formset.prefix
+        self.formset, self.name = formset, str(formset.prefix)
         self.label = f"{capfirst(formset.prefix)}s"
 
     def stored(self) -> list[str]:
@@ -71,7 +71,7 @@ class Rows:
             del data[name]
         data.update({f"{self.name}-TOTAL_FORMS": str(len(lines)), f"{self.name}-INITIAL_FORMS": "0"})
         for index, line in enumerate(lines):
-            form = self.formset.form(prefix=self.formset.add_prefix(index))  # type: ignore[attr-defined]
+            form = self.formset.form(prefix=self.formset.add_prefix(index))
             for control, value in zip(_of_row(form), json.loads(line), strict=True):
                 control.write(data, value)
 

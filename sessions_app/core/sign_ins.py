@@ -3,9 +3,10 @@
 import hashlib
 from typing import Any
 
-from django.contrib.auth import get_user
+from django.contrib.auth import SESSION_KEY, get_user
 from django.contrib.auth.models import AnonymousUser, User
 from django.contrib.sessions.backends import db
+from django.contrib.sessions.models import Session
 from django.http import HttpRequest
 from django.utils import timezone
 
@@ -32,6 +33,12 @@ class SessionStore(db.SessionStore):
 
 def _hashed(session_key: str | None) -> str:
     return hashlib.sha256((session_key or "").encode(errors="replace")).hexdigest()[:40]
+
+
+def end_sign_ins(user: User) -> None:
+    store, rows = SessionStore(), Session.objects.filter(expire_date__gt=timezone.now())
+    theirs = [row.pk for row in rows if store.decode(row.session_data).get(SESSION_KEY) == str(user.pk)]
+    Session.objects.filter(pk__in=theirs).delete()
 
 
 def signed_in_user(session_cookie: str | None) -> User | AnonymousUser:

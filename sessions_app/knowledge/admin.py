@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
@@ -15,7 +16,7 @@ from sessions_app.core.errors import Refused
 from sessions_app.files import read_file
 from sessions_app.files.attachments import stem_in_words
 from sessions_app.knowledge.actions import ScreenedArticle, delete_article, save_article, screen_article
-from sessions_app.models import Article
+from sessions_app.models import Article, Team
 from sessions_app.templatetags.camp import when
 
 
@@ -53,10 +54,13 @@ class ArticleForm(EditForm):
     warned_of = forms.CharField(required=False, widget=forms.HiddenInput)
     screened: ScreenedArticle
     is_warning = False
+    named_by = "title"
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.initial["public"] = self.instance.public_values
+        own = [self.instance.team] if self.instance.pk else []
+        self.fields["team"].queryset = Team.on_offer(own)  # type: ignore[attr-defined]
         passages = self.instance.passages.order_by("pk") if self.instance.pk else ()
         self._offer({value: kind for passage in passages for value, kind in passage.detected.items()})
 
@@ -87,6 +91,10 @@ class ArticleForm(EditForm):
                 f"and save again. {_removals(self.screened)}"
             )
         return given
+
+    def rivals(self) -> QuerySet[Article]:
+        """Nothing is chosen by its title, so only a whole copy is refused."""
+        return Article.objects.filter(team=self.cleaned_data.get("team"), text=self.cleaned_data.get("text"))
 
     def _offer(self, personal: dict[str, str]) -> None:
         choices = [(value, f"{value} ({entity_type(kind).label})") for value, kind in personal.items()]

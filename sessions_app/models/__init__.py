@@ -2,6 +2,7 @@ from sessions_app.models.audit import AuditEvent
 from sessions_app.models.connection_tests import ConnectionTest
 from sessions_app.models.connections import Connection
 from sessions_app.models.corrections import Correction
+from sessions_app.models.forms import FormNote
 from sessions_app.models.jobs import Job
 from sessions_app.models.keys import Key
 from sessions_app.models.knowledge import Article, Passage
@@ -21,6 +22,7 @@ __all__ = [
     "ConnectionTest",
     "Correction",
     "Export",
+    "FormNote",
     "IndexEntry",
     "Job",
     "Key",

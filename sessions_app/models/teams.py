@@ -1,3 +1,5 @@
+from collections.abc import Iterable
+
 from django.conf import settings
 from django.db import models
 
@@ -5,9 +7,21 @@ from django.db import models
 class Team(models.Model):
     name = models.CharField(max_length=80, unique=True)
     members = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="teams", blank=True)
+    # A retired team keeps its members and articles, and gives access to nothing.
+    is_retired = models.BooleanField("retired", default=False, db_default=False)
 
     class Meta:
         ordering = ["name"]
 
     def __str__(self) -> str:
-        return self.name
+        return f"{self.name} (retired)" if self.is_retired else self.name
+
+    @classmethod
+    def on_offer(cls, chosen: Iterable["Team"] = ()) -> models.QuerySet["Team"]:
+        """For a form. A retired team that is already chosen stays, or a save would drop it unseen."""
+        return cls.objects.filter(models.Q(is_retired=False) | models.Q(pk__in=[team.pk for team in chosen]))
+
+    @classmethod
+    def of(cls, user_id: int) -> models.QuerySet["Team"]:
+        """The teams that give this user access."""
+        return cls.objects.filter(members=user_id, is_retired=False)

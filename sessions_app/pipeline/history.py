@@ -3,7 +3,7 @@
 from engine import Message, Role
 from sessions_app.files.attachments import shortened
 from sessions_app.knowledge.selectors import closed_articles
-from sessions_app.models import Turn
+from sessions_app.models import Team, Turn
 from sessions_app.models.ledger import message_position, reply_position
 from sessions_app.models.sessions import message_place, reply_place
 
@@ -21,7 +21,7 @@ def history_before(turn: Turn) -> tuple[dict[int, Message], set[int]]:
     drawn_on = {article for row in rows for article in row["article_ids"]}
     closed = closed_articles(session.owner, drawn_on) if drawn_on else set()
     has_teams = any(row["team_ids"] for row in rows)
-    own_teams = set(session.owner.teams.values_list("pk", flat=True)) if has_teams else set()
+    own_teams = set(Team.of(session.owner_id).values_list("pk", flat=True)) if has_teams else set()
 
     history, quoted, asked_since = {}, set[int](), [turn.message]
     for row in rows:

@@ -7,6 +7,7 @@ from django.http import QueryDict
 
 from engine import DEFAULT_REDACTION, ENTITY_TYPES, Treatment, subject_of
 from sessions_app.core.errors import Refused
+from sessions_app.models import Team
 from sessions_app.policies.actions import check_rules
 from sessions_app.policies.forms import PatternForm, PatternFormSet, SettingsForm
 from sessions_app.policies.hiding import as_settings, hiding_of
@@ -52,6 +53,7 @@ class PolicyEditor:
         }
         self.settings = SettingsForm(data, initial=initial)
         self.settings.fields["is_default"].disabled = start.is_default
+        self.settings.fields["teams"].queryset = Team.on_offer(start.teams)  # type: ignore[attr-defined]
         patterns = None if data else [asdict(pattern) for pattern in rules.patterns]
         self.patterns = PatternFormSet(data, initial=patterns, prefix="pattern")
         typed = [form.cleaned_data["entity"] for form in self._kept() if "entity" in form.cleaned_data]

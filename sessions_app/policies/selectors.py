@@ -164,7 +164,7 @@ def usable_policies(user: User) -> QuerySet[Policy]:
 
 
 def policies_open_to(user_id: int) -> QuerySet[Policy]:
-    return Policy.objects.filter(Q(teams=None) | Q(teams__members=user_id)).distinct()
+    return Policy.objects.filter(Q(teams=None) | Q(teams__in=Team.of(user_id))).distinct()
 
 
 TRIGGER_REASONS: dict[TriggerReason | None, str] = {

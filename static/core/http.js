@@ -34,7 +34,26 @@ const parseBody = async (response) => new DOMParser().parseFromString(await resp
 
 export const post = async (url, fields = {}) => (await send(url, fields)).json();
 
-function send(url, fields) {
+const DOUBLE_CLICK_MS = 1000;
+let submission, renewal;
+
+/** A post that acts. The server takes the same one again, until just after its answer, for a repeat. */
+export async function submit(url, fields = {}) {
+  clearTimeout(renewal);
+  submission ??= crypto.getRandomValues(new Uint32Array(4)).join("-");
+  try {
+    return await (await send(url, fields, submission)).json();
+  } finally {
+    clearTimeout(renewal);
+    renewal = setTimeout(() => (submission = undefined), DOUBLE_CLICK_MS);
+  }
+}
+
+function send(url, fields, id) {
+  const body = fields instanceof FormData ? fields : new URLSearchParams(fields);
+  // A form's own belongs to its Save, not to the previews that copy its fields.
+  if (id) body.set("submission", id);
+  else body.delete("submission");
   const headers = { "X-CSRFToken": document.querySelector("[name=csrfmiddlewaretoken]").value };
-  return request(url, { method: "POST", headers, body: fields instanceof FormData ? fields : new URLSearchParams(fields) });
+  return request(url, { method: "POST", headers, body });
 }

@@ -1,5 +1,5 @@
 import { byId } from "../core/dom.js";
-import { post } from "../core/http.js";
+import { submit } from "../core/http.js";
 import { finished } from "../core/jobs.js";
 
 // The messages are worded for agents.
@@ -14,7 +14,7 @@ byId("test").addEventListener("click", async ({ target: button }) => {
   const outcome = byId("outcome");
   button.disabled = outcome.hidden = true;
   try {
-    await finished((await post(button.dataset.url, new FormData(form))).url, byId("testing"));
+    await finished((await submit(button.dataset.url, new FormData(form))).url, byId("testing"));
     [outcome.textContent, outcome.dataset.tone] = ["It works: the model answered.", "accent"];
   } catch (error) {
     [outcome.textContent, outcome.dataset.tone] = [forAnAdmin(error.message), "danger"];

@@ -1,11 +1,11 @@
 /** The controls that the dashboard's lists share. */
-import { post } from "../core/http.js";
+import { submit } from "../core/http.js";
 import { refresh, showProblem } from "./live.js";
 
 document.addEventListener("click", async ({ target }) => {
   const button = target.closest("[data-acknowledge]");
   if (!button) return;
-  await post(button.dataset.url, { alerts: button.dataset.acknowledge }).then(refresh, (error) => showProblem(error.message));
+  await submit(button.dataset.url, { alerts: button.dataset.acknowledge }).then(refresh, (error) => showProblem(error.message));
 });
 
 // A shared link names only the filters that are set.

@@ -3,7 +3,7 @@
  * The result's file is downloaded, its `next` page is opened, and its `message` goes into the form's [role=status].
  */
 import { element, fill } from "../core/dom.js";
-import { post } from "../core/http.js";
+import { submit } from "../core/http.js";
 import { finished } from "../core/jobs.js";
 
 document.addEventListener("submit", async (event) => {
@@ -13,7 +13,7 @@ document.addEventListener("submit", async (event) => {
   const [fields, notice] = [new FormData(form, button), form.querySelector("[role=status]")];
   button.disabled = notice.hidden = true;
   try {
-    const { url } = await post(button.getAttribute("formaction") ?? form.getAttribute("action"), fields);
+    const { url } = await submit(button.getAttribute("formaction") ?? form.getAttribute("action"), fields);
     const { file, next, message = "", is_fault: isFault } = await finished(url, form.querySelector("progress"));
     if (next) return location.assign(next);
     const link = file && element("a", { href: file.url, download: file.name }, file.name);

@@ -1,7 +1,7 @@
 /** Real values. They are fetched with a reason, and kept only in this module's memory. */
 import { openDialog } from "../core/dialogs.js";
 import { byId, fill } from "../core/dom.js";
-import { post } from "../core/http.js";
+import { submit } from "../core/http.js";
 import { showProblem } from "./live.js";
 
 const revealed = new Map();
@@ -32,7 +32,7 @@ function ask(value) {
   form.onsubmit = async (event) => {
     event.preventDefault();
     try {
-      const { texts } = await post(form.action, { value, reason: byId("reason").value });
+      const { texts } = await submit(form.action, { value, reason: byId("reason").value });
       for (const [reference, text] of Object.entries(texts)) revealed.set(reference, text);
       dialog.close();
       showRevealed();

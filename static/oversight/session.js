@@ -1,5 +1,5 @@
 import { byId, fill } from "../core/dom.js";
-import { getFragment, post } from "../core/http.js";
+import { getFragment, submit } from "../core/http.js";
 import { goLive, refresh, showProblem } from "./live.js";
 import { showGrowth } from "./growth.js";
 import { showRevealed } from "./reveal.js";
@@ -19,7 +19,7 @@ async function review(event) {
   const form = event.target;
   const problem = form.querySelector("[role=alert]");
   try {
-    await post(event.submitter.getAttribute("formaction") ?? form.action, { verdict: event.submitter.value, note: byId("note").value });
+    await submit(event.submitter.getAttribute("formaction") ?? form.action, { verdict: event.submitter.value, note: byId("note").value });
     form.reset();
     showProblem("", problem);
     refresh();

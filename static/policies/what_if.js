@@ -1,7 +1,7 @@
 /** What if: recent sessions replayed under the form as it stands. */
 import { byId, fill, table } from "../core/dom.js";
 import { formatCount } from "../core/format.js";
-import { post } from "../core/http.js";
+import { submit } from "../core/http.js";
 import { finished } from "../core/jobs.js";
 import { onSchemeChange, plot, token } from "../core/plots.js";
 
@@ -23,7 +23,7 @@ async function replay(event) {
   button.disabled = byId("curve").hidden = byId("stale").hidden = true;
   fill(byId("replayed"));
   try {
-    result = await finished((await post(form.action, fields)).url, form.querySelector("progress"));
+    result = await finished((await submit(form.action, fields)).url, form.querySelector("progress"));
     show();
   } catch (error) {
     fill(byId("replayed"), error.message);

@@ -24,19 +24,24 @@ def correction_options(session: ChatSession) -> dict[str, Any]:
 
 
 def recurring_corrections() -> list[dict[str, Any]]:
-    """One row for each value, kind and type, those of the most sessions first. `latest` is a correction's id."""
-    groups = Correction.objects.values("digest", "kind", "entity_type").annotate(
+    """One row for each value and kind, those of the most sessions first. `latest` is a correction's id."""
+    groups = Correction.objects.values("digest", "kind").annotate(
         count=Count("pk"), sessions=Count("session", distinct=True), latest=Max("pk"), at=Max("created_at")
     )
+    shown = list(groups.order_by("-sessions", "-count", "-latest")[:MOST_SHOWN])
+    labels = defaultdict(set)
+    typed = Correction.objects.filter(digest__in=[group["digest"] for group in shown])
+    for kind, digest, name in typed.values_list("kind", "digest", "entity_type").distinct():
+        labels[kind, digest].add(entity_type(name).label)
     listed = _policies_by_term()
     return [
         {
             **group,
-            "label": entity_type(group["entity_type"]).label,
+            "label": ", ".join(sorted(labels[group["kind"], group["digest"]])),
             "words": Correction.Kind(group["kind"]).label,
             "policies": listed.get((group["kind"], group["digest"]), []),
         }
-        for group in groups.order_by("-sessions", "-count", "-latest")[:MOST_SHOWN]
+        for group in shown
     ]
 
 

@@ -70,6 +70,16 @@ def test_protecting_by_hand_lists_what_had_already_left(session, say, provider):
     assert AuditEvent.objects.filter(action="protected_by_hand").count() == 1
 
 
+def test_one_value_hidden_as_two_types_is_one_correction(client, agent, session, say):
+    for each, kind in ((session, "ORGANIZATION"), (start_session(agent, session.policy), "PERSON")):
+        say("Ask about the osprey.", to=each)
+        actions.hide_value(each.id, "osprey", kind)
+    client.force_login(create_user("boss", "password", ["Admin"]))
+
+    (group,) = client.get(LIST).context["groups"]
+    assert (group["sessions"], group["label"]) == (2, "Name, Organisation")
+
+
 @pytest.mark.parametrize("terms", ["always_hidden", "never_hidden"])
 def test_an_admin_reveals_a_recurring_correction_and_adds_it_to_a_policy(client, agent, session, say, terms):
     for each in (session, start_session(agent, session.policy)):

@@ -1,0 +1,96 @@
+"""The one guard against a form that is sent twice: the repeat does nothing, and gets the answer that the first got.
+
+A repeat has the same user, address, fields and files, among them the `submission` field that {% post_fields %} makes
+anew for each page. A post without that field is a program's, and is always carried out.
+"""
+
+import hashlib
+import time
+from base64 import b64decode, b64encode
+from collections.abc import Callable
+from datetime import timedelta
+from http import HTTPStatus
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import render
+from django.template.response import SimpleTemplateResponse
+from django.utils.deprecation import MiddlewareMixin
+
+from sessions_app.core.access import View
+from sessions_app.core.form_notes import Note
+from sessions_app.models import FormNote
+
+FIELD = "submission"
+REPEATS_WITHIN = timedelta(seconds=30)
+# After this, the first is taken to have died with its process.
+LONGEST_RUN = timedelta(minutes=5)
+WAIT_SECONDS = 60
+POLL_SECONDS = 0.1
+
+
+class OnceOnly(MiddlewareMixin):
+    """It calls the view itself, so it must be the last middleware.
+
+    A browser drops the first of two requests, and Django then cancels all but the function that is running.
+    """
+
+    def process_view(self, request: HttpRequest, view: View, args: Any, kwargs: Any) -> HttpResponse | None:
+        if request.method != "POST" or not request.POST.get(FIELD) or not request.user.is_authenticated:
+            return None
+        page = Note(request.user.pk, request.POST[FIELD]).name
+        note = Note(page, request.get_full_path(), sorted(request.POST.lists()), _files(request))
+        deadline = time.monotonic() + WAIT_SECONDS
+        while not note.claim(page, LONGEST_RUN):
+            if answer := note.read():
+                return _repeat(request, answer)
+            if time.monotonic() > deadline:
+                return render(request, "core/still_saving.html", status=409)
+            time.sleep(POLL_SECONDS)
+        # Hold, lift and hold again from one page are three acts.
+        FormNote.objects.filter(page=page, sealed__isnull=False).delete()
+        return _carry_out(request, note, lambda: view(request, *args, **kwargs))
+
+
+def _carry_out(request: HttpRequest, note: Note, act: Callable[[], HttpResponse]) -> HttpResponse:
+    try:
+        response = act()
+        if isinstance(response, SimpleTemplateResponse):
+            response.render()
+    except BaseException:
+        note.discard()
+        raise
+    if isinstance(response, HttpResponseRedirect):
+        # Messages travel in a cookie, which is lost with a dropped answer.
+        note.write({"location": response.url, "messages": _announce(request, [])}, REPEATS_WITHIN)
+    elif response.status_code == HTTPStatus.OK:
+        note.write({"headers": dict(response.headers), "body": b64encode(response.content).decode()}, REPEATS_WITHIN)
+    else:
+        note.discard()
+    return response
+
+
+def _repeat(request: HttpRequest, answer: dict[str, Any]) -> HttpResponse:
+    if "location" in answer:
+        _announce(request, answer["messages"])
+        return HttpResponseRedirect(answer["location"])
+    return HttpResponse(b64decode(answer["body"]), headers=answer["headers"])
+
+
+def _announce(request: HttpRequest, more: list[tuple[int, str]]) -> list[tuple[int, str]]:
+    """Add to the messages for the next page, each once. Returns them all."""
+    waiting = [(message.level, str(message)) for message in messages.get_messages(request)]
+    distinct = list(dict.fromkeys((level, text) for level, text in waiting + more))
+    for level, text in distinct:
+        messages.add_message(request, level, text)
+    return distinct
+
+
+def _files(request: HttpRequest) -> list[tuple[str, str | None, str]]:
+    digests = []
+    for field in request.FILES:
+        for file in request.FILES.getlist(field):
+            digests.append((field, file.name, hashlib.sha256(file.read()).hexdigest()))
+            file.seek(0)
+    return digests
