@@ -239,3 +239,19 @@ def test_a_message_stopped_in_the_queue_never_goes_out(chat, provider):
     provider.resume()
     chat.ask("Any news?")
     assert "And the kettle?" not in said(provider.requests[-1], "user")
+
+
+def test_a_reply_stays_through_a_failed_retry_and_is_kept_under_the_next(chat, provider):
+    provider.reply = lambda messages: "The first answer."
+    turn = chat.ask("Hello")
+    provider.reply = lambda messages: "The second answer."
+    provider.fail_next(503)
+
+    chat.button("Retry").click()
+    expect(turn).to_contain_text("The earlier reply stays")
+    expect(turn.locator(".reply")).to_have_text("The first answer.")
+
+    chat.button("Retry").click()
+    expect(turn.locator(".reply")).to_have_text("The second answer.")
+    turn.get_by_text("1 other try").click()
+    expect(turn.locator(".other-replies .prose")).to_have_text("The first answer.")
