@@ -44,7 +44,7 @@ def retitle(session: ChatSession) -> None:
     if AuditEvent.objects.filter(session_id=session.id, action=audit.Action.SESSION_RENAMED).exists():
         return
     first = session.turns.filter(removed=False).first()
-    session.title_message = first and _title_for(session, first.message)
+    session.title_message = _title_for(session, first.message) if first else None
 
 
 def _title_for(session: ChatSession, message: Message) -> Message:

@@ -23,8 +23,12 @@ export function clearProblem() {
 
 export function showConnected(connected) {
   byId("connection").hidden = connected;
-  if (connected && [NOT_CONNECTED, UNREACHABLE].includes(problem.querySelector("p").textContent)) clearProblem();
+  if (connected) withdraw(NOT_CONNECTED, UNREACHABLE);
 }
+
+const withdraw = (...outdated) => outdated.includes(problem.querySelector("p").textContent) && clearProblem();
+
+addEventListener("reachable", () => withdraw(UNREACHABLE));
 
 /** Whether the user is signed out or the session erased. */
 export const hasEnded = () => !isSignedIn() || !byId("erased").hidden;

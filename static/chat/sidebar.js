@@ -2,7 +2,7 @@
 import { openDialog } from "../core/dialogs.js";
 import { byId, element, fill, keepingFocus, onAction } from "../core/dom.js";
 import { formatWhen } from "../core/format.js";
-import { post, postForFragment } from "../core/http.js";
+import { post, postForFragment, UNREACHABLE } from "../core/http.js";
 import { isSignedIn } from "../core/sign_in.js";
 import { announce } from "./notices.js";
 
@@ -153,5 +153,5 @@ addEventListener("signed-out", () => {
   showProblem("");
 });
 addEventListener("signed-in", startOver);
-addEventListener("online", refreshSidebar);
+addEventListener("reachable", () => byId("sidebar-problem").textContent === UNREACHABLE && refreshSidebar());
 decorate();

@@ -1,6 +1,6 @@
 /**
  * Whether the user whom this page was made for is still the one signed in. "signed-out" fires on window when not,
- * and again when the reason changes. "signed-in" fires when they are back.
+ * and again when the reason changes. "signed-in" fires when they are back, and "reachable" whenever CAMP has answered.
  */
 const CHECK_MS = 10_000;
 // A password change ends the old cookie a moment before the browser has the new one.
@@ -27,6 +27,7 @@ export async function checkSignIn({ isCookieSettled = false } = {}) {
     return checkSignIn({ isCookieSettled: true });
   }
   if (now && thisCheck === latestCheck) settle(reasonAgainst(now));
+  if (now) dispatchEvent(new Event("reachable"));
   return isSignedIn();
 }
 
@@ -58,4 +59,5 @@ function renewFormTokens() {
 tabs.postMessage(null);
 tabs.onmessage = () => checkSignIn({ isCookieSettled: true });
 document.addEventListener("visibilitychange", () => document.hidden || checkSignIn());
+addEventListener("online", () => checkSignIn());
 setInterval(checkSignIn, CHECK_MS);

@@ -44,3 +44,16 @@ def test_a_job_cannot_be_started_before_the_script_that_follows_it_has_loaded(op
     expect(officer.button("Verify")).to_be_disabled()
     eventually(lambda: officer.page.wait_for_timeout(10) or held)[0].continue_()
     expect(officer.button("Verify")).to_be_enabled()
+
+
+def test_times_and_days_are_in_the_readers_zone_and_say_so(visitor, server):
+    page = visitor.page
+    page.context.new_cdp_session(page).send("Emulation.setTimezoneOverride", {"timezoneId": "Pacific/Honolulu"})
+    visitor.sign_in(server.add_user("Compliance"), server.password)
+    page.goto("/dashboard/audit/")
+    expect(page.locator("time").first).to_contain_text("HST")
+
+    page.get_by_label("From", exact=True).fill("2024-03-01")
+    visitor.button("Apply").click()
+
+    expect(page.get_by_text("Days are in Pacific/Honolulu")).to_be_visible()
