@@ -1,7 +1,6 @@
 """The tagger's forward pass in plain arrays. It gives spaCy's answers without spaCy's cost for each call and word."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,14 +9,12 @@ from spacy.pipeline import EntityRecognizer
 from spacy.strings import get_string_id
 from thinc.api import NumpyOps
 
-from engine.detection import lexicon
 from engine.detection.tagger import LABELS, features_of
 
 Array = NDArray[Any]
 
 # Its matrix product stays on one thread, where NumPy's would keep every core spinning.
 _OPS: Any = NumpyOps()
-_REMEMBERED_WORDS = 8000
 
 
 class Network:
@@ -45,8 +42,6 @@ class Network:
         self._opens_a_name = np.array([move.endswith("PERSON") for move in self._openings])
         pairs = {label: (moves.index(f"L-{label}"), moves.index(f"I-{label}")) for label in LABELS}
         self._closing = {label: (weights[a] - weights[b], bias[a] - bias[b]) for label, (a, b) in pairs.items()}
-        self._embed_common = lru_cache(_REMEMBERED_WORDS)(self._embed_word)
-        self._embed = lru_cache(_REMEMBERED_WORDS)(self._embed_features)
 
     def spans(self, words: Sequence[str], leanings: Sequence[float]) -> Iterator[tuple[str, int, int]]:
         """Each value's label, first word, and the word after its last.
@@ -77,26 +72,22 @@ class Network:
         """What each word adds to the parser's state as the next word, as a value's first and as its latest."""
         margin = len(self._convolutions)
         vectors = np.zeros((len(words) + 2 * margin, self._mix.width), np.float32)
-        # A number or a rare word may be somebody's, so only its features are remembered.
-        vectors[margin:-margin] = [
-            self._embed_common(word) if _is_common(word) else self._embed_word(word) for word in words
-        ]
+        vectors[margin:-margin] = self._embed(words)
         for layer in self._convolutions:
             vectors = vectors[1:-1] + layer(np.concatenate((vectors[:-2], vectors[1:-1], vectors[2:]), axis=1))
         states: Array = _OPS.gemm(vectors, self._state_weights) + self._state_bias
         return states.reshape(len(words), 3, *self._bias.shape)
 
-    def _embed_word(self, word: str) -> Array:
-        return self._embed(features_of(word))
-
-    def _embed_features(self, features: tuple[str, ...]) -> Array:
-        keys = np.array([get_string_id(feature) for feature in features], np.uint64)
+    def _embed(self, words: Sequence[str]) -> Array:
+        """Nothing is remembered from one text to the next, since any word, or a piece of one, may be somebody's."""
+        distinct = {word: row for row, word in enumerate(dict.fromkeys(words))}
+        columns = zip(*map(features_of, distinct), strict=True)
         parts = [
-            table[_OPS.hash(keys[column : column + 1], seed)[0] % len(table)].sum(axis=0)
-            for column, (table, seed) in enumerate(self._tables)
+            table[_OPS.hash(np.array(list(map(get_string_id, column)), np.uint64), seed) % len(table)].sum(axis=1)
+            for column, (table, seed) in zip(columns, self._tables, strict=True)
         ]
-        vector: Array = self._mix(np.concatenate(parts)[None])[0]
-        return vector
+        vectors: Array = self._mix(np.concatenate(parts, axis=1))[[distinct[word] for word in words]]
+        return vectors
 
 
 class _Layer:
@@ -115,7 +106,3 @@ class _Layer:
         spread = np.sqrt((best * best).sum(axis=1, keepdims=True) / self.width + 1e-8)
         normalised: Array = best / spread * self._gain + self._shift
         return normalised
-
-
-def _is_common(word: str) -> bool:
-    return len(word) == 1 or (word.isalpha() and lexicon.zipf(word.lower()) >= 3)

@@ -1,4 +1,5 @@
 import logging
+import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -41,13 +42,12 @@ def test_no_word_of_a_message_is_logged(caplog):
     assert not any(word in caplog.text.lower() for word in ("quillon", "9999", "ottoline"))
 
 
-def test_the_tagger_remembers_no_rare_word_or_number_of_a_message():
+def test_the_tagger_remembers_nothing_of_a_message():
     guesser = Guesser()
-    assert guesser.find("My name is Quillon Varga")
-    remembered = guesser._network._embed_common.cache_info
-    before = remembered().currsize
-    assert guesser.find("My name is Thessaly Okonkwor 90417732")
-    assert remembered().currsize == before
+    # A cached method cannot be pickled, and anything else that was kept would show.
+    before = pickle.dumps(guesser)
+    assert guesser.find("My name is Thessaly Torres 90417732")
+    assert pickle.dumps(guesser) == before
 
 
 def test_threads_get_the_results_that_one_would():
