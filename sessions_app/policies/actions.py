@@ -34,9 +34,7 @@ def save_policy(
     check_draft(draft, policies[policy_id] if policy_id else None)
     policy = policies[policy_id] if policy_id else Policy.objects.create(name=draft.name)
     if policy_id and policy.current.number != based_on:
-        raise Outdated(
-            f"Version {policy.current.number} was saved in the meantime. Check the versions, then save again."
-        )
+        raise Outdated(f"Version {policy.current.number} was saved in the meantime. Try again.")
 
     changed = [change.setting for change in difference(policy.current, draft)] if policy_id else []
     if policy_id:

@@ -1,10 +1,11 @@
 """The policy pages. They replace Django's form, which edits one row in place and keeps no versions."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 from django.contrib import admin, messages
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import URLPattern, path
 from django.utils.http import content_disposition_header
@@ -14,10 +15,11 @@ from django.views.decorators.http import require_POST
 from engine import DEFAULT_PRESET, PRESETS
 from sessions_app.core.access import SignedInRequest, requires
 from sessions_app.core.admin import ForAdmins
+from sessions_app.core.edits import FIELD, Edit, one_edit_at_a_time
 from sessions_app.core.errors import Refused
 from sessions_app.core.job_views import started
 from sessions_app.models import Policy
-from sessions_app.policies.actions import Outdated, check_draft, record_hidden_terms_viewed, save_policy
+from sessions_app.policies.actions import check_draft, record_hidden_terms_viewed, save_policy
 from sessions_app.policies.editor import PolicyEditor
 from sessions_app.policies.hiding import summary_of
 from sessions_app.policies.losses import Losses, losses_of
@@ -59,28 +61,25 @@ class PolicyAdmin(ForAdmins, admin.ModelAdmin):  # type: ignore[type-arg]
         return self.page(request, "list", "Policies", policies=summaries)
 
     def edit(self, request: SignedInRequest, policy_id: int | None = None) -> HttpResponse:
-        policy = _find(policy_id)
-        editor, problem, losses = _editor(policy, request), None, Losses()
-        if request.method == "POST":
+        is_posted, problem, losses = request.method == "POST", "", Losses()
+        with one_edit_at_a_time() if is_posted else nullcontext():
+            policy = _find(policy_id)
+            editor = _editor(policy, request, None)
+            edit, number = Edit(request, editor.parts if policy else ()), policy.current.number if policy else 0
             try:
-                draft, based_on = editor.draft(), editor.settings.cleaned_data["based_on"]
-                check_draft(draft, policy)
-                losses = losses_of(policy, draft)
-                if _is_agreed(request, losses):
-                    return _save(request, policy, draft, based_on, losses)
+                if is_posted:
+                    editor = _editor(policy, request, edit.merge(request.POST))
+                    draft = _checked_draft(request, policy, editor, edit)
+                    if _is_agreed(request, losses := losses_of(policy, draft)):
+                        return _save(request, policy, draft, number, losses)
             except Refused as refusal:
-                problem = refusal
-            if policy and isinstance(problem, Outdated):
-                # What was typed stays on the page, and a second save goes through.
-                data = request.POST.copy()
-                data["based_on"] = str(policy.current.number)
-                editor = PolicyEditor(draft_of(policy), policy.current.number, data)
-        if policy and (request.method != "POST" or losses.hidden_terms):
+                problem = str(refusal)
+        if policy and (not is_posted or edit.changes or losses.hidden_terms):
             record_hidden_terms_viewed(request.user, policy)
         title = f"{policy} policy" if policy else "New policy"
         shown = {"policy": policy, "editor": editor, "problem": problem, "summary": summary_of(editor.start)}
         presets = {} if policy else {"presets": PURPOSES, "preset": _preset(request)}
-        return self.page(request, "edit", title, days=REPLAY_DAYS, losses=losses, **shown, **presets)
+        return self.page(request, "edit", title, days=REPLAY_DAYS, losses=losses, edit=edit, **shown, **presets)
 
     def versions(self, request: SignedInRequest, policy_id: int) -> HttpResponse:
         policy = get_object_or_404(Policy, pk=policy_id)
@@ -152,7 +151,7 @@ def _export(request: SignedInRequest, policy_id: int) -> HttpResponse:
 
 
 def _try_it(request: SignedInRequest) -> HttpResponse:
-    rules = _editor(None, request).rules()
+    rules = _editor(None, request, request.POST).rules()
     turns = try_conversation(rules, request.POST.get("conversation", ""))
     return JsonResponse({"turns": turns, "summary": summary_of(rules)})
 
@@ -161,7 +160,7 @@ def _what_if(request: SignedInRequest) -> HttpResponse:
     policy, days = _find(request.POST.get("policy")), request.POST.get("days", "")
     if days not in REPLAY_DAYS:
         raise Refused(f"A replay covers one of these numbers of days: {', '.join(REPLAY_DAYS)}.")
-    rules = _editor(policy, request).rules()
+    rules = _editor(policy, request, request.POST).rules()
     job = start_replay(request.user, policy, rules, int(days), all_policies=request.POST.get("scope") == "all")
     return started(job)
 
@@ -173,6 +172,17 @@ def _read_terms(request: SignedInRequest) -> HttpResponse:
         raise Refused("This file holds no terms.")
     merged = dict.fromkeys([*read_terms(request.POST.get("existing", "")), *terms])
     return JsonResponse({"text": write_terms(list(merged)), "count": len(terms)})
+
+
+def _checked_draft(request: HttpRequest, policy: Policy | None, editor: PolicyEditor, edit: Edit) -> Draft:
+    if edit.problem:
+        raise Refused(edit.problem)
+    draft = editor.draft()
+    # A released program's form says only which version it was made from, which is too little to merge by.
+    if policy and FIELD not in request.POST and editor.settings.cleaned_data["based_on"] != policy.current.number:
+        raise Refused(f"Version {policy.current.number} was saved in the meantime. Saving this form would undo that.")
+    check_draft(draft, policy)
+    return draft
 
 
 def _is_agreed(request: HttpRequest, losses: Losses) -> bool:
@@ -192,8 +202,7 @@ def _save(
     return redirect("admin:sessions_app_policy_change", saved.pk)
 
 
-def _editor(policy: Policy | None, request: HttpRequest) -> PolicyEditor:
-    data = request.POST if request.method == "POST" else None
+def _editor(policy: Policy | None, request: HttpRequest, data: QueryDict | None) -> PolicyEditor:
     if policy:
         return PolicyEditor(draft_of(policy), policy.current.number, data)
     return PolicyEditor(Draft("", PRESETS[_preset(request)]), 0, data)

@@ -7,6 +7,7 @@ from django.http import QueryDict
 
 from engine import DEFAULT_REDACTION, ENTITY_TYPES, Treatment, subject_of
 from sessions_app.core.errors import Refused
+from sessions_app.core.form_values import Part
 from sessions_app.models import Team
 from sessions_app.policies.actions import check_rules
 from sessions_app.policies.forms import PatternForm, PatternFormSet, SettingsForm
@@ -65,6 +66,10 @@ class PolicyEditor:
         self.spare_type = TypeForm(SPARE_TYPE, Rules(from_first_message=frozenset(early)))
         self.rows = [row for form in self.types for row in form.rows]
 
+    @property
+    def parts(self) -> list[Part]:
+        return [self.settings, self.patterns, *self.types, *self.rows]
+
     def groups(self) -> list[tuple[str, str, list[TypeForm]]]:
         grouped: dict[str, list[TypeForm]] = {group: [] for group in GROUPS}
         for form in self.types:
@@ -109,10 +114,10 @@ class PolicyEditor:
 
     def _with_renamed_types(self, data: QueryDict) -> QueryDict:
         """A pattern's new type that has no row in the form yet takes the row of its old type."""
-        filled, kept = data.copy(), list(self._kept())
-        for form, stored in zip(self.patterns, self.start.patterns, strict=False):
-            name = form.cleaned_data.get("entity") if form in kept else None
-            if not name or name in ENTITY_TYPES or any(key.startswith(f"{name}-") for key in data):
+        filled, by_expression = data.copy(), {pattern.pattern: pattern for pattern in self.start.patterns}
+        for form in self._kept():
+            name, stored = form.cleaned_data.get("entity"), by_expression.get(form.cleaned_data.get("pattern", ""))
+            if not (name and stored) or name in ENTITY_TYPES or any(key.startswith(f"{name}-") for key in data):
                 continue
             subject = subject_of(stored.entity)
             filled[f"{name}-when"], filled[f"{name}-how"] = hiding_of(self.start, subject)

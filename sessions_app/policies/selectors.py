@@ -1,6 +1,5 @@
 """Policies as an admin drafts and compares them."""
 
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -15,6 +14,7 @@ from django.utils import timezone
 import engine
 from engine import ENTITY_TYPES, Treatment, TriggerReason, entity_type
 from sessions_app.core.errors import Refused
+from sessions_app.core.names import namesake
 from sessions_app.core.roles import roles_of
 from sessions_app.models import ChatSession, Connection, Policy, PolicyVersion, Team, Turn
 from sessions_app.policies.hiding import hiding_of, subjects_of
@@ -62,13 +62,8 @@ def draft_of(policy: Policy) -> Draft:
 
 
 def is_name_taken(name: str, but_for: Policy | None = None) -> bool:
-    """Compared here, since SQLite folds the case of ASCII letters only."""
     others = Policy.objects.exclude(pk=but_for.pk if but_for else 0).values_list("name", flat=True)
-    return _name_key(name) in map(_name_key, others)
-
-
-def _name_key(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    return namesake(name, others) is not None
 
 
 def past_retention(policy: Policy, days: int) -> QuerySet[ChatSession]:

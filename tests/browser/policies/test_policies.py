@@ -21,6 +21,11 @@ def test_an_edit_shows_in_try_it_then_in_an_open_chat_and_is_rolled_back(chat, o
     admin.button("Add a pattern").click()
     page.get_by_label("Type", exact=True).fill("BADGE")
     expect(page.get_by_label("When hidden: Badge")).to_have_value("first")
+    page.get_by_label("When hidden: Badge").select_option("Blocked")
+    page.get_by_label("Type", exact=True).clear()
+    page.get_by_label("Type", exact=True).press_sequentially("AGENT")
+    expect(page.get_by_label("When hidden: Agent")).to_have_value("blocked")
+    expect(page.get_by_label("When hidden: Badge")).to_have_count(0)
     page.once("dialog", lambda dialog: dialog.accept())
     page.get_by_role("link", name="The paper's method").click()
     expect(summary).to_contain_text("Names: hidden once triggered")
@@ -76,6 +81,8 @@ def test_an_edit_shows_in_try_it_then_in_an_open_chat_and_is_rolled_back(chat, o
     assert "Éclair" not in page.content()
     assert serious_faults(page) == []
     page.get_by_role("link", name="Roll back to this").click()
+    expect(page.get_by_role("alert")).to_contain_text("Project Éclair")
+    assert serious_faults(page) == []
     admin.button("Roll back to version 1").click()
     expect(page.get_by_label("Threshold", exact=True)).to_have_value("9.0")
     chat.ask("Michael Torres also has QZ-777001 and SSN 219-09-9999.")

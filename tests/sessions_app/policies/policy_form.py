@@ -48,10 +48,14 @@ def policy(name="General"):
     return Policy.objects.get(name=name)
 
 
-def fields_at(client, url):
+def fields_in(page):
     reader = FormReader()
-    reader.feed(client.get(url).text)
+    reader.feed(page)
     return reader.fields
+
+
+def fields_at(client, url):
+    return fields_in(client.get(url).text)
 
 
 def fields_of(client, name="General"):

@@ -33,7 +33,7 @@ def meaning(rules):
 
 
 def released_fields(fields):
-    newer = ("-when", "-how", "allow_sharing", "preset")
+    newer = ("-when", "-how", "allow_sharing", "agreed", "opened_with", "preset")
     return {name: value for name, value in fields.items() if not name.endswith(newer)}
 
 

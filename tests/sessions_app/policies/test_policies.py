@@ -18,7 +18,7 @@ from sessions_app.policies.actions import save_policy
 from sessions_app.policies.selectors import draft_of, history, usable_policies
 from sessions_app.tasks import WORKS
 from tests.browser.chat_page import WORKED_EXAMPLE
-from tests.sessions_app.policies.policy_form import ROOT, fields_of, policy, save
+from tests.sessions_app.policies.policy_form import ROOT, fields_in, fields_of, policy, post, save
 
 
 @pytest.fixture(autouse=True)
@@ -89,14 +89,31 @@ def test_no_form_lifts_a_blocked_type(client):
     assert "US_SSN" in policy().rules.blocked_types
 
 
-def test_a_stale_form_keeps_what_was_typed_and_overwrites_nothing(client):
-    stale = fields_of(client) | {"alpha": "0.7"}
-    save(client, threshold=1)
+def test_a_stale_form_shows_the_difference_and_keeps_both_admins_work(client):
+    stale = fields_of(client) | {"alpha": "0.7", "always_hidden": "Osprey"} | pattern(entity="BADGE", pattern="B-1")
+    stale |= {"BADGE-when": "triggered", "BADGE-how": "placeholder"}
+    save(client, threshold=1, always_hidden="Falcon", **pattern(), **{"EMPLOYEE_ID-when": "blocked"})
 
     response = client.post(f"{ROOT}{policy().pk}/change/", stale)
 
     assert (policy().threshold, policy().rules.alpha) == (1, 0.3)
-    assert [response.context["editor"].settings[name].value() for name in ("alpha", "based_on")] == ["0.7", "2"]
+    assert ("Terms always hidden", "", "Falcon") in [change[:3] for change in response.context["edit"].changes]
+    assert post(client, "General", fields_in(response.text)) is None
+    rules = policy().rules
+    assert (rules.threshold, rules.alpha, rules.always_hidden) == (1, 0.7, ("Falcon", "Osprey"))
+    assert ([each.entity for each in rules.patterns], rules.treatments) == (
+        ["EMPLOYEE_ID", "BADGE"],
+        {"EMPLOYEE_ID": "block"},
+    )
+
+
+def test_a_released_programs_stale_form_overwrites_nothing(client):
+    stale = fields_of(client)
+    del stale["opened_with"]
+    save(client, threshold=1)
+
+    assert "Version 2 was saved in the meantime" in post(client, "General", stale)
+    assert policy().threshold == 1
 
 
 def test_hidden_terms_apply_but_are_in_clear_in_no_version_export_or_audit_row(client, say, provider):
