@@ -1,4 +1,5 @@
 import uuid
+from datetime import timedelta
 from functools import cached_property
 from typing import NamedTuple
 
@@ -103,6 +104,11 @@ class ChatSession(models.Model):
     @property
     def triggered(self) -> bool:
         return self.trigger_turn is not None
+
+    @property
+    def is_past_retention(self) -> bool:
+        days = self.policy.retention_days
+        return days is not None and self.updated_at < timezone.now() - timedelta(days)
 
     @property
     def policy_name(self) -> str:

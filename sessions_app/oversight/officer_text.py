@@ -30,7 +30,7 @@ def pieces_for_officer(
     """`findings` are the types of the personal data that a reply brought in itself."""
     return [
         _piece(conversation, text, span, place) if span else Piece(text)
-        for text, span in _marked(conversation, message, findings).pieces()
+        for text, span in marked(conversation, message, findings).pieces()
     ]
 
 
@@ -71,7 +71,7 @@ def real_texts(session: ChatSession, value_id: int | None) -> dict[str, str]:
     wanted = values.keys() if value_id is None else {value_id}
     texts = {vault_reference(number): values[number].value for number in wanted}
     for place, message, findings in _stored_messages(session):
-        for text, span in _marked(conversation, message, findings).pieces() if message else ():
+        for text, span in marked(conversation, message, findings).pieces() if message else ():
             if span and span.form is Form.REAL and value_id in (None, span.value_id):
                 texts[_reference(place, span.start, span.value_id)] = text
     return texts
@@ -86,7 +86,7 @@ def _piece(conversation: Conversation, text: str, span: Span, place: str) -> Pie
     return Piece(conversation.stand_in_at(text, span), kind, span.form, reference, clear_key(span), span.value_id)
 
 
-def _marked(conversation: Conversation, message: Message, findings: Collection[str]) -> Message:
+def marked(conversation: Conversation, message: Message, findings: Collection[str]) -> Message:
     """Findings are stored as counts, so they are detected again, in the few replies that have any."""
     message, policy = conversation.for_agent(message), conversation.policy
     if not findings:

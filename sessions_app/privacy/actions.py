@@ -27,7 +27,7 @@ def search(user: User, typed: str, reason: str, page: int) -> tuple[list[Match],
     """A page of matches, and whether more follow. Telling namesakes apart needs real values, so it is a reveal."""
     person = Identity.parse(typed)
     found = list(
-        islice(find_person(overseen_sessions(user), person), page * MOST_MATCHES, (page + 1) * MOST_MATCHES + 1)
+        islice(find_person(overseen_sessions(user), typed), page * MOST_MATCHES, (page + 1) * MOST_MATCHES + 1)
     )
     matches = found[:MOST_MATCHES]
     reason = reasons.masked(reason, about=[typed, *names_in(match.session for match in matches)])

@@ -1,7 +1,6 @@
 """Destroying sessions' text and keys, on request or by age. Counts and the audit chain stay."""
 
 from collections.abc import Collection, Sequence
-from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
@@ -11,7 +10,6 @@ from django.db.models import F
 from django.urls import reverse
 from django.utils import timezone
 
-from engine.text import key_of
 from sessions_app import audit
 from sessions_app.core import events, reasons
 from sessions_app.core.access import overseen_sessions
@@ -20,12 +18,19 @@ from sessions_app.core.errors import Refused
 from sessions_app.core.jobs import Progress
 from sessions_app.models import AuditEvent, ChatSession, Correction, IndexEntry, Job, Policy, Rendering, Turn
 from sessions_app.pipeline import changes
-from sessions_app.pipeline.identities import Identity
-from sessions_app.privacy.holdings import Chosen, beyond_reach, chosen_sessions, values_of
+from sessions_app.policies.selectors import past_retention
+from sessions_app.privacy.details import Person
+from sessions_app.privacy.holdings import Chosen, beyond_reach, chosen_sessions
+from sessions_app.privacy.policy_traces import Clearing, relied_on, summary_of
 from sessions_app.privacy.selectors import articles_holding, names_in
 
 BATCH = 200
+READ_FOR_A_PREVIEW = 2000
 HOLDING_TEXT = (Job.Kind.ACCESS_REQUEST, Job.Kind.FINE_TUNING, Job.Kind.WHAT_IF)
+
+
+def _no_progress(done: int, total: int) -> None:
+    pass
 
 
 def erase_as_job(job: Job, progress: Progress) -> dict[str, Any]:
@@ -36,26 +41,48 @@ def erase_as_job(job: Job, progress: Progress) -> dict[str, Any]:
     progress(1, 2)
     # The request names the person, so it must be gone before the write-ahead log is emptied.
     Job.objects.filter(pk=job.pk).update(sealed_request=job.cipher.seal(None, "request"))
-    receipt = erase_person(job.owner, sessions, asked["chosen"], asked["query"], asked["reason"])
+    receipt = erase_person(job.owner, sessions, asked["chosen"], asked["query"], asked["reason"], progress)
     return {"next": reverse("receipt", args=[receipt.number])}
 
 
+def preview_erasure(sessions: Sequence[ChatSession], chosen: Chosen, query: str) -> dict[str, Any]:
+    """It reads only the newest of the other sessions, so the erasure itself may keep more terms."""
+    person, erasable = Person.of(sessions, chosen, query), [session for session in sessions if not session.on_hold]
+    ids = [session.id for session in erasable]
+    clearings = [
+        Clearing(policy, person, relied_on(policy, person, ids, _no_progress, READ_FOR_A_PREVIEW))
+        for policy in Policy.objects.all()
+    ]
+    articles = [article.pk for article in articles_holding(query, person.own.values)]
+    return {"sessions": len(erasable), "articles": articles, **summary_of(clearings), **beyond_reach(erasable)}
+
+
 def erase_person(
-    actor: User | None, sessions: Sequence[ChatSession], chosen: Chosen, query: str, reason: str
+    actor: User | None,
+    sessions: Sequence[ChatSession],
+    chosen: Chosen,
+    query: str,
+    reason: str,
+    progress: Progress = _no_progress,
 ) -> AuditEvent:
     """All or nothing. Returns the receipt, which is a row of the audit trail."""
-    values = {query, *values_of(sessions, chosen)}
-    reason = reasons.masked(reason, about=[*values, *names_in(sessions)])
-    listed = {policy.pk: listed_terms(policy, values) for policy in Policy.objects.all()}
-    articles = [article.pk for article in articles_holding(query, values)]
+    person, ids = Person.of(sessions, chosen, query), [session.id for session in sessions]
+    reason = reasons.masked(reason, about=[*person.likely.values, *names_in(sessions)])
+    unheld = set(ChatSession.objects.filter(pk__in=ids, on_hold=False).values_list("pk", flat=True))
+    kept = {policy.pk: relied_on(policy, person, unheld, progress) for policy in Policy.objects.all()}
+    articles = [article.pk for article in articles_holding(query, person.own.values)]
     with transaction.atomic():
         policies = list(Policy.objects.select_for_update(no_key=True).order_by("pk"))
-        locked = _lock([session.id for session in sessions])
+        locked = _lock(ids)
         erasable = [session for session in locked if not session.on_hold]
         if locked and not erasable:
             raise Refused("Every one of these sessions is on legal hold, so nothing was erased.")
-        terms = sum(_remove_terms(actor, policy, listed.get(policy.pk, set())) for policy in policies)
-        details = {"cause": "request", "reason": reason, "held": len(locked) - len(erasable), "terms": terms}
+        if any(session.on_hold and session.id in unheld for session in locked):
+            raise Refused("One of these sessions has just been put on legal hold, so nothing was erased. Try again.")
+        clearings = [Clearing(policy, person, kept.get(policy.pk, set())) for policy in policies]
+        details = {"cause": "request", "reason": reason, "held": len(locked) - len(erasable), **summary_of(clearings)}
+        for clearing in clearings:
+            clearing.carry_out(actor)
         receipt = _erase(actor, erasable, details | {"articles": articles})
     empty_the_write_ahead_log()
     return receipt
@@ -63,30 +90,13 @@ def erase_person(
 
 def apply_retention() -> None:
     for policy in Policy.objects.exclude(retention_days=None):
-        cutoff = timezone.now() - timedelta(policy.retention_days or 0)
-        due = policy.sessions.filter(updated_at__lt=cutoff, erased_at=None, on_hold=False, is_test=False)
+        due = past_retention(policy, policy.retention_days or 0).filter(on_hold=False)
         while ids := list(due.values_list("pk", flat=True)[:BATCH]):
             with transaction.atomic():
                 # A message or a hold may have come since they were listed.
-                if still_due := [one for one in _lock(ids) if one.updated_at < cutoff and not one.on_hold]:
+                if still_due := list(due.filter(pk__in=[session.id for session in _lock(ids)])):
                     _erase(None, still_due, {"cause": "retention", "reason": f"{policy}: {policy.retention_days} days"})
             empty_the_write_ahead_log()
-
-
-def listed_terms(policy: Policy, values: Collection[str]) -> set[str]:
-    """The terms, in either list and any version, that are one of these values in any format."""
-    terms = {
-        *policy.hidden_terms,
-        *(term for version in policy.versions.all() for term in version.rules["never_hidden"]),
-    }
-    keys = set(map(key_of, values))
-    exact = [found for value in values if (found := next(Identity.within(value), None))]
-
-    def names_them(term: str) -> bool:
-        own = next(Identity.within(term), None)
-        return key_of(term) in keys or own in exact or any(one.kind == "phone" and one.matches(term) for one in exact)
-
-    return set(filter(names_them, terms))
 
 
 def _lock(ids: Collection[UUID]) -> list[ChatSession]:
@@ -123,19 +133,3 @@ def _erase(actor: User | None, sessions: list[ChatSession], details: dict[str, A
         changes.tell_pages(session.id, session.revision + 1)
     events.refresh_dashboard()
     return receipt
-
-
-def _remove_terms(actor: User | None, policy: Policy, removed: set[str]) -> int:
-    """This is the one thing that changes an old version: its list of terms never hidden is stored in clear."""
-    for version in policy.versions.all() if removed else ():
-        version.rules["never_hidden"] = [term for term in version.rules["never_hidden"] if term not in removed]
-        version.save(update_fields=["rules"])
-    if removed:
-        policy.hidden_terms = [term for term in policy.hidden_terms if term not in removed]
-        policy.save(update_fields=["sealed_hidden_terms"])
-        # A new version, so that a form which is still open cannot save the terms again unnoticed.
-        last = policy.current
-        policy.versions.create(
-            number=last.number + 1, rules=last.rules, setup=last.setup, author=actor, remark="An erasure removed terms"
-        )
-    return len(removed)

@@ -3,12 +3,15 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 from django.db.models import Count, QuerySet
 
-from engine import Value
+from engine import ENTITY_TYPES, Value
 from sessions_app.models import Article, ChatSession, IndexEntry
-from sessions_app.pipeline.identities import Identity, digests, identities_of
+from sessions_app.pipeline.identities import Identity, digests, identities_of, surnames_in
+
+IDENTIFYING = ("PERSON", "USERNAME", "CUSTOMER_ID", "HEALTH_ID", "TRANSACTION_ID", "PASSPORT", "US_DRIVER_LICENSE")
 
 
 @dataclass(frozen=True, repr=False)
@@ -16,29 +19,46 @@ class Match:
     session: ChatSession
     values: list[Value]
     matching: set[int]
+    # Those of them that are what was searched for, and not merely like it.
+    exact: set[int]
 
 
-def find_person(sessions: QuerySet[ChatSession], person: Identity) -> Iterator[Match]:
-    """Newest first. Two words of a name are enough, since a middle name is often left out."""
-    entries = IndexEntry.objects.filter(digest__in=digests(person.terms()).values()).values("session")
-    pointed_to = entries.annotate(words=Count("digest", distinct=True)).filter(words__gte=min(len(person.parts), 2))
-    candidates = sessions.filter(pk__in=pointed_to.values("session"), erased_at=None).order_by("-updated_at")
-    for session in candidates.iterator(100):
+def find_person(sessions: QuerySet[ChatSession], typed: str) -> Iterator[Match]:
+    """Newest first, and then those with only the surname. Two words of a name are enough, without a middle name."""
+    person = Identity.parse(typed)
+    whole = _indexed_under(person.terms(), min(len(person.parts), 2))
+    yield from _matches(sessions.filter(pk__in=whole), person, with_parts=True)
+    if person.kind == "name" and len(person.parts) > 1:
+        surname = _indexed_under(Identity("name", person.parts & surnames_in(typed)).terms(), 1)
+        yield from _matches(sessions.filter(pk__in=surname).exclude(pk__in=whole), person, with_parts=False)
+
+
+def _indexed_under(terms: set[str], enough: int) -> QuerySet[Any]:
+    entries = IndexEntry.objects.filter(digest__in=digests(terms).values()).values("session")
+    return entries.annotate(words=Count("digest", distinct=True)).filter(words__gte=enough).values("session")
+
+
+def _matches(candidates: QuerySet[ChatSession], person: Identity, *, with_parts: bool) -> Iterator[Match]:
+    """A part is a short name whose full name the session holds as well."""
+    for session in candidates.filter(erased_at=None).order_by("-updated_at").iterator(100):
         values = list(session.load_conversation().state.registry.values.values())
-        matching = {value.value_id for value in values if any(identities_of(value)) and person.matches(value.value)}
-        if matching:
-            yield Match(session, values, matching)
+        named = (value for value in values if any(identities_of(value)) and (with_parts or not value.superseded))
+        if matching := [value for value in named if person.matches(value.value)]:
+            exact = {value.value_id for value in matching if person.is_written_as(value.value)}
+            yield Match(session, values, {value.value_id for value in matching}, exact)
 
 
 def names_in(sessions: Iterable[ChatSession]) -> list[str]:
-    """To mask in a reason: detection may miss there what it found in the conversation."""
+    """And other identifiers, to mask in a reason: detection may miss there what it found in the conversation."""
     values = (value for session in sessions for value in session.load_conversation().state.registry.values.values())
-    return [value.value for value in values if value.entity_type in ("PERSON", "HIDDEN_TERM")]
+    return [
+        value.value for value in values if value.entity_type in IDENTIFYING or value.entity_type not in ENTITY_TYPES
+    ]
 
 
 def articles_holding(query: str, values: Iterable[str] = ()) -> list[Article]:
     """Of every team: those with the person searched for, or an e-mail address or phone number among their values."""
-    read = (next(Identity.within(value), None) for value in values)
+    read = map(Identity.of, values)
     details = {*islice(Identity.within(query), 1), *(one for one in read if one and one.kind != "name")}
     articles = Article.objects.select_related("team").order_by("pk").iterator(100)
     return [one for one in articles if any(detail.occurs_in(f"{one.title}\n{one.text}") for detail in details)]

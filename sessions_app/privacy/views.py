@@ -13,11 +13,11 @@ from sessions_app.core.access import SignedInRequest, for_compliance, overseen_s
 from sessions_app.core.errors import Refused
 from sessions_app.core.job_views import started
 from sessions_app.core.jobs import start_job
-from sessions_app.models import AuditEvent, Job, Policy
+from sessions_app.models import AuditEvent, Job
 from sessions_app.pipeline.identities import Identity
 from sessions_app.privacy import actions
-from sessions_app.privacy.erasure import listed_terms
-from sessions_app.privacy.holdings import beyond_reach, chosen_sessions, values_of
+from sessions_app.privacy.erasure import preview_erasure
+from sessions_app.privacy.holdings import chosen_sessions
 from sessions_app.privacy.holds import set_hold
 from sessions_app.privacy.selectors import articles_holding
 
@@ -29,8 +29,13 @@ def find(request: SignedInRequest) -> HttpResponse:
         page = int(number) if (number := request.POST.get("page", "")[:4]).isdecimal() else 0
         try:
             matches, has_more = actions.search(request.user, context["query"], context["reason"], page)
-            is_exact = Identity.parse(context["query"]).is_unique
-            context |= {"matches": matches, "next_page": has_more and page + 1, "is_exact": is_exact, "searched": True}
+            is_unique = Identity.parse(context["query"]).is_unique
+            context |= {
+                "matches": matches,
+                "next_page": has_more and page + 1,
+                "is_unique": is_unique,
+                "searched": True,
+            }
             context["articles"] = articles_holding(context["query"])
         except Refused as refusal:
             context["problem"] = refusal
@@ -49,19 +54,11 @@ def export(request: SignedInRequest) -> HttpResponse:
 @for_compliance
 @require_POST
 def preview(request: SignedInRequest) -> HttpResponse:
-    try:
-        asked = _asked(request)
-        sessions = chosen_sessions(overseen_sessions(request.user), asked["chosen"])
-    except Refused as refusal:
-        return render(request, "privacy/find.html", {**request.POST.dict(), "problem": refusal}, status=400)
-    values = {asked["query"], *values_of(sessions, asked["chosen"])}
-    erasable = [session for session in sessions if not session.on_hold]
-    articles = [article.pk for article in articles_holding(asked["query"], values)]
+    asked = _asked(request)
+    sessions = chosen_sessions(overseen_sessions(request.user), asked["chosen"])
     context = {
         "sessions": sessions,
-        "erasable": len(erasable),
-        "terms": sum(len(listed_terms(policy, values)) for policy in Policy.objects.all()),
-        "outside": beyond_reach(erasable) | {"articles": articles},
+        "facts": preview_erasure(sessions, asked["chosen"], asked["query"]),
         "carried": [(name, item) for name in ("query", "reason", "ticked") for item in request.POST.getlist(name)],
     }
     return render(request, "privacy/preview.html", context)
@@ -99,5 +96,10 @@ def _asked(request: SignedInRequest) -> dict[str, Any]:
 def hold(request: SignedInRequest, session_id: UUID) -> HttpResponse:
     session = get_object_or_404(overseen_sessions(request.user), pk=session_id, erased_at=None)
     on_hold = request.POST.get("verdict") != "lift"
+    if not on_hold and session.is_past_retention and request.POST.get("agreed") != "erase":
+        raise Refused(
+            "This session is older than its policy keeps sessions, so lifting the hold erases it within a minute. "
+            "Tick the box to agree, and lift it again."
+        )
     set_hold(request.user, session, request.POST.get("note", ""), on_hold=on_hold)
     return JsonResponse({})

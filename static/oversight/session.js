@@ -19,7 +19,8 @@ async function review(event) {
   const form = event.target;
   const problem = form.querySelector("[role=alert]");
   try {
-    await submit(event.submitter.getAttribute("formaction") ?? form.action, { verdict: event.submitter.value, note: byId("note").value });
+    const fields = { verdict: event.submitter.value, note: byId("note").value, agreed: form.querySelector("#agreed:checked")?.value ?? "" };
+    await submit(event.submitter.getAttribute("formaction") ?? form.action, fields);
     form.reset();
     showProblem("", problem);
     refresh();

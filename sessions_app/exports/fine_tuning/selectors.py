@@ -1,14 +1,13 @@
 """The sessions that a data set may hold, their turns with stand-ins, and the data sets made so far."""
 
-from collections.abc import Collection
-
 from django.contrib.auth.models import User
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from engine import Conversation, Message
 from sessions_app.core.roles import roles_of
+from sessions_app.exports.fine_tuning.parts import Parts
 from sessions_app.models import ChatSession, Export, Turn
-from sessions_app.oversight.officer_text import pieces_for_officer
+from sessions_app.oversight.officer_text import marked, pieces_for_officer
 
 _FINISHED = (Q(status=Turn.Status.DONE) | Q(kept_reply__is_whole=True)) & Q(removed=False)
 
@@ -21,10 +20,11 @@ def exportable(user: User, sessions: QuerySet[ChatSession]) -> QuerySet[ChatSess
 
 
 def pseudonymised_messages(session: ChatSession, conversation: Conversation) -> list[dict[str, str]]:
-    messages = []
+    messages, parts = [], Parts(conversation)
     for turn in session.turns.filter(_FINISHED):
         if (reply := turn.reply) and reply.text.strip():
-            messages += [_entry(conversation, turn.message, ()), _entry(conversation, reply, turn.findings)]
+            found = marked(conversation, turn.message, ()), marked(conversation, reply, turn.findings)
+            messages += [_entry(conversation, parts, message) for message in found]
     return messages
 
 
@@ -38,6 +38,9 @@ def data_sets(user: User) -> QuerySet[Export]:
     )
 
 
-def _entry(conversation: Conversation, message: Message, findings: Collection[str]) -> dict[str, str]:
-    pieces = pieces_for_officer(conversation, message, "export", findings)
-    return {"role": message.role.value, "content": "".join(piece.text for piece in pieces)}
+def _entry(conversation: Conversation, parts: Parts, message: Message) -> dict[str, str]:
+    texts = (
+        parts.without_birth_year(piece.text) if piece.kind and piece.kind.name == "DATE_OF_BIRTH" else piece.text
+        for piece in pieces_for_officer(conversation, parts.hidden_in(message), "export")
+    )
+    return {"role": message.role.value, "content": "".join(texts)}

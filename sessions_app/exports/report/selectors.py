@@ -148,10 +148,12 @@ def _changes(version: PolicyVersion, changes: list[Change], audited: list[str]) 
     """Term lists and patterns, with their examples, may hold customers' values, so they are only named."""
     if version.number == 1:
         yield Change("Policy", "", "Created")
+    elif version.remark:
+        yield Change("Policy", "", version.remark)
     for change in changes:
         is_withheld = change.setting.startswith(("Terms ", "Pattern for "))
         yield Change(change.setting, "", "Changed") if is_withheld else change
-    # What lies outside the versions is known to the audit trail alone.
+    # What lies outside the versions, or was erased from them all, is known to the audit trail alone.
     compared = {change.setting for change in changes}
     yield from (Change(setting, "", "Changed") for setting in audited if setting not in compared)
 

@@ -20,7 +20,7 @@ class Command(PreparingCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("value")
         parser.add_argument("--reason", required=True)
-        parser.add_argument("--yes", action="store_true", help="do not ask; refused for a name, which others may share")
+        parser.add_argument("--yes", action="store_true", help="erase exact matches unasked; refused for a name")
 
     def handle(self, *args: Any, value: str, reason: str, yes: bool, **options: Any) -> None:
         try:
@@ -28,14 +28,14 @@ class Command(PreparingCommand):
             if yes and not person.is_unique:
                 raise Refused("Namesakes exist, so --yes needs an e-mail address or a phone number with its area code.")
             self.prepare_database(with_first_user=False)
-            matches = list(find_person(ChatSession.objects.select_related("owner"), person))
+            matches = list(find_person(ChatSession.objects.select_related("owner"), value))
             masked = reasons.masked(reason, about=[value, *names_in(match.session for match in matches)])
             audit.record(audit.Action.PERSON_SEARCHED, by=person.kind, sessions=len(matches), reason=masked)
             for article in articles_holding(value):
                 self.say(f"Article {article.pk} of team {article.team} holds it. An admin must edit or delete that.")
-            self.say(f"Sessions that hold it: {len(matches)}. Each is erased whole, and that cannot be undone.")
+            self.say(f"Sessions found: {len(matches)}. Each is erased whole, and that cannot be undone.")
             chosen = [match for match in matches if self.is_chosen(match, yes)]
-            if not yes and not chosen and (matches or not self.ask("Remove it from the policies' term lists?")):
+            if not yes and not chosen and (matches or not self.ask("Remove it from the policies?")):
                 self.say("Nothing was erased.")
                 return
             ticked = {str(match.session.id): match.matching for match in chosen}
@@ -44,14 +44,17 @@ class Command(PreparingCommand):
             raise CommandError(str(refusal)) from None
         self.say(f"Receipt: row {receipt.number} of the audit trail")
         self.say("\n".join(f"  {name.replace('_', ' ')}: {in_words(fact)}" for name, fact in receipt.details.items()))
-        self.say("Term lists lost only this value. Run it again with the person's other details.")
+        if receipt.details["policies_to_check"]:
+            self.say("A policy to check still holds other details of these sessions. Run it again with any of theirs.")
         self.say("Beyond reach: what those providers received, those exports, and earlier backups.")
 
     def is_chosen(self, match: Match, yes: bool) -> bool:
         session = match.session
         hold = ", on legal hold and kept" if session.on_hold else ""
-        self.say(f"  {session.id}: {session.owner}, {session.turn_count} turns, {session.updated_at:%Y-%m-%d}{hold}")
-        return yes or (not session.on_hold and self.ask("  Erase it?"))
+        facts = f"{session.owner}, {session.turn_count} turns, {session.updated_at:%Y-%m-%d}{hold}"
+        partial = ", only a partial match" + " and kept: run without --yes to be asked" * yes
+        self.say(f"  {session.id}: {facts}{'' if match.exact else partial}")
+        return bool(match.exact) if yes else not session.on_hold and self.ask("  Erase it?")
 
     def ask(self, question: str) -> bool:
         try:

@@ -65,6 +65,34 @@ def test_what_a_reply_brought_in_stays_hidden_when_it_is_repeated(export, say, p
     assert "whitfield" not in text
 
 
+@pytest.mark.parametrize(
+    ("value", "later", "parts"),
+    [
+        ("Her e-mail is bluefox77@quarnley.co.uk.", "Is BLUEFOX77 right, at quarnley.co.uk?", ["bluefox", "quarnley"]),
+        ("Mia Torres is at m.torres84+shop@mail.orvane.org.", "Try m.torres84 or orvane.org.", ["84", "orvane"]),
+        ("She was born on 3 March 1984.", "So 1984 is the year.", ["1984"]),
+        ("Date of birth: 03/14/84", "That is 1984.", ["1984"]),
+        ("Her phone is (512) 555-0142.", "It ends 0142.", ["0142"]),
+    ],
+)
+@pytest.mark.parametrize("parts_first", [False, True])
+def test_a_part_of_a_value_is_hidden_where_it_stands_alone(export, say, value, later, parts, parts_first):
+    for text in sorted([value, later], key=lambda text: (text == value) == parts_first):
+        say(text)
+
+    _, text = export()
+
+    assert len(json.loads(text)["messages"]) == 4
+    assert [part for part in parts if part in text.lower()] == []
+
+
+def test_a_part_does_not_split_an_address_that_a_reply_brought_in(export, say, provider):
+    provider.reply = lambda messages: "Ask support, at dana.whitfield@quarnley.com."
+    say("Her e-mail is support@quarnley.com.")
+
+    assert json.loads(export()[1])["messages"][1]["content"] == "Ask support, at [EMAIL_ADDRESS]."
+
+
 def test_a_kept_type_is_hidden(export, say, monkeypatch):
     monkeypatch.setattr("sessions_app.models.Policy.rules", Rules(threshold=0, treatments={"MEDICAL": "keep"}))
     say("She has diabetes.")
