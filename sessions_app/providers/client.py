@@ -26,6 +26,7 @@ class ChatClient(ABC):
     async def reply(self, chat: Chat, emit: Emit) -> None:
         timeout = self._config.timeout
         departure = Departure()
+        failures: tuple[type[Exception], ...] = (TimeoutError, *self.reply_type.broken_connection)
         try:
             async with asyncio.timeout(timeout * _TIMEOUTS_PER_REPLY):
                 async with asyncio.timeout(timeout):
@@ -34,7 +35,7 @@ class ChatClient(ABC):
                     await self.reply_type(emit).read(response, timeout)
                 finally:
                     await response.aclose()
-        except (TimeoutError, *self.reply_type.broken_connection) as error:
+        except failures as error:
             if departure.never_connected:
                 raise ProviderError("unreachable", nothing_sent=True) from None
             raise ProviderError("timeout" if isinstance(error, TimeoutError) else "cut") from None

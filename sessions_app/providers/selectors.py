@@ -33,7 +33,8 @@ def provider_of(session_id: UUID) -> Provider:
 def _tested_config(session_id: UUID) -> ProviderConfig:
     if not (test := ConnectionTest.objects.filter(pk=session_id).first()):
         raise Refused("The test was interrupted. Test the connection again.")
-    return ProviderConfig(**test.settings | {"kind": Kind(test.settings["kind"])})
+    tested = test.settings
+    return ProviderConfig(Kind(tested.pop("kind")), **tested)
 
 
 def model_status(config: ProviderConfig) -> dict[str, Any]:
