@@ -34,6 +34,7 @@ _WHERE = _before(
     r"|(?:state|laws?|resident) of|(?:moved|moving|relocat(?:ed|ing)|emigrat(?:ed|ing)) to"
 )
 _POSSESSIVE = re.compile(r"['’]s\b", re.IGNORECASE)
+_OWNS = re.compile(r"(?: (?:and|or|&) \w+| [A-Z]\w+)?['’][sS]\b")
 _CONTRACTION = re.compile(r"['’]t\b", re.IGNORECASE)
 _DETERMINER = re.compile(r"\b(?:a|an|the|this|my|your|his|her|our|their|its|no|any|each) (?:\w+ )?\Z", re.IGNORECASE)
 # What follows a verb at the head of a sentence, and hardly ever a name.
@@ -106,7 +107,7 @@ def means_value(entity_type: str, value: str, before: str, written: str, after: 
     if entity_type == "MEDICAL" and value.isupper() and len(key) <= 4:
         return written.isupper() or (len(key) > 2 and not is_ordinary_word(key))
     # A customer called Georgia may live there too.
-    if entity_type == "PERSON" and _WHERE.search(before) and not _POSSESSIVE.match(after) and is_region(written):
+    if entity_type == "PERSON" and _WHERE.search(before) and not _OWNS.match(after) and is_region(written):
         return False
     if entity_type not in _INTRODUCES or not all(map(_is_ambiguous, key.split())):
         return True

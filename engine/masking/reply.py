@@ -13,7 +13,7 @@ from engine.masking.phrases import Terms
 from engine.masking.rewriter import Rewriter
 from engine.masking.shapes import in_same_style
 from engine.masking.spans import Cover, merged, rewrite, splice
-from engine.masking.tokens import tokenise
+from engine.masking.tokens import tokenise, words_of
 from engine.masking.variants import Variants
 from engine.masking.vault import Found
 from engine.values.entities import Entity
@@ -22,6 +22,7 @@ from engine.values.messages import Form, Message, Role, Span
 # How much released text is read again with each chunk, for the label before a value.
 _LOOK_BACK = 160
 _WORD_START = re.compile(r"(?<=\s)\S")
+_HINTED_TYPES = {"AGE", "LOCATION", "SALARY", "FINANCIAL_AMOUNT"}
 
 
 class _Edit(NamedTuple):
@@ -84,10 +85,21 @@ class ReplyReader:
     def _is_news(self, entity: Entity, known: Cover) -> bool:
         """A known first name with an unknown surname is news; a known name with its title is not."""
         if not known.touches(entity.start, entity.end):
-            return not self._rewriter.is_redaction(self._raw[entity.start : entity.end])
+            return not (self._rewriter.is_redaction(self._raw[entity.start : entity.end]) or self._is_hint(entity))
         words = tokenise(self._raw[entity.start : entity.end])
         unknown = (word for word in words if not known.touches(entity.start + word.start, entity.start + word.end))
         return entity.entity_type in {"PERSON", "EMAIL_ADDRESS"} and any(len(word.key) > 4 for word in unknown)
+
+    def _is_hint(self, entity: Entity) -> bool:
+        """The model was told "age 17", so "she is 17 years old" is nothing new."""
+        words = words_of(self._raw[entity.start : entity.end])
+        said = set(filter(str.isdigit, words)) or set(words)
+        return entity.entity_type in _HINTED_TYPES and any(said <= hint for hint in self._hints)
+
+    @cached_property
+    def _hints(self) -> list[set[str]]:
+        values = self._rewriter.state.registry.values.values()
+        return [set(words_of(hint)) for hint in set(map(self._rewriter.hint, values)) if hint]
 
     @cached_property
     def _detected(self) -> list[Entity]:

@@ -289,7 +289,7 @@ class Rewriter:
         if self.is_blocked(kind, value_id) or value_id is None or value_id not in self.state.registry.values:
             return self.policy.redaction(kind), replace(span, form=Form.REDACTED, value_id=None)
         pseudonym = self._pseudonym(value_id, piece) if self.uses_pseudonym(kind, value_id) else None
-        stand_in = pseudonym or vault.placeholder(value_id, self._hint(self.state.registry.values[value_id]))
+        stand_in = pseudonym or vault.placeholder(value_id, self.hint(self.state.registry.values[value_id]))
         return stand_in, Span(span.start, span.end, kind, Form.STAND_IN, value_id)
 
     def _pseudonym(self, value_id: int, piece: str) -> str | None:
@@ -303,7 +303,7 @@ class Rewriter:
         value = self.state.registry.values[value_id]
         return vault.pseudonym(value_id, value.value) if value.entity_type in FAMILIES else None
 
-    def _hint(self, value: Value) -> str:
+    def hint(self, value: Value) -> str:
         """The value's coarse fact, if it is generalised and the fact gives away nothing that is hidden."""
         policy, hint = self.policy, value.hint
         if not hint or policy.treatment(self.subject(value.entity_type, value.value_id)) is not Treatment.GENERALISE:

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -8,6 +9,7 @@ from engine import (
     CAMPMasker,
     CAMPSession,
     CannotCorrect,
+    Conversation,
     Decision,
     Policy,
     SessionState,
@@ -140,3 +142,14 @@ def test_a_policy_that_forbids_sharing_refuses_it_and_ends_an_earlier_one(chat_w
     assert "asthma" not in chat.sent()
     with pytest.raises(CannotCorrect):
         chat.conversation.share(1)
+
+
+@pytest.mark.parametrize(("age", "findings"), [(17, {}), (45, {"AGE": 1})])
+def test_a_reply_that_repeats_a_hint_holds_nothing_new(age, findings):
+    conversation = Conversation(PRESETS["Support"])
+    conversation.screen(f"Her date of birth is {datetime.now(UTC) - timedelta(days=17.5 * 365):%d %B %Y}.", 0)
+    reader = conversation.reply_reader()
+    reader.feed(f"She is {age} years old.")
+    reader.close()
+
+    assert reader.findings() == findings

@@ -298,7 +298,7 @@ def test_a_kept_fact_survives_a_customer_of_its_name(name, fact, word):
     desk = Desk(PRESETS["Healthcare"], f"The patient is {name}.")
 
     assert desk.say(fact) == fact
-    for text in (f"Tell {word} today.", f"She lives in {word}'s flat.", f"Is it {word}'s turn?"):
+    for text in (f"Tell {word} today.", f"She works in {word} and Sam's team.", f"Is it {word}'s turn?"):
         assert word not in desk.say(text)
     assert desk.sent()[-1].endswith("'s turn?")
     assert word not in desk.sent()[0]
