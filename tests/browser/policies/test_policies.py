@@ -98,14 +98,13 @@ def test_test_connection_says_what_is_wrong(visitor, server, provider):
         page.get_by_label(label).fill(value)
     visitor.button("Save").click()
 
-    for fault, words in [(401, "API key"), ("redirect", "does not follow"), (None, "It works")]:
+    for fault, model, words in [(401, "a", "API key"), ("redirect", "b", "does not follow"), (None, "c", "It works")]:
         if fault:
             provider.fail_next(fault)
+        page.get_by_label("Model").fill(model)
+        expect(page.locator("#outcome")).to_be_hidden()
         visitor.button("Test connection").click()
         expect(page.locator("#outcome")).to_contain_text(words)
-    page.get_by_label("Model").fill("unsaved")
-    expect(page.locator("#outcome")).to_be_hidden()
-    visitor.button("Test connection").click()
-    expect(page.locator("#outcome")).to_contain_text("It works")
-    assert [request["model"] for request in provider.requests] == ["large", "large", "large", "unsaved"]
+        expect(page.locator("#outcome")).to_be_visible()
+    assert [request["model"] for request in provider.requests] == ["a", "b", "c"]
     assert serious_faults(page) == []
