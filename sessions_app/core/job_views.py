@@ -11,7 +11,8 @@ from sessions_app.models import Job
 
 
 def started(job: Job) -> HttpResponse:
-    return JsonResponse({"url": reverse("job", args=[job.id])})
+    url = reverse("job", args=[job.id])
+    return JsonResponse({"url": url}, headers={"Location": url})
 
 
 @for_overseers

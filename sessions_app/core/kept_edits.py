@@ -43,7 +43,7 @@ def _keep(request: HttpRequest) -> HttpResponse | None:
     fields = {name: values for name, values in request.POST.lists() if name != submissions.FIELD}
     Note(secret, opening.user_id, request.path).write(fields, KEPT_FOR)
     if request.user.pk != opening.user_id:
-        messages.info(request, "A form's sign-in had ended. Its edits are kept until its author signs in here.")
+        messages.info(request, "The sign-in had ended. The edits are kept until their author signs in again.")
     response = redirect(request.get_full_path())
     response.set_cookie(COOKIE, secret, KEPT_FOR, secure=settings.SESSION_COOKIE_SECURE, httponly=True, samesite="Lax")
     return response

@@ -20,7 +20,7 @@ from django.utils.deprecation import MiddlewareMixin
 
 from sessions_app.core.access import View
 from sessions_app.core.form_notes import Note
-from sessions_app.models import FormNote
+from sessions_app.models import AuditEvent, FormNote
 
 FIELD = "submission"
 REPEATS_WITHIN = timedelta(seconds=30)
@@ -43,9 +43,11 @@ class OnceOnly(MiddlewareMixin):
         note = Note(page, request.get_full_path(), sorted(request.POST.lists()), _files(request))
         deadline = time.monotonic() + WAIT_SECONDS
         while not note.claim(page, LONGEST_RUN):
-            if answer := note.read():
+            if (answer := note.read()) and not _may_hold_erased_text(answer):
                 return _repeat(request, answer)
-            if time.monotonic() > deadline:
+            if answer:
+                note.discard()
+            elif time.monotonic() > deadline:
                 return render(request, "core/still_saving.html", status=409)
             time.sleep(POLL_SECONDS)
         # Hold, lift and hold again from one page are three acts.
@@ -54,6 +56,7 @@ class OnceOnly(MiddlewareMixin):
 
 
 def _carry_out(request: HttpRequest, note: Note, act: Callable[[], HttpResponse]) -> HttpResponse:
+    audited = AuditEvent.objects.values_list("number", flat=True).last() or 0
     try:
         response = act()
         if isinstance(response, SimpleTemplateResponse):
@@ -65,10 +68,18 @@ def _carry_out(request: HttpRequest, note: Note, act: Callable[[], HttpResponse]
         # Messages travel in a cookie, which is lost with a dropped answer.
         note.write({"location": response.url, "messages": _announce(request, [])}, REPEATS_WITHIN)
     elif response.status_code == HTTPStatus.OK:
-        note.write({"headers": dict(response.headers), "body": b64encode(response.content).decode()}, REPEATS_WITHIN)
+        body = b64encode(response.content).decode()
+        note.write({"headers": dict(response.headers), "body": body, "audited": audited}, REPEATS_WITHIN)
     else:
         note.discard()
     return response
+
+
+def _may_hold_erased_text(answer: dict[str, Any]) -> bool:
+    """A redirect, or the address of a job, holds no text."""
+    if "location" in answer or "Location" in answer["headers"]:
+        return False
+    return AuditEvent.objects.filter(number__gt=answer["audited"], action=AuditEvent.Action.SESSION_ERASED).exists()
 
 
 def _repeat(request: HttpRequest, answer: dict[str, Any]) -> HttpResponse:

@@ -11,3 +11,11 @@ addEventListener("submit", (event) => {
   else sent = { form, submitter, timeStamp };
 });
 for (const name of ["pageshow", "input"]) addEventListener(name, () => (sent = {}));
+
+// The answer may come between two clicks. The second would then act on a form that is reset, or on the next row.
+addEventListener("click", (event) => {
+  const button = event.detail > 1 && event.target.closest("button");
+  if (!button || !(button.dataset.url || (button.type === "submit" && button.form?.method === "post"))) return;
+  event.preventDefault();
+  event.stopPropagation();
+}, { capture: true });

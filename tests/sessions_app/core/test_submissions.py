@@ -6,8 +6,10 @@ import pytest
 import time_machine
 from django.conf import settings
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
 from django.utils import timezone
 
+from sessions_app import tasks
 from sessions_app.accounts.actions import create_user
 from sessions_app.core import submissions
 from sessions_app.core.form_notes import sweep_notes
@@ -90,6 +92,21 @@ def test_a_page_of_values_is_audited_once_and_kept_briefly_for_its_user_alone(cl
         assert search()
         sweep_notes()
         assert FormNote.objects.count() == 1
+
+
+def test_an_erasure_is_started_once_and_no_repeat_shows_what_it_erased(client, say, session):
+    say("I am Michael Torres.")
+    asked = {"query": "Michael Torres", "reason": "Request", "ticked": session.id}
+
+    def post(path):
+        return client.post(path, asked | {"submission": path})
+
+    assert "Michael Torres</strong>" in post(reverse("people")).text
+    started = post(reverse("erase")).json()
+    tasks.job(str(Job.objects.get().pk))
+
+    assert post(reverse("erase")).json() == started
+    assert "Michael Torres</strong>" not in post(reverse("people")).text
 
 
 def test_a_repeat_never_runs_beside_the_first(client, monkeypatch):
