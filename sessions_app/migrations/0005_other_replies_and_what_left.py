@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations, models
 
 
-def copy_articles_to_requests(apps, schema_editor):
+def copy_articles_to_requests(apps: Any, schema_editor: Any) -> None:
     requests = apps.get_model("sessions_app", "ProviderRequest").objects
     turns = apps.get_model("sessions_app", "Turn").objects.filter(sealed_passages__isnull=False)
     for turn_id, article_ids in turns.values_list("pk", "article_ids").iterator():

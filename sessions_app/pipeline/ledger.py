@@ -102,7 +102,8 @@ def record_nothing_sent(claim: Claim) -> None:
         changes.save_turn(turn, "request_count")
         exposure.discount_request(session, request)
         # The notice that protection has started lists what had left by then.
-        session.turns.filter(index=session.trigger_turn).update(revision=session.revision)
+        if session.trigger_turn is not None:
+            session.turns.filter(index=session.trigger_turn).update(revision=session.revision)
         audit.record(audit.Action.REQUEST_NOT_SENT, None, session.id, request=request.number, turn=turn.index + 1)
 
 
