@@ -73,8 +73,10 @@ class Identity:
         return {f"{self.kind} {part[-PHONE_END:] if self.kind == 'phone' else part}" for part in self.parts}
 
     def is_written_as(self, text: str) -> bool:
-        """The same, and not merely alike, as a phone number's end or a part of a name is."""
-        other = Identity.of(text)
+        return self.is_same(Identity.of(text))
+
+    def is_same(self, other: "Identity | None") -> bool:
+        """And not merely alike, as a phone number's end or a part of a name is."""
         if other and self.kind == other.kind == "phone":
             return self.spellings[0] in other.spellings or other.spellings[0] in self.spellings
         return self == other

@@ -38,7 +38,8 @@ def import_policy(content: bytes, into: Policy | None, name: str) -> Imported:
     if not isinstance(left_out, list) or not all(isinstance(item, str) for item in left_out):
         raise Refused("left_out must be a list of texts.")
 
-    instead = f"{into} keeps its own." if into else "The copy has no such terms, the default provider, and every team."
+    as_new = "The copy lacks such terms, uses the default provider, and is open to everybody."
+    instead = f"{into} keeps its own." if into else as_new
     lacks = [f"A file holds no terms always hidden, provider or teams. {instead}"]
     if left_out:
         lacks.append(f"The original had {'; '.join(left_out)}.")

@@ -20,7 +20,8 @@ class Details:
         self.contacts = {value: one for value, one in self._identities.items() if one.is_unique}
 
     def include(self, text: str) -> bool:
-        return key_of(text) in self._keys or any(one.is_written_as(text) for one in self._identities.values())
+        read = Identity.of(text)
+        return key_of(text) in self._keys or any(one.is_same(read) for one in self._identities.values())
 
 
 @dataclass(frozen=True, repr=False)

@@ -137,7 +137,9 @@ def summary_of(clearings: Sequence[Clearing]) -> Mapping[str, Any]:
     return {
         "terms": sum(each.terms for each in clearings),
         "terms_kept": sum(len(each.kept) for each in clearings),
-        "policies_changed": [f"{each.policy}: {', '.join(each.changed)}" for each in clearings if each.changed],
+        "policies_changed": [
+            f"{each.policy} ({', '.join(each.changed).lower()})" for each in clearings if each.changed
+        ],
         "policies_to_check": [each.policy.name for each in clearings if each.holds_more],
     }
 
