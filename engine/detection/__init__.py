@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence, Set
 from functools import cache
 from threading import Lock
 
-from engine.detection.overlaps import resolve, unless_named_by
+from engine.detection.overlaps import as_typed, resolve, unless_named_by
 from engine.detection.patterns import Pattern, PatternError
 from engine.detection.reading import read
 from engine.detection.second_opinion import ModelUnavailable
@@ -45,10 +45,7 @@ def detect(
     """
     analyze = _loaded()
     plain = read(text)
-    findings = [
-        Entity(found.entity_type, *plain.as_typed(found.start, found.end), found.score)
-        for found in analyze(plain.text, previous)
-    ]
+    findings = as_typed(plain, analyze(plain.text, previous))
 
     def is_confident(found: Entity) -> bool:
         return found.score >= min_confidence or found.entity_type in ALWAYS_BLOCKED

@@ -22,6 +22,8 @@ from engine.detection.tables import within_cells
 from engine.detection.vetting import vet
 from engine.values.entities import ENTITY_TYPES, Entity
 
+_NAME = RecognizerResult.RECOGNIZER_NAME_KEY
+
 
 def analyze(text: str, previous: Sequence[str]) -> list[Entity]:
     """Every finding in a normalised text, overlapping ones included."""
@@ -72,8 +74,20 @@ def _analyzer() -> AnalyzerEngine:
 
 
 def _results(findings: Iterable[Entity]) -> list[RecognizerResult]:
-    return [RecognizerResult(found.entity_type, found.start, found.end, found.score) for found in findings]
+    return [
+        RecognizerResult(
+            found.entity_type,
+            found.start,
+            found.end,
+            found.score,
+            recognition_metadata={_NAME: found.recognizer} if found.recognizer else {},
+        )
+        for found in findings
+    ]
 
 
 def _entities(results: Iterable[RecognizerResult]) -> list[Entity]:
-    return [Entity(result.entity_type, result.start, result.end, result.score) for result in results]
+    return [
+        Entity(each.entity_type, each.start, each.end, each.score, recognizer=each.recognition_metadata.get(_NAME, ""))
+        for each in results
+    ]

@@ -7,6 +7,7 @@ from functools import cache
 
 from engine.detection.lexicon import is_first_name, is_ordinary_word
 from engine.detection.rules import blocked, credentials, customers, identifiers, person
+from engine.detection.rules.recognizer import Recognizer
 from engine.detection.rules.rule import AFTER_REFERENCE, END, START, UNIT, Rule, code, digits, is_not_date
 from engine.detection.rules.ruleset import RuleSet
 from engine.values.entities import Entity
@@ -42,6 +43,7 @@ _BARE_NUMBER = Rule(
     _SCORE,
     unless=rf"{AFTER_REFERENCE}|#|\d[:,]|[a-z][_-]",
     check=blocked.could_identify,
+    recognizer="bare number",
 )
 _BARE_CARD = replace(_BARE_NUMBER, entity_type="CREDIT_CARD", value=rf"{START}[2-9]\d{{14,15}}{END}")
 _ALREADY_ANSWERED = re.compile(r"[^.?!\n]{0,24}?(?:\d{3}|\[[A-Z])")
@@ -58,7 +60,8 @@ def _question(entity_type: str, label: str, value: str) -> Rule:
 @cache
 def _questions() -> RuleSet:
     return RuleSet(
-        (
+        Recognizer(
+            "answer to a question",
             _question("US_SSN", blocked.SSN, rf"{digits(9, 9)}|{digits(4, 4)}"),
             _question("US_SSN", blocked.NATIONAL_ID.label, blocked.NATIONAL_ID.value),
             _question("CREDIT_CARD", "card(?: number)?", rf"{digits(12, 19)}|{digits(4, 4)}"),

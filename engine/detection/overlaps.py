@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from engine.values.entities import ALWAYS_BLOCKED, Entity
+from engine.values.normalise import Normalised
 
 # Findings from this score up rest on a shape, a label or a checksum, so their edges are trusted over a guess's.
 SURE = 0.75
@@ -30,6 +31,12 @@ def resolve(text: str, findings: Iterable[Entity], blocked: Set[str] = ALWAYS_BL
     return [piece for piece in pieces if piece.start < piece.end]
 
 
+def as_typed(plain: Normalised, findings: Iterable[Entity]) -> Iterator[Entity]:
+    for found in findings:
+        start, end = plain.as_typed(found.start, found.end)
+        yield replace(found, start=start, end=end)
+
+
 def unless_named_by(own: Iterable[Entity], findings: Iterable[Entity]) -> Iterator[Entity]:
     """Any labelled number is a CUSTOMER_ID, so that type gives way where a policy's `own` pattern knows better."""
     named = {at for found in own for at in range(found.start, found.end)}
@@ -44,7 +51,8 @@ def _join_same_type(findings: Iterable[Entity]) -> Iterator[Entity]:
         joined, *rest = same_type
         for found in rest:
             if found.start < joined.end:
-                joined = replace(joined, end=max(joined.end, found.end), score=max(joined.score, found.score))
+                surer = max(joined, found, key=lambda one: one.score)
+                joined = replace(surer, start=joined.start, end=max(joined.end, found.end))
             else:
                 yield joined
                 joined = found

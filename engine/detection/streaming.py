@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from engine.detection.overlaps import resolve
+from engine.detection.overlaps import as_typed, resolve
 from engine.detection.reading import DIGIT_WORDS, read
-from engine.detection.rules import blocked, blocked_rules, credentials
+from engine.detection.rules import blocked_rules, credentials
 from engine.detection.rules.rule import Rule
 from engine.values.entities import Entity
 from engine.values.normalise import normalise
@@ -31,10 +31,7 @@ _OPEN_URL_PASSWORD = re.compile(r"(?:://|-u |--user )[^\s/:@]{0,64}:(?P<value>[^
 def find_blocked(text: str) -> list[Entity]:
     """The always-blocked types, by rules alone."""
     plain = read(text)
-    found = blocked_rules().find(plain.text)
-    return resolve(
-        text, (Entity(each.entity_type, *plain.as_typed(each.start, each.end), each.score) for each in found)
-    )
+    return resolve(text, as_typed(plain, blocked_rules().find(plain.text)))
 
 
 def unsettled_from(text: str) -> int:
@@ -52,7 +49,7 @@ def _open_values(text: str) -> Iterator[int]:
         if match := expression.search(text, tail):
             yield match.start()
     named = blocked_rules().named_in(text[tail:])
-    for expression in (_OPEN_URL_PASSWORD, *(_open_value(rule) for rule in named)):
+    for expression in (_OPEN_URL_PASSWORD, *(_open_value(rule) for rule in named if rule.opens)):
         position = tail
         while match := expression.search(text, position):
             yield match.start("value")
@@ -68,9 +65,4 @@ def _open_values(text: str) -> Iterator[int]:
 @cache
 def _open_value(rule: Rule) -> re.Pattern[str]:
     """The rule's label, then as much of its value as may come before a digit."""
-    opening = r"[a-z]{1,4}(?:-| \d{0,5})?" if rule.entity_type == "ACCOUNT_NUMBER" else "(?!)"
-    if rule.label == blocked.NATIONAL_ID.label:
-        opening = r"[a-z]{1,6} ?|[a-z]{2}(?: \d{0,2}){1,4}[a-d]?|[a-z]{0,6}\d[a-z0-9]{0,19}"
-    if rule in credentials.LABELLED:
-        opening = r"""[^\s"'`]{1,200}[\s"'`]?[a-z]{0,3}|(?<=["'`])[^"'`\n]{1,100}|(?<=:\s)[a-z ]{1,310}"""
-    return re.compile(rf"{rule.lead}(?<![^\W_])(?P<value>{opening})\Z", re.IGNORECASE)
+    return re.compile(rf"{rule.lead}(?<![^\W_])(?P<value>{rule.opens})\Z", re.IGNORECASE)

@@ -1,6 +1,6 @@
 """The kinds of personal data that CAMP knows, and one finding of them in a text."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 
@@ -45,6 +45,8 @@ class Entity:
     score: float
     # One of the type's GRAINS, once it is known.
     grain: str = ""
+    # The name of what found it, where that is known.
+    recognizer: str = field(default="", kw_only=True, compare=False)
 
 
 ENTITY_TYPES = {

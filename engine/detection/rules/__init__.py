@@ -1,4 +1,4 @@
-"""The built-in rules, one module for each family of types."""
+"""The built-in recognizers, one module for each family of types."""
 
 from functools import cache
 
@@ -8,19 +8,18 @@ from engine.detection.rules.ruleset import RuleSet
 
 @cache
 def blocked_rules() -> RuleSet:
-    return RuleSet((*blocked.RULES, *credentials.RULES))
+    """Those that also screen a reply as it streams."""
+    return RuleSet(*blocked.RECOGNIZERS, *credentials.RECOGNIZERS)
 
 
 @cache
 def other_rules() -> RuleSet:
     return RuleSet(
-        (
-            *contact.RULES,
-            *identifiers.RULES,
-            *customers.RULES,
-            *person.RULES,
-            *health.RULES,
-            *money.RULES,
-            credentials.LABELLED_AFTERWARDS,
-        )
+        *contact.RECOGNIZERS,
+        *identifiers.RECOGNIZERS,
+        *customers.RECOGNIZERS,
+        *person.RECOGNIZERS,
+        *health.RECOGNIZERS,
+        *money.RECOGNIZERS,
+        credentials.LABELLED_AFTERWARDS,
     )

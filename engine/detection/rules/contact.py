@@ -7,6 +7,7 @@ import phonenumbers
 
 from engine.detection.lexicon import is_ordinary_word, us_states
 from engine.detection.rules.credentials import is_noun_or_unknown
+from engine.detection.rules.recognizer import Recognizer
 from engine.detection.rules.rule import (
     AFTER_REFERENCE,
     END,
@@ -16,7 +17,6 @@ from engine.detection.rules.rule import (
     WRAP,
     Rule,
     is_not_date,
-    needing,
     only_digits,
 )
 
@@ -69,7 +69,9 @@ def _is_handle(value: str) -> bool:
     return not all(is_ordinary_word(part) for part in value.split("-"))
 
 
-_EMAILS = (
+_SOME_DIGITS = r"\d\d\d|\d[^a-z\d]+\d"
+_EMAILS = Recognizer(
+    "e-mail address",
     Rule(
         "EMAIL_ADDRESS", r"(?<![\w.%+-])\w[\w.%+'-]{0,63}+(?:@|%40)[\w-]{1,63}(?:\.[\w-]{1,63}){0,6}\.[a-z]{2,24}\b", 1
     ),
@@ -87,8 +89,10 @@ _EMAILS = (
         r"|\w{2,40} at (?:gmail|yahoo|hotmail|icloud)\.com)\b",
         needs=r" at [\w-]+\.[a-z]",
     ),
+    needs="@|%40",
 )
-_NUMBERS = (
+_PHONES = Recognizer(
+    "phone number",
     Rule(
         "PHONE_NUMBER",
         rf"(?:(?:\+|{START})(?:00)?1[ .-]?)?(?:\(\d{{3}}\) ?|(?:{START}|(?<=1[.-]))\d{{3}}[ .-])"
@@ -116,6 +120,10 @@ _NUMBERS = (
         check=lambda value: 10 <= len(only_digits(value)) <= 12 and is_not_date(value.split()[0]),
     ),
     Rule("PHONE_NUMBER", _DIALLED, 0.85, _PHONE, check=lambda value: is_not_date(value.split()[0])),
+    needs=_SOME_DIGITS,
+)
+_IP_ADDRESSES = Recognizer(
+    "IP address",
     Rule(
         "IP_ADDRESS",
         r"(?<![\w.])\d{1,3}(?:\.\d{1,3}){3}(?!\w|\.\d)",
@@ -126,8 +134,10 @@ _NUMBERS = (
     Rule(
         "IP_ADDRESS", r"(?<![\w:])(?:[0-9a-f]{0,4}:){2,7}[0-9a-f]{1,4}(?![\w:])", 0.9, check=_is_ip, needs=":[0-9a-f]*:"
     ),
+    needs=_SOME_DIGITS,
 )
-_HANDLES = (
+_HANDLES = Recognizer(
+    "username",
     Rule(
         "USERNAME",
         r"(?<=@)(?<![\w.]@)[a-z_][\w.]{1,30}\w(?![\w(/])",
@@ -148,7 +158,8 @@ _HANDLES = (
     Rule("USERNAME", _HANDLE, 0.8, "user name", rf"(?:{FIELD}| is )", r"(?=[.,]|\n|\Z)", check=is_noun_or_unknown),
     Rule("USERNAME", _HANDLE, 0.8, r"linkedin\.com/in|(?:twitter|instagram|facebook)\.com|/home|[:\s]/users", "/"),
 )
-_PLACES = (
+_STREETS = Recognizer(
+    "street address",
     Rule(
         "LOCATION",
         rf"{START}(?:{_FLAT},?\s{{1,2}})?\d{{1,6}}[a-z]?,? (?:{_STREET_WORD} ){{1,3}}(?:{_STREET})\b"
@@ -170,6 +181,10 @@ _PLACES = (
     ),
     Rule("LOCATION", r"\bp\.? ?o\.? box \d{1,6}\b", needs="box "),
     Rule("LOCATION", r"\b(?:apt|apartment|suite)\.? ?#?\d{1,5}[a-z]?\b", 0.6, needs="apt|apartment|suite"),
+    needs=r"\d",
+)
+_POSTCODES = Recognizer(
+    "postcode",
     Rule(
         "LOCATION",
         r"\b(?-i:[A-Z]{2}),? \d{5}(?:-\d{4})?\b",
@@ -189,11 +204,10 @@ _PLACES = (
         rf"{START}(?:\d{{4,7}}(?:-\d{{3,4}})?|[a-z]{{1,2}}\d[a-z\d]? ?\d[a-z]{{2}}|[a-z]\d[a-z] ?\d[a-z]\d){END}",
         label=r"zip(?: code)?|post(?:al)? code|eircode|plz|cep|code postal|codigo postal",
     ),
+    needs=r"\d",
+)
+_COORDINATES = Recognizer(
+    "coordinates",
     Rule("LOCATION", r"(?<![\d.])-?\d{1,2}\.\d{4,8}, ?-?\d{1,3}\.\d{4,8}(?!\d)", 0.7, needs=r"\.\d{4}"),
 )
-RULES = (
-    *needing("@|%40", *_EMAILS),
-    *needing(r"\d\d\d|\d[^a-z\d]+\d", *_NUMBERS),
-    *_HANDLES,
-    *needing(r"\d", *_PLACES),
-)
+RECOGNIZERS = (_EMAILS, _PHONES, _IP_ADDRESSES, _HANDLES, _STREETS, _POSTCODES, _COORDINATES)

@@ -3,6 +3,7 @@
 import re
 
 from engine.detection.lexicon import is_ordinary_word, parts_of_speech
+from engine.detection.rules.recognizer import Recognizer
 from engine.detection.rules.rule import END, FIELD, START, UNIT, Rule
 
 # Issuers mark their keys, so these need no label.
@@ -64,12 +65,12 @@ def _is_not_heading(value: str) -> bool:
     return not re.fullmatch(r"(?i)[a-z]+(?:_[a-z]+)+", value)
 
 
-LABELLED = (
+_OPEN_SECRET = r"""[^\s"'`]{1,200}[\s"'`]?[a-z]{0,3}|(?<=["'`])[^"'`\n]{1,100}|(?<=:\s)[a-z ]{1,310}"""
+_PASSWORDS = Recognizer(
+    "password",
     Rule("CREDENTIAL", _TOKEN, 0.9, PASSWORD, _SAYS, check=looks_secret),
     Rule("CREDENTIAL", _TOKEN, 0.9, "pass", FIELD, check=looks_secret),
-    Rule("CREDENTIAL", _TOKEN, 0.9, _KEY, _SAYS, check=_is_key),
     Rule("CREDENTIAL", _TOKEN, 0.9, PASSWORD, _POINTS, check=lambda text: looks_secret(text) and _is_not_heading(text)),
-    Rule("CREDENTIAL", _TOKEN, 0.9, _KEY, _POINTS, check=lambda text: _is_key(text) and _is_not_heading(text)),
     Rule("CREDENTIAL", rf"(?<= / ){_TOKEN}", 0.85, "login|creds|credentials", _AFTER_USER, check=looks_secret),
     Rule("CREDENTIAL", r"\b(?-i:[A-Z][a-z]{2,30})\b", 0.8, "(?:security|secret) answer", rf"(?:{FIELD}| (?:is|was) )"),
     Rule(
@@ -107,33 +108,57 @@ LABELLED = (
         r"pass phrase|(?:seed|recovery) (?:phrase|words)",
         r"(?:| is):\s{1,3}",
     ),
+    opens=_OPEN_SECRET,
 )
 
 # Not among the rules for a streamed reply, which would have to hold back every word for them.
-LABELLED_AFTERWARDS = Rule(
-    "CREDENTIAL",
-    r"""(?<![^\s"'`])[^\s"'`\[]{4,64}""",
-    then=r"""(?=["'`]? (?:is|was|as) (?:my|his|her|their|your|the|a) (?:new |old |temp )?password\b)""",
-    check=looks_secret,
-    needs=" password",
+LABELLED_AFTERWARDS = Recognizer(
+    "password named afterwards",
+    Rule(
+        "CREDENTIAL",
+        r"""(?<![^\s"'`])[^\s"'`\[]{4,64}""",
+        then=r"""(?=["'`]? (?:is|was|as) (?:my|his|her|their|your|the|a) (?:new |old |temp )?password\b)""",
+        check=looks_secret,
+        needs=" password",
+    ),
 )
 
-RULES = (
-    *LABELLED,
-    Rule("CREDENTIAL", rf"{START}\d{{3,5}}[ -]?\d{{1,5}}{END}{UNIT}", 0.85, ONE_TIME_CODE),
-    Rule(
-        "CREDENTIAL",
-        rf"(?<![\w-])(?-i:{'|'.join(map(re.escape, KEY_PREFIXES))})[\w.+/=-]{{14,4096}}[\w=]",
-        0.95,
-        check=lambda value: bool(re.search(r"\d|[A-Z]", value[4:])),
-        needs="|".join(map(re.escape, KEY_PREFIXES)),
+RECOGNIZERS = (
+    _PASSWORDS,
+    Recognizer(
+        "labelled key",
+        Rule("CREDENTIAL", _TOKEN, 0.9, _KEY, _SAYS, check=_is_key),
+        Rule("CREDENTIAL", _TOKEN, 0.9, _KEY, _POINTS, check=lambda text: _is_key(text) and _is_not_heading(text)),
+        opens=_OPEN_SECRET,
     ),
-    Rule("CREDENTIAL", r"[^\s/@]{1,200}", 0.95, then=r"(?=@[\w\[])", label=r"[a-z]{2,20}://[^\s/:@]{0,64}", gap=":"),
-    Rule("CREDENTIAL", r"[^\s/@\"']{4,200}", 0.9, r"curl[^\n]{0,12}\s(?:-u|--user)", r" [\w.@-]{1,64}:"),
-    Rule(
-        "CREDENTIAL",
-        rf"(?-i:{KEY_BLOCK})(?:(?!-----(?:END|BEGIN))[\s\S]){{0,13000}}(?:-----END[A-Z ]{{0,40}}-{{0,5}})?",
-        1,
-        needs="-----BEGIN",
+    Recognizer(
+        "one-time code",
+        Rule("CREDENTIAL", rf"{START}\d{{3,5}}[ -]?\d{{1,5}}{END}{UNIT}", 0.85, ONE_TIME_CODE),
+    ),
+    Recognizer(
+        "key with a known prefix",
+        Rule(
+            "CREDENTIAL",
+            rf"(?<![\w-])(?-i:{'|'.join(map(re.escape, KEY_PREFIXES))})[\w.+/=-]{{14,4096}}[\w=]",
+            0.95,
+            check=lambda value: bool(re.search(r"\d|[A-Z]", value[4:])),
+            needs="|".join(map(re.escape, KEY_PREFIXES)),
+        ),
+    ),
+    Recognizer(
+        "password in a URL or command",
+        Rule(
+            "CREDENTIAL", r"[^\s/@]{1,200}", 0.95, then=r"(?=@[\w\[])", label=r"[a-z]{2,20}://[^\s/:@]{0,64}", gap=":"
+        ),
+        Rule("CREDENTIAL", r"[^\s/@\"']{4,200}", 0.9, r"curl[^\n]{0,12}\s(?:-u|--user)", r" [\w.@-]{1,64}:"),
+    ),
+    Recognizer(
+        "private key",
+        Rule(
+            "CREDENTIAL",
+            rf"(?-i:{KEY_BLOCK})(?:(?!-----(?:END|BEGIN))[\s\S]){{0,13000}}(?:-----END[A-Z ]{{0,40}}-{{0,5}})?",
+            1,
+            needs="-----BEGIN",
+        ),
     ),
 )

@@ -5,7 +5,8 @@ import re
 from stdnum import imei
 
 from engine.detection.lexicon import zipf
-from engine.detection.rules.rule import AFTER_REFERENCE, END, FIELD, START, UNIT, Rule, is_not_date, needing
+from engine.detection.rules.recognizer import Recognizer
+from engine.detection.rules.rule import AFTER_REFERENCE, END, FIELD, START, UNIT, Rule, is_not_date
 
 _NUMBER = r"(?:ids?|identifier|numbers?|num|nbr|nr|no|#)"
 _PEOPLE = (
@@ -55,9 +56,9 @@ def _is_distinctive(value: str) -> bool:
     )
 
 
-RULES = tuple(
-    needing(
-        r"\d",
+RECOGNIZERS = (
+    Recognizer(
+        "customer number",
         Rule("CUSTOMER_ID", NUMBER, 0.88, CUSTOMER, check=is_number),
         Rule("CUSTOMER_ID", NUMBER, 0.8, CUSTOMER, _ASIDE, unless=AFTER_REFERENCE, check=_is_distinctive),
         Rule("CUSTOMER_ID", NUMBER, 0.8, rf"{_PEOPLE}|{_BONDS}", r"(?: card)?[ :(#]{1,3}", check=_is_distinctive),
@@ -77,7 +78,12 @@ RULES = tuple(
             needs=rf" {_NUMBER}[^a-z]",
         ),
         Rule("CUSTOMER_ID", r"\b(?:emp|cust|cand|mem|mbr|stu|pol)[-_]?\d{4,12}(?:-\w{1,8}){0,2}\b", 0.8),
+        needs=r"\d",
+    ),
+    Recognizer(
+        "device number",
         Rule("CUSTOMER_ID", rf"{START}(?:35|86|01|99)\d{{13}}{END}", 0.7, unless=AFTER_REFERENCE, check=imei.is_valid),
         Rule("CUSTOMER_ID", r"(?<![\w:])[0-9a-f]{2}(?::[0-9a-f]{2}){5}(?![\w:])", 0.8, needs=r":\w\w:\w\w:"),
-    )
+        needs=r"\d",
+    ),
 )

@@ -1,5 +1,6 @@
 """Conditions and treatments in shorthand and everyday words, which the medical vocabularies lack."""
 
+from engine.detection.rules.recognizer import Recognizer
 from engine.detection.rules.rule import Rule
 
 _SHORTHAND = (
@@ -28,11 +29,18 @@ _SOMEONE_IS = (
 )
 _STATE = r"(?:deaf|blind|disabled|depressed|paraly[sz]ed|anorexic|obese)\b"
 
-RULES = (
-    *(Rule("MEDICAL", rf"\b(?:{terms})\b", 0.76, needs=rf"\b(?:{terms})\b") for terms in (_SHORTHAND, _LAY)),
-    Rule("MEDICAL", rf"\b{_AMBIGUOUS}", 0.76, _DIAGNOSED, "[: ]{1,2}"),
-    Rule("MEDICAL", r"\b(?:rehab|remission|hospice)\b", 0.76, "in|into|out of", " ", needs="rehab|remission|hospice"),
-    Rule("MEDICAL", r"\b(?-i:AB|[ABO])(?:[+-]| (?:positive|negative))", 0.76, "blood (?:type|group)", "(?: is|:)? "),
-    Rule("MEDICAL", _STATE, 0.76, _SOMEONE_IS, " (?:partially |also |now )?", "(?! to )", needs=_STATE),
-    Rule("MEDICAL", r"\b(?!the\b|it\b|that\b)[a-z]{3,24}\b", 0.7, "allergic to|tested positive for", " "),
+RECOGNIZERS = (
+    Recognizer(
+        "everyday medical words",
+        *(Rule("MEDICAL", rf"\b(?:{terms})\b", 0.76, needs=rf"\b(?:{terms})\b") for terms in (_SHORTHAND, _LAY)),
+        Rule("MEDICAL", rf"\b{_AMBIGUOUS}", 0.76, _DIAGNOSED, "[: ]{1,2}"),
+        Rule(
+            "MEDICAL", r"\b(?:rehab|remission|hospice)\b", 0.76, "in|into|out of", " ", needs="rehab|remission|hospice"
+        ),
+        Rule(
+            "MEDICAL", r"\b(?-i:AB|[ABO])(?:[+-]| (?:positive|negative))", 0.76, "blood (?:type|group)", "(?: is|:)? "
+        ),
+        Rule("MEDICAL", _STATE, 0.76, _SOMEONE_IS, " (?:partially |also |now )?", "(?! to )", needs=_STATE),
+        Rule("MEDICAL", r"\b(?!the\b|it\b|that\b)[a-z]{3,24}\b", 0.7, "allergic to|tested positive for", " "),
+    ),
 )

@@ -3,7 +3,8 @@
 import re
 
 from engine.detection.lexicon import jobs
-from engine.detection.rules.rule import AFTER_REFERENCE, FIELD, START, Rule, needing
+from engine.detection.rules.recognizer import Recognizer
+from engine.detection.rules.rule import AFTER_REFERENCE, FIELD, START, Rule
 
 _CODES = "usd|eur|gbp|cad|aud|chf|inr|jpy|cny|sar|aed|nzd|sek|zar|mxn|brl"
 _SIGN = rf"(?:[$£¥₠-₿] ?|\b(?:{_CODES}|rs\.?) ?)"
@@ -43,92 +44,115 @@ def _is_large(value: str) -> bool:
     return max(int(re.sub(r"\D", "", parts[1])), 0.1) * scale >= 1000
 
 
-_FIGURES = (
-    Rule(
-        "FINANCIAL_AMOUNT",
-        _MONEY,
-        0.76,
-        check=_is_large,
-        needs=rf"[$£¥₠-₿]|{_CODES}|rs\.? ?\d|dollar|euro|pounds|bucks|rupees",
+RECOGNIZERS = (
+    Recognizer(
+        "large amount",
+        Rule(
+            "FINANCIAL_AMOUNT",
+            _MONEY,
+            0.76,
+            check=_is_large,
+            needs=rf"[$£¥₠-₿]|{_CODES}|rs\.? ?\d|dollar|euro|pounds|bucks|rupees",
+        ),
+        Rule(
+            "FINANCIAL_AMOUNT",
+            _SUM,
+            0.75,
+            r"balance|amount|owes?|owed|debt|loan|mortgage|transferred|wired|deposited|withdrew|charged|refund of",
+            _ABOUT,
+            then=r"(?! (?:times|users|customers|points|items|people))",
+            unless=AFTER_REFERENCE,
+            check=lambda value: _is_large(value) and not re.fullmatch(r"\d{8,}", value),
+        ),
+        needs=r"\d",
     ),
-    Rule(
-        "FINANCIAL_AMOUNT",
-        _SUM,
-        0.75,
-        r"balance|amount|owes?|owed|debt|loan|mortgage|transferred|wired|deposited|withdrew|charged|refund of",
-        _ABOUT,
-        then=r"(?! (?:times|users|customers|points|items|people))",
-        unless=AFTER_REFERENCE,
-        check=lambda value: _is_large(value) and not re.fullmatch(r"\d{8,}", value),
+    Recognizer(
+        "salary",
+        Rule(
+            "SALARY",
+            _SUM,
+            0.85,
+            rf"{_PAY}|makes?|making",
+            _ABOUT,
+            r"(?! (?:points|miles|calls|requests))",
+            "",
+            _is_large,
+        ),
+        Rule("SALARY", _MONEY, 0.85, r"salary|wages?|hourly rate|earns?", _ABOUT),
+        Rule("SALARY", _MONEY, 0.85, "makes?|making|paid", _ABOUT, then=r"(?= ?(?:/|an |per )(?:hr|hour))"),
+        Rule(
+            "SALARY",
+            _MONEY,
+            0.85,
+            then=r"(?= (?:(?:annual|yearly|monthly|base|in) ){0,2}(?:salary|income|wages?)\b)",
+            needs="salary|income|wage",
+        ),
+        Rule(
+            "SALARY",
+            _MONEY,
+            0.8,
+            then=r"(?= ?(?:annually|yearly|(?:/|a |per )(?:year|yr|annum)|pa|p\.a)\b)",
+            check=_is_large,
+            needs=r"annually|yearly|(?:/|a |per )(?:year|yr|annum)|p\.?a\b",
+        ),
+        needs=r"\d",
     ),
-    Rule(
-        "SALARY", _SUM, 0.85, rf"{_PAY}|makes?|making", _ABOUT, r"(?! (?:points|miles|calls|requests))", "", _is_large
+    Recognizer(
+        "financial metric",
+        Rule("FINANCIAL_METRIC", _FIGURE, 0.86, _METRIC, _SAME_CLAUSE),
+        Rule(
+            "FINANCIAL_METRIC",
+            _FIGURE,
+            0.86,
+            then=rf"(?= (?:in |of )?(?:annual |quarterly )?(?:{_METRIC})\b)",
+            needs=rf" (?:{_METRIC})\b",
+        ),
+        Rule("FINANCIAL_METRIC", r"\d\d? months", 0.8, "runway", _ABOUT),
+        needs=r"\d",
     ),
-    Rule("SALARY", _MONEY, 0.85, r"salary|wages?|hourly rate|earns?", _ABOUT),
-    Rule("SALARY", _MONEY, 0.85, "makes?|making|paid", _ABOUT, then=r"(?= ?(?:/|an |per )(?:hr|hour))"),
-    Rule(
-        "SALARY",
-        _MONEY,
-        0.85,
-        then=r"(?= (?:(?:annual|yearly|monthly|base|in) ){0,2}(?:salary|income|wages?)\b)",
-        needs="salary|income|wage",
+    Recognizer(
+        "projection",
+        Rule(
+            "INTERNAL_PROJECTION",
+            _FIGURE,
+            0.88,
+            f"{_FORECAST}|{_TARGET}",
+            _SAME_CLAUSE,
+            then=r"(?! (?:chance|of rain|humidity))",
+        ),
+        needs=r"\d",
     ),
-    Rule(
-        "SALARY",
-        _MONEY,
-        0.8,
-        then=r"(?= ?(?:annually|yearly|(?:/|a |per )(?:year|yr|annum)|pa|p\.a)\b)",
-        check=_is_large,
-        needs=r"annually|yearly|(?:/|a |per )(?:year|yr|annum)|p\.?a\b",
-    ),
-    Rule("FINANCIAL_METRIC", _FIGURE, 0.86, _METRIC, _SAME_CLAUSE),
-    Rule(
-        "FINANCIAL_METRIC",
-        _FIGURE,
-        0.86,
-        then=rf"(?= (?:in |of )?(?:annual |quarterly )?(?:{_METRIC})\b)",
-        needs=rf" (?:{_METRIC})\b",
-    ),
-    Rule("FINANCIAL_METRIC", r"\d\d? months", 0.8, "runway", _ABOUT),
-    Rule(
-        "INTERNAL_PROJECTION",
-        _FIGURE,
-        0.88,
-        f"{_FORECAST}|{_TARGET}",
-        _SAME_CLAUSE,
-        then=r"(?! (?:chance|of rain|humidity))",
+    Recognizer(
+        "confidential matter",
+        Rule("CONFIDENTIAL_DATA", _CODE_NAME, 0.85, "code named?", rf"(?:{FIELD}| (?:is )?[\"']?)"),
+        Rule(
+            "CONFIDENTIAL_DATA",
+            r"\b(?-i:Project (?!Manage|Lead|Plan|Name|Team|Status|Setting)[A-Z][a-z]{2,24})\b",
+            0.8,
+            check=lambda value: value.split()[1].lower() not in jobs(),
+            needs="(?-i:Project )",
+        ),
+        Rule(
+            "CONFIDENTIAL_DATA",
+            r"\w(?:[^.!?\n\"]|\.\d){8,200}",
+            0.75,
+            r"confidential|internal(?: use)? only|under nda|trade secret|embargoed|not yet public"
+            r"|do not (?:share|distribute)",
+            r"(?:[\])]:?|:| -) {1,2}(?!(?:this|the information|the contents?) (?:e-?mail|message|in|of|contained))",
+        ),
+        Rule(
+            "CONFIDENTIAL_DATA",
+            _DEAL,
+            0.85,
+            r"confidential|unannounced|secret|planned|planning|plans?|pending|upcoming|talks",
+            r" (?:to )?",
+        ),
+        Rule(
+            "CONFIDENTIAL_DATA",
+            _DEAL,
+            0.85,
+            then=r"(?=[^.\n]{0,30}\b(?:confidential|secret|nda|not (?:yet )?public)\b)",
+            needs=r"confidential|secret|nda\b|public",
+        ),
     ),
 )
-_SECRETS = (
-    Rule("CONFIDENTIAL_DATA", _CODE_NAME, 0.85, "code named?", rf"(?:{FIELD}| (?:is )?[\"']?)"),
-    Rule(
-        "CONFIDENTIAL_DATA",
-        r"\b(?-i:Project (?!Manage|Lead|Plan|Name|Team|Status|Setting)[A-Z][a-z]{2,24})\b",
-        0.8,
-        check=lambda value: value.split()[1].lower() not in jobs(),
-        needs="(?-i:Project )",
-    ),
-    Rule(
-        "CONFIDENTIAL_DATA",
-        r"\w(?:[^.!?\n\"]|\.\d){8,200}",
-        0.75,
-        r"confidential|internal(?: use)? only|under nda|trade secret|embargoed|not yet public"
-        r"|do not (?:share|distribute)",
-        r"(?:[\])]:?|:| -) {1,2}(?!(?:this|the information|the contents?) (?:e-?mail|message|in|of|contained))",
-    ),
-    Rule(
-        "CONFIDENTIAL_DATA",
-        _DEAL,
-        0.85,
-        r"confidential|unannounced|secret|planned|planning|plans?|pending|upcoming|talks",
-        r" (?:to )?",
-    ),
-    Rule(
-        "CONFIDENTIAL_DATA",
-        _DEAL,
-        0.85,
-        then=r"(?=[^.\n]{0,30}\b(?:confidential|secret|nda|not (?:yet )?public)\b)",
-        needs=r"confidential|secret|nda\b|public",
-    ),
-)
-RULES = (*needing(r"\d", *_FIGURES), *_SECRETS)

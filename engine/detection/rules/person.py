@@ -3,6 +3,7 @@
 import calendar
 
 from engine.detection.lexicon import gender_of, is_demonym, is_first_name, is_ordinary_word, surnames, zipf
+from engine.detection.rules.recognizer import Recognizer
 from engine.detection.rules.rule import END, FIELD, START, Rule
 
 MONTHS = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in calendar.month_name[1:]) + "|sept"
@@ -61,117 +62,151 @@ def _is_listed_name(value: str) -> bool:
     return gender_of(first) is not None and last.lower() in surnames() and not is_ordinary_word(last)
 
 
-RULES = (
-    Rule("DATE_OF_BIRTH", DATE, 0.9, BORN),
-    Rule("DATE_OF_BIRTH", DATE, 0.85, BORN, r"[^\d.\n]{0,30}? (?:is|was|as|on|to|be):? "),
-    Rule(
-        "DATE_OF_BIRTH",
-        DATE,
-        0.85,
-        then=rf"(?= is (?:my|his|her|their|the) (?:{BORN}|birthday)\b)",
-        needs="d.?o.?b|birth|b.{0,2}day|born",
+RECOGNIZERS = (
+    Recognizer(
+        "date of birth",
+        Rule("DATE_OF_BIRTH", DATE, 0.9, BORN),
+        Rule("DATE_OF_BIRTH", DATE, 0.85, BORN, r"[^\d.\n]{0,30}? (?:is|was|as|on|to|be):? "),
+        Rule(
+            "DATE_OF_BIRTH",
+            DATE,
+            0.85,
+            then=rf"(?= is (?:my|his|her|their|the) (?:{BORN}|birthday)\b)",
+            needs="d.?o.?b|birth|b.{0,2}day|born",
+        ),
+        Rule("DATE_OF_BIRTH", rf"(?<=\bb\. ){DATE}(?<=19\d\d)", 0.8, needs=r"b\. "),
     ),
-    Rule("DATE_OF_BIRTH", rf"(?<=\bb\. ){DATE}(?<=19\d\d)", 0.8, needs=r"b\. "),
-    Rule(
-        "PERSON",
-        WORD,
-        0.8,
-        "mr|mrs|ms|mx|miss|dr|prof",
-        r"(?<!(?-i:MS|DR))\.? ",
-        "",
-        r"\d[\w ]{0,30} dr\.? ",
-        _is_name,
+    Recognizer(
+        "labelled name",
+        Rule(
+            "PERSON",
+            WORD,
+            0.8,
+            "mr|mrs|ms|mx|miss|dr|prof",
+            r"(?<!(?-i:MS|DR))\.? ",
+            "",
+            r"\d[\w ]{0,30} dr\.? ",
+            _is_name,
+        ),
+        Rule(
+            "PERSON",
+            rf"\b{WORD}(?: {WORD}){{1,2}}",
+            0.85,
+            r"(?:my|his|her|their|'s) name(?: is|'s)",
+            " ",
+            check=_is_name,
+        ),
+        Rule(
+            "PERSON", rf"\b{_ANY_WORD}", 0.8, r"(?:my|his|her|your) (?:full |first |last )?name", " is ", check=_is_name
+        ),
+        Rule("PERSON", rf"\b{_ANY_WORD}(?: {WORD}){{0,3}}", 0.8, _NAME_FIELD, FIELD, then=r"(?![:=])", check=_is_name),
+        # A table's heading, or the label in a form's first column.
+        Rule("PERSON", rf"\b{WORD}(?: {WORD}){{1,2}}", 0.8, "customer|client|patient|caller", r"\t", check=_is_name),
     ),
-    Rule(
-        "PERSON", rf"\b{WORD}(?: {WORD}){{1,2}}", 0.85, r"(?:my|his|her|their|'s) name(?: is|'s)", " ", check=_is_name
+    Recognizer(
+        "listed name",
+        Rule("PERSON", rf"\b{_ANY_WORD} {_ANY_WORD}", 0.7, _ROLE, r"(?: is)?[ :(,]{1,3}", check=_is_rare_name),
+        Rule("PERSON", rf"\b{WORD} {WORD}", 0.5, check=_is_unmistakable_name),
+        Rule("PERSON", rf"(?<=[a-z:] ){WORD} {WORD}", 0.5, check=_is_listed_name),
     ),
-    Rule("PERSON", rf"\b{_ANY_WORD}", 0.8, r"(?:my|his|her|your) (?:full |first |last )?name", " is ", check=_is_name),
-    Rule("PERSON", rf"\b{_ANY_WORD}(?: {WORD}){{0,3}}", 0.8, _NAME_FIELD, FIELD, then=r"(?![:=])", check=_is_name),
-    # A table's heading, or the label in a form's first column.
-    Rule("PERSON", rf"\b{WORD}(?: {WORD}){{1,2}}", 0.8, "customer|client|patient|caller", r"\t", check=_is_name),
-    Rule("PERSON", rf"\b{_ANY_WORD} {_ANY_WORD}", 0.7, _ROLE, r"(?: is)?[ :(,]{1,3}", check=_is_rare_name),
-    Rule("PERSON", rf"\b{WORD} {WORD}", 0.5, check=_is_unmistakable_name),
-    Rule("PERSON", rf"(?<=[a-z:] ){WORD} {WORD}", 0.5, check=_is_listed_name),
-    Rule(
-        "ORGANIZATION",
-        rf"\b{_NOT_OPENER}(?:{WORD},? (?:& )?){{1,4}}(?-i:{_COMPANY})\b",
-        0.8,
-        check=lambda value: "," not in value.rsplit(maxsplit=1)[0][:-1],
-        needs=f"(?-i:{_COMPANY})",
+    Recognizer(
+        "company",
+        Rule(
+            "ORGANIZATION",
+            rf"\b{_NOT_OPENER}(?:{WORD},? (?:& )?){{1,4}}(?-i:{_COMPANY})\b",
+            0.8,
+            check=lambda value: "," not in value.rsplit(maxsplit=1)[0][:-1],
+            needs=f"(?-i:{_COMPANY})",
+        ),
+        Rule(
+            "ORGANIZATION",
+            rf"\b{_NOT_OPENER}{WORD}(?: (?:of |& )?{WORD}){{0,3}}(?<! I)",
+            0.65,
+            r"(?:banks?|banking|insured) with|work(?:s|ed|ing)? at|employed (?:at|by)|employer is",
+            " ",
+        ),
     ),
-    Rule(
-        "ORGANIZATION",
-        rf"\b{_NOT_OPENER}{WORD}(?: (?:of |& )?{WORD}){{0,3}}(?<! I)",
-        0.65,
-        r"(?:banks?|banking|insured) with|work(?:s|ed|ing)? at|employed (?:at|by)|employer is",
-        " ",
+    Recognizer(
+        "age",
+        Rule(
+            "AGE",
+            _YEARS,
+            0.85,
+            then=r"(?=[ -]?(?:(?:years?|yrs?)[ -](?:old|young|of age)|y/?o|y\.o)\b)",
+            unless=r"\b(?:(?:account|laptop|car|phone|device|card|it|house) is|it's|be|least|under|over) ",
+            needs=r"\d[ -]?y",
+        ),
+        Rule(
+            "AGE",
+            rf"\b{_TENS}(?:[ -](?:one|two|three|four|five|six|seven|eight|nine))?(?=[ -]years?[ -]old\b)",
+            needs="years?[ -]old",
+        ),
+        Rule(
+            "AGE", rf"\b(?:(?:early|mid|late)[ -])?(?:[2-9]0'?s|{_TENS[:-1]}ies)\b", 0.8, "in (?:my|his|her|their)", " "
+        ),
+        Rule("AGE", rf"{_YEARS}{END}", 0.85, "age/(?:sex|gender)", FIELD),
+        Rule("AGE", _YEARS, 0.76, "at", " ", r"(?=(?: years)?, (?:i|s?he)\b)", r"\w at ", needs=r"at \d+(?: years)?, "),
+        # As clinical notes open: "34F w/ asthma", "pt is a 67M, hx of".
+        Rule(
+            "AGE",
+            rf"{START}[1-9]\d",
+            0.85,
+            then=r"(?= ?[mf](?:,? (?:w/|with|hx|h/o|c/o|s/p|pmh|presents|presenting|pt|patient|dx)(?![a-z])))",
+            unless=r"\b(?:seat|gate|row|flat|apt|unit|room|size|raised|of|to) ",
+            needs=r"\d ?[mf]\b",
+        ),
+        Rule(
+            "AGE",
+            r"[1-9]\d",
+            0.85,
+            r"pt|patient|cust|customer|caller|client|i|i'm|me|s?he|s?he's|wife|husband|son|daughter|mom|mum|dad|partner",
+            r"(?: is| am)?(?: an?)?[ ,:(\[]{1,3}",
+            r"(?=[ /]?[mf]\b| ?(?:fe)?male\b)",
+            needs=r"\d[ /]?[mf]",
+        ),
+        Rule("AGE", r"(?:\A|(?<=\n))[1-9]\d(?=(?-i:[MF])(?:,|\Z| from\b))", 0.8, needs=r"\d[mf]\b"),
+        Rule(
+            "AGE",
+            rf"{_YEARS}{END}",
+            0.85,
+            "aged?",
+            rf"(?:{FIELD}| (?:is |of )?)",
+            unless=r"(?:minimum|legal) age \D{0,4}",
+        ),
+        Rule(
+            "AGE",
+            _YEARS,
+            0.8,
+            rf"{_SOMEONE_IS}|turned|turning|turns",
+            " (?:now |only |just |almost )?",
+            then=_ENDS_CLAUSE,
+            needs=r"(?:[msgdwt]|ly) \d",
+        ),
     ),
-    Rule(
-        "AGE",
-        _YEARS,
-        0.85,
-        then=r"(?=[ -]?(?:(?:years?|yrs?)[ -](?:old|young|of age)|y/?o|y\.o)\b)",
-        unless=r"\b(?:(?:account|laptop|car|phone|device|card|it|house) is|it's|be|least|under|over) ",
-        needs=r"\d[ -]?y",
+    Recognizer(
+        "ethnicity",
+        Rule("ETHNICITY", _PEOPLES, 0.75, rf"{_SOMEONE_IS}|as|being", " (?:an? |half )?", needs=_PEOPLES),
+        # In a list of traits, after the age: "47, Hispanic, lives alone".
+        Rule("ETHNICITY", rf"(?<=\b\d\d, ){_PEOPLES}", 0.75, then=_ENDS_CLAUSE, needs=r"\d\d, "),
+        Rule(
+            "ETHNICITY",
+            r"(?:black|white)\b",
+            0.75,
+            rf"{_SOMEONE_IS}|identif(?:y|ies) as",
+            " (?:an? )?",
+            needs="black|white",
+        ),
+        Rule("ETHNICITY", _ANY_WORD, 0.75, _SOMEONE_IS, " (?:an? |half )?", check=is_demonym),
+        Rule(
+            "ETHNICITY",
+            rf"\b{WORD}",
+            0.75,
+            then="(?= (?:descent|heritage|ancestry))",
+            unless=r"(?:^|[.!?] )",
+            needs="descent|heritage|ancestry",
+        ),
+        Rule(
+            "ETHNICITY", rf"\b{_ANY_WORD}(?: {WORD})?", 0.8, "ethnicity|race|nationality|ethnic (?:group|origin)", FIELD
+        ),
     ),
-    Rule(
-        "AGE",
-        rf"\b{_TENS}(?:[ -](?:one|two|three|four|five|six|seven|eight|nine))?(?=[ -]years?[ -]old\b)",
-        needs="years?[ -]old",
-    ),
-    Rule("AGE", rf"\b(?:(?:early|mid|late)[ -])?(?:[2-9]0'?s|{_TENS[:-1]}ies)\b", 0.8, "in (?:my|his|her|their)", " "),
-    Rule("AGE", rf"{_YEARS}{END}", 0.85, "age/(?:sex|gender)", FIELD),
-    Rule("AGE", _YEARS, 0.76, "at", " ", r"(?=(?: years)?, (?:i|s?he)\b)", r"\w at ", needs=r"at \d+(?: years)?, "),
-    # As clinical notes open: "34F w/ asthma", "pt is a 67M, hx of".
-    Rule(
-        "AGE",
-        rf"{START}[1-9]\d",
-        0.85,
-        then=r"(?= ?[mf](?:,? (?:w/|with|hx|h/o|c/o|s/p|pmh|presents|presenting|pt|patient|dx)(?![a-z])))",
-        unless=r"\b(?:seat|gate|row|flat|apt|unit|room|size|raised|of|to) ",
-        needs=r"\d ?[mf]\b",
-    ),
-    Rule(
-        "AGE",
-        r"[1-9]\d",
-        0.85,
-        r"pt|patient|cust|customer|caller|client|i|i'm|me|s?he|s?he's|wife|husband|son|daughter|mom|mum|dad|partner",
-        r"(?: is| am)?(?: an?)?[ ,:(\[]{1,3}",
-        r"(?=[ /]?[mf]\b| ?(?:fe)?male\b)",
-        needs=r"\d[ /]?[mf]",
-    ),
-    Rule("AGE", r"(?:\A|(?<=\n))[1-9]\d(?=(?-i:[MF])(?:,|\Z| from\b))", 0.8, needs=r"\d[mf]\b"),
-    Rule(
-        "AGE", rf"{_YEARS}{END}", 0.85, "aged?", rf"(?:{FIELD}| (?:is |of )?)", unless=r"(?:minimum|legal) age \D{0,4}"
-    ),
-    Rule(
-        "AGE",
-        _YEARS,
-        0.8,
-        rf"{_SOMEONE_IS}|turned|turning|turns",
-        " (?:now |only |just |almost )?",
-        then=_ENDS_CLAUSE,
-        needs=r"(?:[msgdwt]|ly) \d",
-    ),
-    Rule("ETHNICITY", _PEOPLES, 0.75, rf"{_SOMEONE_IS}|as|being", " (?:an? |half )?", needs=_PEOPLES),
-    # In a list of traits, after the age: "47, Hispanic, lives alone".
-    Rule("ETHNICITY", rf"(?<=\b\d\d, ){_PEOPLES}", 0.75, then=_ENDS_CLAUSE, needs=r"\d\d, "),
-    Rule(
-        "ETHNICITY",
-        r"(?:black|white)\b",
-        0.75,
-        rf"{_SOMEONE_IS}|identif(?:y|ies) as",
-        " (?:an? )?",
-        needs="black|white",
-    ),
-    Rule("ETHNICITY", _ANY_WORD, 0.75, _SOMEONE_IS, " (?:an? |half )?", check=is_demonym),
-    Rule(
-        "ETHNICITY",
-        rf"\b{WORD}",
-        0.75,
-        then="(?= (?:descent|heritage|ancestry))",
-        unless=r"(?:^|[.!?] )",
-        needs="descent|heritage|ancestry",
-    ),
-    Rule("ETHNICITY", rf"\b{_ANY_WORD}(?: {WORD})?", 0.8, "ethnicity|race|nationality|ethnic (?:group|origin)", FIELD),
 )

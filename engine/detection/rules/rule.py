@@ -5,7 +5,7 @@ Every repeat in a rule's expressions is bounded, so a search is linear in the te
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from engine.values.entities import Entity
@@ -59,6 +59,9 @@ class Rule:
     # In RE2's syntax, something that every text with a match holds. Without it the rule need not run.
     # Keep it plain: counted repeats and wildcards multiply the states of the search that all rules share.
     needs: str = ""
+    # What may come of a value before its first digit. A streamed reply is held back from there.
+    opens: str = field(default="", kw_only=True)
+    recognizer: str = field(default="", kw_only=True)
 
     @cached_property
     def label_pattern(self) -> str:
@@ -77,6 +80,9 @@ class Rule:
         """Values whose label stood elsewhere: in a question, or at the head of a column."""
         return self._search(self._bare, text)
 
+    def finding(self, start: int, end: int) -> Entity:
+        return Entity(self.entity_type, start, end, self.score, recognizer=self.recognizer)
+
     def labels_in(self, text: str) -> Iterator[re.Match[str]]:
         return self._label.finditer(text)
 
@@ -87,7 +93,7 @@ class Rule:
             vetoed = self.unless and self._unless.search(text, max(0, start - _LOOK_BACK), start)
             past_label = start > match.start() and _opens_sentence(text, start)
             if not vetoed and not past_label and (self.check is None or self.check(match["value"])):
-                yield Entity(self.entity_type, start, end, self.score)
+                yield self.finding(start, end)
                 position = end
             else:
                 position = match.start() + 1
@@ -112,10 +118,6 @@ class Rule:
 def _opens_sentence(text: str, start: int) -> bool:
     """Whether a number belongs to the next sentence, as in "Reset the PIN. 1500 people must"."""
     return bool(_COUNT_OR_YEAR.match(text, start) and _SENTENCE_END.search(text, max(0, start - 8), start))
-
-
-def needing(needs: str, *rules: Rule) -> Iterator[Rule]:
-    return (replace(rule, needs=rule.needs or needs) for rule in rules)
 
 
 def digits(least: int, most: int) -> str:

@@ -1,11 +1,12 @@
-"""Run many rules over one text."""
+"""Run many recognizers over one text."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 import re2  # type: ignore[import-untyped]
 
+from engine.detection.rules.recognizer import Recognizer
 from engine.detection.rules.rule import Rule
 from engine.detection.tables import Cell, cells, number_in
 from engine.values.entities import Entity
@@ -16,8 +17,9 @@ _HEADING_TAIL = re.compile(r"(?:[\W_]{0,3}(?:number|num|no|id|code|last|four|4|\
 
 
 class RuleSet:
-    def __init__(self, rules: Sequence[Rule]) -> None:
-        self.rules = rules
+    def __init__(self, *recognizers: Recognizer) -> None:
+        self.recognizers = recognizers
+        self.rules = rules = [rule for recognizer in recognizers for rule in recognizer.rules]
         cues = [(_label_cue(rule), rule.needs) for rule in rules]
         options = re2.Options()
         options.max_mem = _SEARCH_MEMORY
@@ -38,7 +40,7 @@ class RuleSet:
                     yield replace(found, start=cell.start + found.start, end=cell.start + found.end)
             start, end, readings = number_in(text, cell)
             if any(found.start == 0 for reading in readings for found in rule.find_unlabelled(reading)):
-                yield Entity(rule.entity_type, start, end, rule.score)
+                yield rule.finding(start, end)
 
     def candidates(self, text: str) -> list[Rule]:
         """The rules that could match. One pass over the text finds them, and the rest need not run."""
