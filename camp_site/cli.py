@@ -10,7 +10,7 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 
-from engine.detection import ModelUnavailable
+from engine.detection import BadRecognizer, ModelUnavailable
 
 
 def main() -> None:
@@ -23,7 +23,7 @@ def main() -> None:
     try:
         _require_writable_data_folder()
         execute_from_command_line(sys.argv)
-    except (ImproperlyConfigured, ModelUnavailable) as error:
+    except (ImproperlyConfigured, ModelUnavailable, BadRecognizer) as error:
         sys.exit(str(error))
     except KeyboardInterrupt:
         sys.exit(130)

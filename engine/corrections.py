@@ -52,7 +52,7 @@ def hide(policy: Policy, state: SessionState, text: str, kind: str, history: Seq
     if rewriter.uses_pseudonym(kind) and _SHORT_NUMBER.fullmatch(key_of(text)):
         # In a reply, a made-up short number would pass for any number. A placeholder can be restored.
         kind = HIDDEN_TERM
-    whole = Entity(kind, 0, len(text), 1.0)
+    whole = Entity(kind, 0, len(text), 1.0, recognizer="marked by hand")
     first, *others = split_by_grain(text, whole)
     value_id = enter_value(rewriter, source, text, whole if others else replace(whole, grain=first.grain))
     earlier = {item.value: item.value_id for item in _parts_of(state, value_id)}

@@ -54,6 +54,7 @@ def extract(
     blocked = [entity for entity in detected if entity.entity_type in policy.blocked_types]
     fleeting = [entity for entity in blocked if not remember or entity.entity_type == "CARD_SECURITY_CODE"]
     lasting = blocked if remember else []
+    state.registry.blocked_by |= {(entity.entity_type, entity.recognizer) for entity in lasting}
     learnt = [state.fingerprints.add(state.secret, item.entity_type, text[item.start : item.end]) for item in lasting]
     if any(learnt):
         forget_blocked_values(rewriter)
@@ -223,7 +224,9 @@ def _recall(rewriter: Rewriter, text: str, known: Iterable[Span]) -> Iterator[En
     """What the session or its policy already knows to look for."""
     yield from rewriter.blocked_repeats(text)
     yield from (_as_entity(rewriter.state, span) for span in known)
-    yield from (Entity(HIDDEN_TERM, start, end, 1.0) for start, end in rewriter.always_hidden.find(text))
+    yield from (
+        Entity(HIDDEN_TERM, *at, 1.0, recognizer="always-hidden list") for at in rewriter.always_hidden.find(text)
+    )
 
     # Text that equals a stand-in needs a stand-in of its own, or the reply would mix the two up.
     def is_sent(alias: Alias) -> bool:

@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 MANAGE = [sys.executable, str(Path(__file__).parent.parent / "manage.py")]
-READ_WHILE_LOADING = ("CAMP_SPACY_MODEL", "PYTHONPATH")
+READ_WHILE_LOADING = ("CAMP_RECOGNIZERS", "CAMP_SPACY_MODEL", "PYTHONPATH")
 
 _forks = multiprocessing.get_context("forkserver")
 _forks.set_forkserver_preload(["tests.preloaded"])

@@ -5,18 +5,21 @@ from collections.abc import Callable, Sequence, Set
 from functools import cache
 from threading import Lock
 
+from engine.detection.errors import BadRecognizer, RecognizerFailed
 from engine.detection.overlaps import as_typed, resolve, unless_named_by
 from engine.detection.patterns import Pattern, PatternError
 from engine.detection.reading import read
 from engine.detection.second_opinion import ModelUnavailable
 from engine.detection.streaming import find_blocked, unsettled_from
-from engine.values.entities import ALWAYS_BLOCKED, Entity
+from engine.values.entities import ALWAYS_BLOCKED, ENTITY_TYPES, Entity
 
 __all__ = [
     "DEFAULT_MIN_CONFIDENCE",
+    "BadRecognizer",
     "ModelUnavailable",
     "Pattern",
     "PatternError",
+    "RecognizerFailed",
     "detect",
     "find_blocked",
     "load_detector",
@@ -51,7 +54,9 @@ def detect(
         return found.score >= min_confidence or found.entity_type in ALWAYS_BLOCKED
 
     own = [found for pattern in patterns for found in pattern.find(text) if is_confident(found)]
-    return resolve(text, [*unless_named_by(own, filter(is_confident, findings)), *own], blocked)
+    confident = list(filter(is_confident, findings))
+    added = [found for found in confident if found.entity_type not in ENTITY_TYPES]
+    return resolve(text, [*unless_named_by([*own, *added], confident), *own], blocked)
 
 
 def load_detector() -> None:

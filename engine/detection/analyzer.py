@@ -1,45 +1,72 @@
-"""Presidio's analyzer over our own recognizers.
+"""Presidio's analyzer over our own recognizers, and any that the operator adds.
 
 None of its stock parts is used: they download a model and a suffix list, skip a pattern that times out,
 and log the words around a finding.
 """
 
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
 from presidio_analyzer import AnalyzerEngine, EntityRecognizer, RecognizerRegistry, RecognizerResult
 from presidio_analyzer.context_aware_enhancers import ContextAwareEnhancer
-from presidio_analyzer.nlp_engine import NlpArtifacts, NoOpNlpEngine
+from presidio_analyzer.nlp_engine import NlpArtifacts
 
+from engine.detection.added import AddedRecognizer
+from engine.detection.added_sources import added_recognizers
 from engine.detection.answers import read_as_answer
 from engine.detection.guesses import Guesser
 from engine.detection.medical import find_medical
+from engine.detection.nlp import ANY_LANGUAGE, ForgetfulEngine
 from engine.detection.places import complete_places
 from engine.detection.rules import blocked_rules, other_rules
+from engine.detection.rules.recognizer import Recognizer
+from engine.detection.rules.ruleset import RuleSet
 from engine.detection.second_opinion import SecondOpinion
 from engine.detection.tables import within_cells
 from engine.detection.vetting import vet
 from engine.values.entities import ENTITY_TYPES, Entity
 
-_NAME = RecognizerResult.RECOGNIZER_NAME_KEY
+_NAME, _ID = RecognizerResult.RECOGNIZER_NAME_KEY, RecognizerResult.RECOGNIZER_IDENTIFIER_KEY
+# What the words around another finding show to be a value, such as the rest of an address.
+_FROM_CONTEXT = "surrounding words"
 
 
 def analyze(text: str, previous: Sequence[str]) -> list[Entity]:
     """Every finding in a normalised text, overlapping ones included."""
-    return _entities(_analyzer().analyze(text, "en", list(ENTITY_TYPES), context=list(previous), score_threshold=0))
+    return _entities(_analyzer().analyze(text, ANY_LANGUAGE, context=list(previous), score_threshold=0))
 
 
-class _Recognizer(EntityRecognizer):
+class _Finder(EntityRecognizer):
     def __init__(self, name: str, find: Callable[[str], Iterable[Entity]]) -> None:
-        super().__init__(list(ENTITY_TYPES), name)
+        super().__init__(list(ENTITY_TYPES), name, ANY_LANGUAGE)
         self._find = find
 
     def load(self) -> None:
         """Each finder comes loaded."""
 
     def analyze(self, text: str, entities: list[str], nlp_artifacts: NlpArtifacts) -> list[RecognizerResult]:
-        return _results(self._find(text))
+        return _results(self._find(text), self.name)
+
+
+class _RuleRecognizer(EntityRecognizer):
+    """The first of a set's recognizers to be asked runs the search for them all."""
+
+    def __init__(self, recognizer: Recognizer, rules: RuleSet) -> None:
+        super().__init__(recognizer.entity_types, recognizer.name, ANY_LANGUAGE, context=list(recognizer.context))
+        self._rules = rules
+
+    def load(self) -> None:
+        """A rule is compiled when it is first needed."""
+
+    def analyze(self, text: str, entities: list[str], nlp_artifacts: NlpArtifacts) -> list[RecognizerResult]:
+        searches = nlp_artifacts.tokens.user_data
+        if self._rules not in searches:
+            searches[self._rules] = by_name = defaultdict(list)
+            for found in self._rules.find(text):
+                by_name[found.recognizer].append(found)
+        return _results(searches[self._rules].get(self.name, ()), self.name)
 
 
 class _ConversationContext(ContextAwareEnhancer):
@@ -51,43 +78,43 @@ class _ConversationContext(ContextAwareEnhancer):
         recognizers: list[EntityRecognizer],
         context: list[str] | None = None,
     ) -> list[RecognizerResult]:
-        findings = read_as_answer(text, context or (), _entities(raw_results))
-        return _results(within_cells(text, complete_places(text, vet(text, findings))))
+        # What an operator's recognizer finds is not second-guessed.
+        added = {recognizer.id for recognizer in recognizers if isinstance(recognizer, AddedRecognizer)}
+        theirs = _entities(result for result in raw_results if result.recognition_metadata[_ID] in added)
+        ours = _entities(result for result in raw_results if result.recognition_metadata[_ID] not in added)
+        findings = read_as_answer(text, context or (), ours)
+        findings = within_cells(text, complete_places(text, vet(text, findings)))
+        return _results([*theirs, *findings], _FROM_CONTEXT)
 
 
 @cache
 def _analyzer() -> AnalyzerEngine:
     recognizers: list[EntityRecognizer] = [
-        _Recognizer("blocked rules", blocked_rules().find),
-        _Recognizer("other rules", other_rules().find),
-        _Recognizer("medical terms", find_medical),
-        _Recognizer("tagger", Guesser().find),
+        *added_recognizers(os.environ.get("CAMP_RECOGNIZERS", "")),
+        *(_RuleRecognizer(each, rules) for rules in (blocked_rules(), other_rules()) for each in rules.recognizers),
+        _Finder("medical terms", find_medical),
+        _Finder("tagger", Guesser().find),
     ]
     if name := os.environ.get("CAMP_SPACY_MODEL", "").strip():
-        recognizers.append(_Recognizer("second opinion", SecondOpinion(name).find))
+        recognizers.append(_Finder("second opinion", SecondOpinion(name).find))
     return AnalyzerEngine(
-        registry=RecognizerRegistry(recognizers),
-        # The tagger is a recognizer, so that no spaCy document outlives its memory zone.
-        nlp_engine=NoOpNlpEngine([{"lang_code": "en", "model_name": "none"}]),
+        registry=RecognizerRegistry(recognizers, supported_languages=[ANY_LANGUAGE]),
+        nlp_engine=ForgetfulEngine(),
+        supported_languages=[ANY_LANGUAGE],
         context_aware_enhancer=_ConversationContext(0, 0, 0, 0),
     )
 
 
-def _results(findings: Iterable[Entity]) -> list[RecognizerResult]:
+def _results(findings: Iterable[Entity], name: str) -> list[RecognizerResult]:
+    """`name` is for those that have none."""
     return [
-        RecognizerResult(
-            found.entity_type,
-            found.start,
-            found.end,
-            found.score,
-            recognition_metadata={_NAME: found.recognizer} if found.recognizer else {},
-        )
-        for found in findings
+        RecognizerResult(each.entity_type, each.start, each.end, each.score, None, {_NAME: each.recognizer or name})
+        for each in findings
     ]
 
 
 def _entities(results: Iterable[RecognizerResult]) -> list[Entity]:
     return [
-        Entity(each.entity_type, each.start, each.end, each.score, recognizer=each.recognition_metadata.get(_NAME, ""))
+        Entity(each.entity_type, each.start, each.end, each.score, recognizer=each.recognition_metadata[_NAME])
         for each in results
     ]

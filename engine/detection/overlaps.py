@@ -38,7 +38,7 @@ def as_typed(plain: Normalised, findings: Iterable[Entity]) -> Iterator[Entity]:
 
 
 def unless_named_by(own: Iterable[Entity], findings: Iterable[Entity]) -> Iterator[Entity]:
-    """Any labelled number is a CUSTOMER_ID, so that type gives way where a policy's `own` pattern knows better."""
+    """Any labelled number is a CUSTOMER_ID, so that type gives way where a desk's `own` type fits better."""
     named = {at for found in own for at in range(found.start, found.end)}
     for found in findings:
         if found.entity_type != "CUSTOMER_ID" or not named.issuperset(range(found.start, found.end)):

@@ -13,7 +13,8 @@ from engine.values.normalise import normalise
 
 _MAX_LENGTH = 1000
 CONTEXT_REACH = 60
-_CONTEXT_BOOST = 0.35
+CONTEXT_BOOST = 0.35
+TYPE_NAME = re.compile(r"[A-Z][A-Z0-9_]{0,63}")
 # Between them these hold every kind of position that an assertion such as \b or $ can tell apart.
 _EMPTY_PROBES = ("", "a", " ", "aa  a \n\na\n \n")
 
@@ -45,7 +46,7 @@ class Pattern:
 
     @property
     def highest_score(self) -> float:
-        return min(1.0, self.score + _CONTEXT_BOOST * bool(self.context))
+        return min(1.0, self.score + CONTEXT_BOOST * bool(self.context))
 
     def find(self, text: str) -> Iterator[Entity]:
         """Matches in the text as typed and as a reader sees it, with offsets as typed."""
@@ -55,11 +56,11 @@ class Pattern:
             spans |= {plain.as_typed(*match.span()) for match in _compile(self.pattern).finditer(plain.text)}
         for start, end in sorted(spans):
             nearby = text[max(0, start - CONTEXT_REACH) : end + CONTEXT_REACH].lower()
-            boost = _CONTEXT_BOOST * any(word.lower() in nearby for word in self.context)
-            yield Entity(self.entity, start, end, min(1.0, self.score + boost))
+            boost = CONTEXT_BOOST * any(word.lower() in nearby for word in self.context)
+            yield Entity(self.entity, start, end, min(1.0, self.score + boost), recognizer="policy pattern")
 
     def _check_fields(self) -> None:
-        if not isinstance(self.entity, str) or not re.fullmatch(r"[A-Z][A-Z0-9_]{0,63}", self.entity):
+        if not isinstance(self.entity, str) or not TYPE_NAME.fullmatch(self.entity):
             raise PatternError("A pattern's type must be capital letters, digits and underscores, such as EMPLOYEE_ID.")
         if not isinstance(self.pattern, str) or len(self.pattern) > _MAX_LENGTH:
             raise PatternError(f"The pattern for {self.entity} must be text of at most {_MAX_LENGTH} characters.")

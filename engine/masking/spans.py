@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 
 from engine.values.entities import Entity
 from engine.values.messages import Message, Span
@@ -39,8 +40,7 @@ def merged(entities: Iterable[Entity], rank: Callable[[Entity], int] = lambda en
             ends.append(entity.end)
     winners = (max(group, key=lambda entity: (rank(entity), entity.end - entity.start)) for group in groups)
     return [
-        Entity(winner.entity_type, group[0].start, end, winner.score, winner.grain)
-        for winner, group, end in zip(winners, groups, ends, strict=True)
+        replace(winner, start=group[0].start, end=end) for winner, group, end in zip(winners, groups, ends, strict=True)
     ]
 
 

@@ -22,6 +22,8 @@ class Value(NamedTuple):
     hint: str = ""
     # Any made-up value would mislead, as another state does, so a placeholder stands in for it.
     placeholder_only: bool = False
+    # What first found it. Sessions from before this was recorded have none.
+    recognizer: str = ""
 
     @property
     def subject(self) -> str:
@@ -36,6 +38,8 @@ class Registry:
     values: dict[int, Value] = field(default_factory=dict)
     # Values that turned out to be blocked ones. Stored messages may still point to their ids.
     retired: dict[int, str] = field(default_factory=dict)
+    # Each blocked type that was found, with the recognizer that found it.
+    blocked_by: frozenset[tuple[str, str]] = frozenset()
 
     def add(self, entity: Entity, text: str, *, hint: str = "", placeholder_only: bool = False) -> int:
         value_id = len(self.values) + len(self.retired) + 1
@@ -51,6 +55,7 @@ class Registry:
             entity.grain,
             hint,
             placeholder_only,
+            recognizer=entity.recognizer,
         )
         return value_id
 
@@ -71,11 +76,16 @@ class Registry:
         return sum(1 for value in self.values.values() if value.count and not value.superseded)
 
     def copy(self) -> Self:
-        return type(self)(dict(self.values), dict(self.retired))
+        return type(self)(dict(self.values), dict(self.retired), self.blocked_by)
 
     def to_dict(self) -> dict[str, Any]:
-        return {"values": list(map(list, self.values.values())), "retired": list(map(list, self.retired.items()))}
+        return {
+            "values": list(map(list, self.values.values())),
+            "retired": list(map(list, self.retired.items())),
+            "blocked_by": sorted(map(list, self.blocked_by)),
+        }
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
-        return cls({row[0]: Value(*row) for row in data["values"]}, dict(data["retired"]))
+        blocked_by = frozenset((kind, name) for kind, name in data.get("blocked_by", ()))
+        return cls({row[0]: Value(*row) for row in data["values"]}, dict(data["retired"]), blocked_by)

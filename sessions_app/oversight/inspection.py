@@ -70,6 +70,7 @@ def inspect(session: ChatSession) -> dict[str, Any]:
         "at_least": any(exposure.value_id is None for exposure in exposed),
         "vault": _vault(conversation),
         "blocked": sorted(blocked.items(), key=lambda item: item[0].label),
+        "blocked_by": sorted((entity_type(kind).label, name) for kind, name in conversation.state.registry.blocked_by),
         "reviews": AuditEvent.objects.filter(session_id=session.id, action__in=REVIEW_ACTIONS).order_by("-number"),
     }
 
@@ -150,6 +151,7 @@ def _vault(conversation: Conversation) -> list[dict[str, Any]]:
             "reference": vault_reference(number),
             "first_turn": None if value.first_turn is None else value.first_turn + 1,
             "count": value.count,
+            "recognizer": value.recognizer,
         }
         for number, value in conversation.state.registry.values.items()
     ]
