@@ -11,11 +11,11 @@ from engine.detection.labelled import UNKNOWN, Label, LabelledTurn
 from engine.evaluation.balance import Balance
 from engine.masker import CAMPMasker, TurnResult
 from engine.policies.policy import Policy
-from engine.values.entities import Entity, subject_of
+from engine.values.entities import SPECIAL_CATEGORIES, Entity, subject_of
 
 _WORD = re.compile(r"[^\W_]+")
 # People draw these with the words around them ("42 years old"), so hiding any of their words counts.
-_LOOSELY_DRAWN = {"AGE", "ETHNICITY", "MEDICAL", "ORGANIZATION", "SALARY"}
+_LOOSELY_DRAWN = {"AGE", "ETHNICITY", "MEDICAL", "ORGANIZATION", "SALARY", *SPECIAL_CATEGORIES}
 _GIVES_NOTHING_AWAY = re.compile(r"m(?:rs?|s|iss|d)|[djs]r|the|of|and|i[ns]|at|to|s", re.IGNORECASE)
 
 

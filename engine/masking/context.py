@@ -4,8 +4,10 @@ import re
 
 from engine.detection.lexicon import is_ordinary_word
 from engine.detection.regions import is_region
+from engine.masking.senses import means_special_category
 from engine.masking.spellings import FAMILIES, Family, identities, is_number_in_words
 from engine.masking.tokens import TITLE, key_of
+from engine.values.entities import SPECIAL_CATEGORIES
 
 _REACH = 48
 
@@ -104,6 +106,8 @@ def means_value(entity_type: str, value: str, before: str, written: str, after: 
         return _means_age(before, after)
     if _CONTRACTION.match(after) or len(key) == 1:
         return False
+    if entity_type in SPECIAL_CATEGORIES:
+        return means_special_category(entity_type, key, before, after)
     if entity_type == "MEDICAL" and value.isupper() and len(key) <= 4:
         return written.isupper() or (len(key) > 2 and not is_ordinary_word(key))
     # A customer called Georgia may live there too.

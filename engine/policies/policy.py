@@ -3,12 +3,12 @@
 import re
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Self
 
 from engine.detection import DEFAULT_MIN_CONFIDENCE, Pattern
-from engine.values.entities import ALWAYS_BLOCKED, GRAINS, Treatment, entity_type, subject_of
+from engine.values.entities import ALWAYS_BLOCKED, GRAINS, SPECIAL_CATEGORIES, Treatment, entity_type, subject_of
 
 FORMAT_VERSION = 1
 DEFAULT_REDACTION = "[BLOCKED]"
@@ -18,6 +18,8 @@ DEFAULT_SYSTEM_PROMPT = (
     "Answer each message helpfully, in your own words and in full sentences."
 )
 
+# A policy written without this key knew of no special category but ethnicity, so the others follow that.
+_APART = "special_categories_apart"
 _TYPE_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 _WITH_GRAIN = {subject_of(name, grain) for name, grains in GRAINS.items() for grain in grains}
 
@@ -115,13 +117,14 @@ class Policy:
             "allow_lifting": self.allow_lifting,
             "from_first_message": sorted(self.from_first_message),
             "allow_sharing": self.allow_sharing,
+            _APART: True,
         }
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
         if not isinstance(data, Mapping) or data.get("version") != FORMAT_VERSION:
             raise ValueError(f"This is not a policy of format version {FORMAT_VERSION}.")
-        settings = {name: value for name, value in data.items() if name != "version"}
+        settings = {name: value for name, value in data.items() if name not in ("version", _APART)}
         if unknown := settings.keys() - {setting.name for setting in fields(cls)}:
             raise ValueError(f"A policy has no setting called {', '.join(sorted(unknown))}.")
         for name in ("weights", "treatments", "redactions"):
@@ -129,7 +132,19 @@ class Policy:
                 raise ValueError(f"{name} must give a value for each type.")
         if not isinstance(patterns := settings.get("patterns") or (), list | tuple):
             raise ValueError("patterns must be a list.")
-        return cls(**{**settings, "patterns": tuple(map(pattern_from_dict, patterns))})
+        policy = cls(**{**settings, "patterns": tuple(map(pattern_from_dict, patterns))})
+        return policy if data.get(_APART) else policy._following_ethnicity()
+
+    def _following_ethnicity(self) -> Self:
+        """With ethnicity's rules for each special category of which the policy says nothing."""
+        named = {*self.treatments, *self.from_first_message, *self.trigger_alone, *self.weights, *self.redactions}
+        others = set(SPECIAL_CATEGORIES) - named - {pattern.entity for pattern in self.patterns}
+        changes: dict[str, Any] = {}
+        for setting in ("treatments", "redactions", "from_first_message", "trigger_alone"):
+            if "ETHNICITY" in (rules := getattr(self, setting)):
+                is_set = isinstance(rules, frozenset)
+                changes[setting] = rules | (others if is_set else dict.fromkeys(sorted(others), rules["ETHNICITY"]))
+        return replace(self, **changes) if changes else self
 
     def _check_numbers(self) -> None:
         _check_number("threshold", self.threshold)

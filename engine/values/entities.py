@@ -76,6 +76,12 @@ ENTITY_TYPES = {
         EntityType("HEALTH_ID", "Health ID", Group.HEALTH, 0.9, Treatment.PSEUDONYM),
         EntityType("MEDICAL", "Medical detail", Group.HEALTH, 0.85, Treatment.PLACEHOLDER),
         EntityType("ETHNICITY", "Ethnicity", Group.IDENTITY, 0.7, Treatment.PLACEHOLDER),
+        EntityType("RELIGION", "Religion", Group.IDENTITY, 0.7, Treatment.PLACEHOLDER),
+        EntityType("SEXUAL_ORIENTATION", "Sexual orientation", Group.IDENTITY, 0.85, Treatment.PLACEHOLDER),
+        EntityType("POLITICS", "Political opinion", Group.IDENTITY, 0.7, Treatment.PLACEHOLDER),
+        EntityType("UNION", "Union membership", Group.IDENTITY, 0.7, Treatment.PLACEHOLDER),
+        EntityType("CRIMINAL_RECORD", "Criminal record", Group.IDENTITY, 0.85, Treatment.PLACEHOLDER),
+        EntityType("IMMIGRATION_STATUS", "Immigration status", Group.IDENTITY, 0.85, Treatment.PLACEHOLDER),
         EntityType("AGE", "Age", Group.IDENTITY, 0.55, Treatment.PLACEHOLDER),
         EntityType("SALARY", "Salary", Group.MONEY, 0.6, Treatment.PLACEHOLDER),
         EntityType("FINANCIAL_AMOUNT", "Large amount", Group.MONEY, 0.8, Treatment.PLACEHOLDER),
@@ -86,6 +92,8 @@ ENTITY_TYPES = {
 }
 
 ALWAYS_BLOCKED = frozenset(name for name, kind in ENTITY_TYPES.items() if kind.treatment is Treatment.BLOCK)
+# Beside health and ethnicity.
+SPECIAL_CATEGORIES = ("RELIGION", "SEXUAL_ORIENTATION", "POLITICS", "UNION", "CRIMINAL_RECORD", "IMMIGRATION_STATUS")
 
 # What a policy can treat apart within a type, with a label for each. The one that says most about a person is first.
 GRAINS = {

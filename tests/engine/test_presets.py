@@ -16,6 +16,7 @@ from engine import (
     dump_policy,
     parse_policy,
 )
+from engine.values.entities import SPECIAL_CATEGORIES
 
 TRADES = ["Support", "Finance", "Healthcare", "Hiring"]
 NAME = "My name is Michael Torres."
@@ -35,7 +36,7 @@ def test_the_presets_differ_and_the_released_ones_are_unchanged():
         *((subject, ["first pseudonym"] * 4) for subject in ("PERSON", "LOCATION.address", "PASSPORT", "CUSTOMER_ID")),
         *((subject, ["later pseudonym"] * 4) for subject in ("LOCATION.town", "ORGANIZATION.other")),
         *((subject, ["never keep"] * 4) for subject in ("LOCATION.region", "ORGANIZATION.well_known", "SALARY")),
-        *((subject, ["first placeholder"] * 4) for subject in ("ETHNICITY", "CONFIDENTIAL_DATA")),
+        *((subject, ["first placeholder"] * 4) for subject in ("ETHNICITY", *SPECIAL_CATEGORIES, "CONFIDENTIAL_DATA")),
         ("US_SSN", ["first block"] * 4),
         ("DATE_OF_BIRTH", [*["first generalise"] * 3, "first placeholder"]),
         ("AGE", [*["never keep"] * 3, "first placeholder"]),
