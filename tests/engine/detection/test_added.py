@@ -62,7 +62,10 @@ def configured(tmp_path_factory):
     stock = "presidio_analyzer.predefined_recognizers.PlPeselRecognizer"
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("CAMP_RECOGNIZERS", f"{path}, {__name__}:AfterHull,{__name__}:endless,{stock}")
-        return analyzer._analyzer.__wrapped__()
+        engine = analyzer._analyzer.__wrapped__()
+    # Its guesses at the words nearby are beside the point.
+    engine.registry.remove_recognizer("tagger")
+    return engine
 
 
 @pytest.fixture
@@ -87,7 +90,7 @@ def _own(configured, monkeypatch):
     ],
 )
 def test_an_added_recognizer_reads_every_language_with_its_context(previous, text, expected):
-    found = [each for each in detect(text, previous=previous) if each.recognizer != "tagger"]
+    found = detect(text, previous=previous)
     assert [(each.entity_type, text[each.start : each.end], each.recognizer) for each in found] == expected
 
 
