@@ -7,6 +7,7 @@ import sys
 
 from engine.conversation import Conversation, Screening
 from engine.corrections import CannotCorrect, types_to_hide_as
+from engine.detection.language import LANGUAGES, language_names, unread_languages
 from engine.masker import CAMPMasker
 from engine.masking import state
 from engine.masking.pairs import Kind
@@ -37,6 +38,7 @@ __all__ = [
     "ENTITY_TYPES",
     "GRAINS",
     "HIDDEN_TERM",
+    "LANGUAGES",
     "PRESETS",
     "SHIPPED_POLICIES",
     "Band",
@@ -66,11 +68,13 @@ __all__ = [
     "decide",
     "dump_policy",
     "entity_type",
+    "language_names",
     "parse_policy",
     "read_policy_file",
     "shares",
     "subject_of",
     "types_to_hide_as",
+    "unread_languages",
 ]
 
 # Released programs import these modules from here, as in `from engine.policy import Policy`.

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from engine import corrections
 from engine.catching_up import catch_up
+from engine.detection.language import unread_languages
 from engine.extraction import extract
 from engine.masking.leftovers import find_leftovers
 from engine.masking.phrases import Terms
@@ -31,6 +32,10 @@ class Screening:
     triggered: bool
     # A distinctive blocked value was first recognised, so the caller must redact() what it has stored.
     learnt_blocked_value: bool
+    # The codes of the message's languages that the detector does not read, so that it may have missed anything.
+    unread_languages: tuple[str, ...] = ()
+    # Whether the policy wants no request made for it.
+    is_refused: bool = False
 
 
 class Conversation:
@@ -73,6 +78,7 @@ class Conversation:
                 triggered=state.triggered,
                 hidden_early=Rewriter(policy, state).hides_early(found.message),
             )
+        unread = unread_languages(found.message.text)
         return Screening(
             found.message,
             found.entities,
@@ -81,6 +87,8 @@ class Conversation:
             state.band,
             state.triggered,
             found.learnt_blocked_value or learnt_of_earlier,
+            unread,
+            policy.refuses(blocked=decision is Decision.BLOCK, unread=bool(unread)),
         )
 
     def screen_aside(self, text: str, *, remember_blocked: bool = True) -> Message:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from engine.conversation import Conversation, Screening
+from engine.detection.language import language_names, unread_languages
 from engine.masking.state import SessionState
 from engine.policies.files import parse_policy
 from engine.policies.policy import Policy, pattern_from_dict
@@ -32,6 +33,7 @@ class TurnResult:
     message: Message = field(repr=False)
     _protect_history: Callable[[], ProtectedPrompt] = field(repr=False, compare=False)
     _hides_early: bool = field(default=False, repr=False, compare=False)
+    unread_languages: tuple[str, ...] = ()
 
     @cached_property
     def rewritten_history(self) -> list[str] | None:
@@ -96,6 +98,7 @@ class CAMPMasker:
             screening.message,
             partial(as_of_now.protect, tuple(self._turns)),
             bool(conversation.policy.from_first_message),
+            screening.unread_languages,
         )
 
     def screen(self, text: str, turn_index: int, previous: Sequence[str] = ()) -> Screening:
@@ -107,12 +110,20 @@ class CAMPMasker:
         return screening
 
     def refusal(self, messages: Iterable[Message]) -> str | None:
-        """What to tell the writer of these messages, if they held a blocked value."""
+        """What to tell the writer of these messages, if they held a blocked value or a refused language."""
+        messages = list(messages)
         blocked = {span.entity_type for message in messages for span in message.spans if span.form is Form.REDACTED}
         if not blocked:
-            return None
+            return self.language_refusal(messages)
         labels = ", ".join(sorted(entity_type(name).label for name in blocked))
         return f"This message was not sent, because it holds blocked data ({labels}). Remove that and try again."
+
+    def language_refusal(self, messages: Iterable[Message]) -> str | None:
+        """The same, only if the policy refuses a language that they are written in."""
+        if not self.conversation.policy.refuse_unread_languages:
+            return None
+        names = language_names([code for message in messages for code in unread_languages(message.text)])
+        return f"This message was not sent, because CAMP does not read {names}. Translate it first." if names else None
 
     def demask_response(self, text: str) -> str:
         return self.read_reply(text).text

@@ -143,7 +143,7 @@ class CAMPSession:
 
     def _refusal(self, result: TurnResult) -> str | None:
         goes_on = self._redact_blocked and not self._masker.conversation.policy.refuse_blocked
-        return None if goes_on else self._masker.refusal([result.message])
+        return (self._masker.language_refusal if goes_on else self._masker.refusal)([result.message])
 
     def _request(self, result: TurnResult) -> str | list[dict[str, str]]:
         if not self._takes_messages:

@@ -63,6 +63,10 @@ class Guard:
             messages = self._screen_all(pieces)
             if self._conversation.policy.refuse_blocked and (refusal := self._refusal(pieces, messages)):
                 raise CallStopped(refusal)
+            # Nothing in such text was redacted, so it must not slip out later as history.
+            given = (each for piece, each in zip(pieces, messages, strict=True) if piece.source is not Source.MODEL)
+            if refusal := self.masker.language_refusal(given):
+                raise CallStopped(refusal)
             rendered = self._conversation.protect(messages).messages[1:]
             texts = map(_as_sent, pieces, rendered)
             return rebuild(lambda _: Change(lambda _text, _label: next(texts), self._is_clean))

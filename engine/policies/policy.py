@@ -48,6 +48,8 @@ class Policy:
     from_first_message: frozenset[str] = frozenset()
     # Whether a person may send one hidden value in clear. Unless it is given, it follows `allow_lifting`.
     allow_sharing: bool | None = None
+    # Whether a message with a passage in a language that the detector does not read is refused, or only marked.
+    refuse_unread_languages: bool = False
 
     def __post_init__(self) -> None:
         copies = {
@@ -92,6 +94,10 @@ class Policy:
         is_blocked = self.treatment(subject) is Treatment.BLOCK
         return is_blocked + self.hides(subject, triggered=False) + self.hides(subject, triggered=True)
 
+    def refuses(self, *, blocked: bool, unread: bool) -> bool:
+        """Whether no request is made for a message with a blocked value, or with a language that is not read."""
+        return (blocked and self.refuse_blocked) or (unread and self.refuse_unread_languages)
+
     def redaction(self, name: str) -> str:
         return self.redactions.get(name, DEFAULT_REDACTION)
 
@@ -117,6 +123,7 @@ class Policy:
             "allow_lifting": self.allow_lifting,
             "from_first_message": sorted(self.from_first_message),
             "allow_sharing": self.allow_sharing,
+            "refuse_unread_languages": self.refuse_unread_languages,
             _APART: True,
         }
 
@@ -173,7 +180,7 @@ class Policy:
                 raise ValueError(f"The redaction for {name} must be some text.")
         if not isinstance(self.system_prompt, str) or not self.system_prompt.strip():
             raise ValueError("system_prompt must be some text.")
-        for name in ("refuse_blocked", "allow_lifting", "allow_sharing"):
+        for name in ("refuse_blocked", "allow_lifting", "allow_sharing", "refuse_unread_languages"):
             if not isinstance(getattr(self, name), bool):
                 raise ValueError(f"{name} must be true or false.")
 

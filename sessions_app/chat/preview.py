@@ -4,7 +4,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 
-from engine import Conversation, LastCheckFailed, SessionState
+from engine import Conversation, LastCheckFailed, SessionState, language_names
 from sessions_app.chat.outcomes import outcome_if_sent
 from sessions_app.core.errors import Refused
 from sessions_app.core.parts import parts_of
@@ -47,6 +47,7 @@ def preview_next_message(session: ChatSession, draft: str, replaces: int | None 
         "score": state.score,
         "band": state.band,
         "protection": "on" if was_protected else "starts" if state.triggered else "off",
+        "unread_languages": language_names(screening.unread_languages),
         "sent": sent[0] if sent else None,
         "passages": sent[1] if retrieved else None,
     }

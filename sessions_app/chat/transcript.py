@@ -114,6 +114,7 @@ def _turn(turn: Turn, conversation: Conversation, outcome: Outcome, shared: list
         "can_retry": turn.can_retry,
         "requests": turn.request_count,
         "omitted_turns": turn.omitted_turns,
+        "unread_languages": turn.unread_language_names,
         "has_files": turn.has_files,
         "characters_used": turn.characters_used,
         "sources": sources,

@@ -1,6 +1,7 @@
 from django.http import HttpResponse, JsonResponse
 from django.views.decorators.http import require_POST
 
+from engine import language_names, unread_languages
 from sessions_app.core.access import SignedInRequest, for_support
 from sessions_app.core.errors import Refused
 from sessions_app.files import read_file
@@ -13,4 +14,6 @@ def read(request: SignedInRequest) -> HttpResponse:
     file = request.FILES.get("file")
     if file is None:
         raise Refused("Choose a file.")
-    return JsonResponse({"text": read_file(file.name or "", file.read())})
+    text = read_file(file.name or "", file.read())
+    unread = language_names(unread_languages(text))
+    return JsonResponse({"text": text} | ({"unread_languages": unread} if unread else {}))

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from engine import Conversation, Message, SessionState
+from engine import Conversation, Message, SessionState, language_names
 from sessions_app.core.encryption import Cipher, unwrap_key
 from sessions_app.models.connections import Connection
 from sessions_app.models.policies import Policy, PolicyVersion
@@ -171,6 +171,8 @@ class Turn(models.Model):
     distinct_values = models.PositiveIntegerField(default=0)
     removed = models.BooleanField(default=False)
     has_files = models.BooleanField(default=False)
+    # The codes of the message's languages that the detector does not read. Null if none, or if it was not asked.
+    unread_languages = models.JSONField(null=True)
     # How much of a message with files the model had room for. Null if all of it.
     characters_used = models.PositiveIntegerField(null=True)
     # Team knowledge, which goes out with this turn's own request and no later one.
@@ -267,6 +269,10 @@ class Turn(models.Model):
         if self.sealed_reply is not None and not self.kept_reply:
             is_whole = self.status == self.Status.DONE
             self.kept_reply = {"is_whole": is_whole, "article_ids": self.article_ids, "team_ids": self.team_ids}
+
+    @property
+    def unread_language_names(self) -> str:
+        return language_names(self.unread_languages or ())
 
     @property
     def can_retry(self) -> bool:

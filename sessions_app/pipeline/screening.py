@@ -10,7 +10,7 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from engine import Conversation, Decision, Form, Message, Screening, decide
+from engine import Conversation, Decision, Form, Message, Policy, Screening, decide
 from sessions_app import audit
 from sessions_app.core import events, queues
 from sessions_app.core.errors import Refused
@@ -89,7 +89,7 @@ def screen_next(session: ChatSession, conversation: Conversation, text: str, rep
     """Screen a text and its team passages as the next turn. Only `conversation` changes, so the preview uses it too."""
     index = session.turn_count
     screening = conversation.screen(text, index, _recent_texts(session, replaces), earlier=_before_policy_edit(session))
-    if screening.decision is Decision.BLOCK and conversation.policy.refuse_blocked:
+    if screening.is_refused:
         return Screened(screening, True, None)
     if session.is_test:
         return Screened(screening, False, None)
@@ -121,6 +121,7 @@ def _screen_and_commit(read: ChatSession, client_id: UUID, text: str, replaces: 
             triggered=state.triggered,
             has_hidden_terms=any(span.form is Form.STAND_IN for span in as_sent),
             has_files=has_files,
+            unread_languages=list(screening.unread_languages) or None,
             types=Counter(entity.entity_type for each in screenings for entity in each.entities),
             new_values=Counter(value.subject for value in values if value.first_turn == session.turn_count),
             distinct_values=conversation.state.distinct_values(),
@@ -130,7 +131,7 @@ def _screen_and_commit(read: ChatSession, client_id: UUID, text: str, replaces: 
             turn.passages, turn.article_ids = retrieved.screening.message, retrieved.article_ids
         if is_refused:
             turn.status = Turn.Status.REFUSED
-            turn.error = "This policy refuses a message with a blocked value, so nothing was sent. Edit the value out."
+            turn.error = _why_refused(conversation.policy, turn)
         else:
             turns.await_answer(turn)
         changes.save_turn(turn)
@@ -152,8 +153,19 @@ def _screen_and_commit(read: ChatSession, client_id: UUID, text: str, replaces: 
     return turn
 
 
+def _why_refused(policy: Policy, turn: Turn) -> str:
+    if turn.unread_languages and policy.refuse_unread_languages:
+        return (
+            f"This policy refuses text in {turn.unread_language_names}, which CAMP does not read, so nothing was sent. "
+            "Take that text out, or put it in your own words."
+        )
+    return "This policy refuses a message with a blocked value, so nothing was sent. Edit the value out."
+
+
 def _report(turn: Turn, before: ChatSession) -> None:
     details = {"turn": turn.index + 1, "decision": turn.decision, "types": turn.types}
+    if turn.unread_languages:
+        details |= {"unread_languages": turn.unread_languages, "refused": turn.status == Turn.Status.REFUSED}
     audit.record(audit.Action.MESSAGE_SCREENED, before.owner, before.id, **details)
     tallies.count_turn(turn, before)
     alerts.check_band(turn, before)

@@ -92,6 +92,17 @@ class SettingsForm(StyledForm):
         choices=[("redact", "Redact it and go on"), ("refuse", "Refuse the message, and make no request")],
         widget=forms.RadioSelect,
     )
+    # Released programs do not post it, and then it stays as it is.
+    on_unread_language = forms.ChoiceField(
+        label="When a message is in a language that CAMP does not read",
+        required=False,
+        choices=[
+            ("warn", "Warn the agent, record it and go on"),
+            ("refuse", "Refuse the message, and make no request"),
+        ],
+        widget=forms.RadioSelect,
+        help_text="CAMP reads English, German, French, Spanish, Italian, Dutch and Portuguese.",
+    )
     always_hidden = TermsField(
         label="Terms always hidden",
         help_text="Hidden whatever the score. Stored encrypted, in versions too, and left out of exports.",

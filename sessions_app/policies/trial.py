@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from engine import Conversation, Decision, LastCheckFailed, Message, SessionState
+from engine import Conversation, LastCheckFailed, Message, SessionState, language_names
 from sessions_app.core.errors import Refused
 from sessions_app.core.parts import parts_of
 from sessions_app.policies.selectors import Rules
@@ -23,7 +23,7 @@ def try_conversation(rules: Rules, typed: str) -> list[dict[str, Any]]:
     turns = []
     for index, text in enumerate(texts):
         screening = conversation.screen(text, index, [message.text for message in history[-CONTEXT_MESSAGES:]])
-        refused = screening.decision is Decision.BLOCK and rules.refuse_blocked
+        refused = screening.is_refused
         history += [] if refused else [screening.message]
         try:
             request = () if refused else conversation.protect(history).messages[1:]
@@ -33,6 +33,7 @@ def try_conversation(rules: Rules, typed: str) -> list[dict[str, Any]]:
             {
                 "parts": parts_of(screening.message),
                 "decision": screening.decision,
+                "unread_languages": language_names(screening.unread_languages),
                 "score": screening.score,
                 "band": screening.band,
                 "starts_protection": conversation.state.trigger_turn == index,

@@ -57,14 +57,23 @@ def replay(job: Job, progress: Progress) -> dict[str, Any]:
 
 def _sessions(ids: list[UUID]) -> Iterator["_Session"]:
     blocked_under = {version.pk: version.parsed.blocked_types for version in PolicyVersion.objects.only("rules")}
-    columns = ("index", "types", "new_values", "distinct_values", "request_count", "status", "policy_version")
+    columns = (
+        "index",
+        "types",
+        "new_values",
+        "distinct_values",
+        "request_count",
+        "status",
+        "policy_version",
+        "unread_languages",
+    )
     for first in range(0, len(ids), BATCH):
         batch, by_session = ids[first : first + BATCH], defaultdict(list)
         rows = Turn.objects.filter(session__in=batch).order_by("session", "index").values_list("session", *columns)
-        for session, index, types, new, distinct, requests, status, version in rows:
+        for session, index, types, new, distinct, requests, status, version, unread in rows:
             blocked = Counter({name: types[name] for name in types.keys() & blocked_under.get(version, set())})
             could_leave = bool(requests) or status == Turn.Status.REFUSED
-            by_session[session].append(_Turn(index, types, new, blocked, distinct, could_leave))
+            by_session[session].append(_Turn(index, types, new, blocked, distinct, could_leave, bool(unread)))
         yield from (_Session(session, turns) for session, turns in by_session.items())
 
 
@@ -76,6 +85,7 @@ class _Turn(NamedTuple):
     blocked: Counter[str]
     distinct_values: int
     could_leave: bool
+    is_unread: bool
 
 
 @dataclass
@@ -101,7 +111,7 @@ class _Session:
                 unblocked &= self.state.fingerprints.by_type() - counted
             counted += unblocked
             new = Counter(turn.new_values) - terms[turn.number] + unblocked
-            is_refused = rules.refuse_blocked and not rules.blocked_types.isdisjoint(turn.types)
+            is_refused = rules.refuses(blocked=not rules.blocked_types.isdisjoint(turn.types), unread=turn.is_unread)
             leaving = Counter[str]()
             for name, count in new.items() if turn.could_leave and not is_refused else ():
                 # A blocked value, or one from before grains, has a bare type, which stands for the finest grain.

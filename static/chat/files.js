@@ -67,12 +67,12 @@ export class Files {
     fields.set("file", file);
     this.#keep([...this.#held, entry]);
     try {
-      const { text } = await post(byId("file-picker").dataset.url, fields);
+      const { text, unread_languages: unread } = await post(byId("file-picker").dataset.url, fields);
       if (this.#held.reduce((sum, other) => sum + lengthOf(other.text ?? ""), lengthOf(text)) > characters) {
         throw new Error(`A message's files may hold ${formatCount(characters)} characters between them. Send this one next.`);
       }
-      entry.text = text;
-      announce(`${file.name} is attached.`);
+      Object.assign(entry, { text, unread });
+      announce(`${file.name} is attached.${unread ? ` CAMP does not read its ${unread}.` : ""}`);
     } finally {
       this.#keep(this.#held.filter((other) => other !== entry || entry.text !== undefined));
     }
@@ -95,7 +95,8 @@ export class Files {
       file.text === undefined
         ? element("progress", { "aria-label": `Reading ${file.name}` })
         : element("span", { class: "muted" }, `${formatCount(lengthOf(file.text))} characters`);
-    return element("li", {}, element("span", { class: "truncate" }, file.name), state, remove);
+    const unread = file.unread && element("span", { class: "badge", "data-tone": "warning" }, `Not read by CAMP: ${file.unread}`);
+    return element("li", {}, element("span", { class: "truncate" }, file.name), state, unread, remove);
   }
 }
 

@@ -1,4 +1,4 @@
-import { byId, element, fill } from "../core/dom.js";
+import { byId, element, fill, icon } from "../core/dom.js";
 import { capitalise } from "../core/format.js";
 import { post } from "../core/http.js";
 import { markParts } from "../core/marks.js";
@@ -14,6 +14,7 @@ const EARLY = { partial: { off: "Protection stays partial", starts: "Full protec
 const WITHOUT_FILES = "Typed text only. Your files are checked when you send, and may raise the score.";
 const WITH_PASSAGES = "After it, from your team’s articles, which count in the score";
 const REFUSED = "Nothing: this policy refuses a draft that holds a blocked value.";
+const REFUSED_UNREAD = "Nothing: this policy refuses this draft.";
 
 const [panel, box, picker] = ["preview", "draft", "policy"].map(byId);
 let timer;
@@ -48,18 +49,23 @@ function show(content) {
   panel.removeAttribute("aria-busy");
 }
 
-function describe({ parts: found, fates, score, band, protection, sent, passages, hiding, known_values: known }) {
+function describe({ parts: found, fates, score, band, protection, sent, passages, hiding, known_values: known, unread_languages: unread }) {
   const parts = found.map((part) => ({ ...part, fate: fates[part.value] }));
-  if (![...parts, ...(passages ?? [])].some((part) => part.type) && protection !== "starts") return null;
+  if (![...parts, ...(passages ?? [])].some((part) => part.type) && protection !== "starts" && !unread) return null;
   const badge = element("span", { class: "badge", "data-band": band }, `${score.toFixed(2)} ${capitalise(band)}`);
   const detected = markParts(parts, (part) => (part.fate === "clear" ? `${part.label} · not hidden yet` : caption(part)));
   for (const [at, { value, fate }] of parts.entries()) {
     if (known.includes(value) && ["hidden", "shared"].includes(fate)) makeControl(detected[at]);
   }
   const state = EARLY[protectionOf(hiding, false)]?.[protection] ?? PROTECTION[protection];
-  const texts = [text("Detected", detected), text("The model would see", sent ? markParts(sent) : REFUSED)];
+  const texts = [text("Detected", detected), text("The model would see", sent ? markParts(sent) : unread ? REFUSED_UNREAD : REFUSED)];
   const caveat = element("p", { class: "preview-caveat" }, WITHOUT_FILES);
-  return [summary("If you send this", badge, state), caveat, element("dl", {}, texts), passages && element("dl", {}, text(WITH_PASSAGES, markParts(passages)))];
+  return [summary("If you send this", badge, state), unread ? unreadNotice(unread) : null, caveat, element("dl", {}, texts), passages && element("dl", {}, text(WITH_PASSAGES, markParts(passages)))];
+}
+
+function unreadNotice(languages) {
+  const words = `CAMP does not read ${languages}, so it may miss names, passwords and other details in that text.`;
+  return element("div", { class: "notice unread", "data-tone": "warning" }, icon("alert"), element("p", {}, words));
 }
 
 const summary = (lead, ...rest) => element("p", { class: "preview-summary" }, element("strong", {}, lead), ...rest);

@@ -14,6 +14,7 @@ export function turnElement(turn) {
     "article",
     { class: turn.removed ? "turn removed" : "turn", ...attributes },
     asked(turn),
+    Boolean(turn.unread_languages) && turn.status !== "refused" && notice("unread", "warning", describeUnread(turn)),
     // By hand, protection starts only after this turn's request has left.
     started?.by_hand ? [answer(turn), protection] : [protection, answer(turn)],
   );
@@ -106,6 +107,9 @@ function sources({ sources: articles, source_types: types }) {
   const scored = types.length > 0 && element("span", { class: "scored" }, `Details in these passages count towards the score: ${types.join(", ")}.`);
   return element("p", { class: "sources small muted" }, "From team knowledge:", links, scored);
 }
+
+const describeUnread = ({ unread_languages: languages }) =>
+  `CAMP does not read ${languages}, so it may have missed names, passwords and other details in this message.`;
 
 function describeShortening({ characters_used: used, parts }) {
   const total = [...plainText(parts)].length;

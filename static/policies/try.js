@@ -37,12 +37,13 @@ function showSummary({ lead, lines }) {
 
 const said = (who, content) => element("div", { class: "said" }, element("strong", {}, who), element("div", { dir: "auto" }, content));
 
-function turnElement({ parts, decision, score, band, starts_protection: startsProtection, request }) {
+function turnElement({ unread_languages: unread, parts, decision, score, band, starts_protection: startsProtection, request }) {
   const facts = element(
     "p",
     { class: "facts small" },
     element("span", { class: "badge", "data-tone": TONES[decision] }, decision),
     element("span", { class: "badge", "data-band": band }, `${band} ${score.toFixed(2)}`),
+    Boolean(unread) && element("span", { class: "badge", "data-tone": "warning" }, `Not read by CAMP: ${unread}`),
     startsProtection && element("strong", {}, "Triggered here"),
   );
   const outgoing = (sent) => markParts(sent, (part) => (part.form === "real" ? "in clear" : ""));
