@@ -28,7 +28,7 @@ def test_an_admin_adds_an_article_and_a_reply_draws_on_it(visitor, open_browser,
     public.check()
     visitor.button("Save").click()
     expect(page.get_by_role("link", name="Kettles")).to_be_visible()
-    expect(page.locator("time").first).not_to_contain_text("UTC")
+    expect(page.locator("time[title]").first).to_be_visible()
 
     agent.sign_in(username, server.password)
     turn = agent.ask("What do we do about a leaking kettle?")
@@ -37,7 +37,7 @@ def test_an_admin_adds_an_article_and_a_reply_draws_on_it(visitor, open_browser,
         turn.get_by_role("link", name="Kettles").click()
 
     expect(opened.value.get_by_role("main")).to_contain_text("Test card: [BLOCKED]. <b>*Free*</b>")
-    expect(opened.value.locator("time")).not_to_contain_text("UTC")
+    expect(opened.value.locator("time[title]")).to_be_visible()
     assert serious_faults(opened.value) == []
     sent = str(provider.requests)
     assert [part in sent for part in ("is replaced", "help@example.org", "4111")] == [True, True, False]
