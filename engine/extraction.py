@@ -23,6 +23,7 @@ from engine.masking.state import SessionState
 from engine.masking.tokens import TITLE, key_of, tokenise, words_of
 from engine.policies.policy import Policy
 from engine.values.entities import Entity, subject_of
+from engine.values.escapes import unescaped
 from engine.values.messages import Form, Message, Role, Span
 
 _LEADING_TITLE = re.compile(rf"(?:{TITLE})\b\.?\s+(?=\w)", re.IGNORECASE)
@@ -280,8 +281,12 @@ def enter_value(rewriter: Rewriter, source: StandInSource, text: str, entity: En
     if kind == "PERSON":
         _supersede_short_names(state, value)
     pairs, placeholder_only = stand_ins_for(source, text, entity, rewriter.policy)
-    value_id = state.registry.add(entity, value, hint=hint_for(text, entity), placeholder_only=placeholder_only)
+    spelt = unescaped(value)
+    value_id = state.registry.add(entity, spelt, hint=hint_for(text, entity), placeholder_only=placeholder_only)
     state.vault.add(value_id, kind, pairs)
+    # The stand-in was made for the value without its escapes.
+    if spelt != value and (plain := state.vault.alias_of(spelt, kind)):
+        state.vault.add_spelling(plain, value)
     if alias and not state.vault.is_whole(alias):
         state.registry.supersede(value_id)
     return value_id

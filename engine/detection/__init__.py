@@ -10,7 +10,7 @@ from engine.detection.overlaps import as_typed, resolve, unless_named_by
 from engine.detection.patterns import Pattern, PatternError
 from engine.detection.reading import read
 from engine.detection.second_opinion import ModelUnavailable
-from engine.detection.streaming import find_blocked, unsettled_from
+from engine.detection.streaming import escaped_credentials, find_blocked, unsettled_from
 from engine.values.entities import ALWAYS_BLOCKED, ENTITY_TYPES, Entity
 
 __all__ = [
@@ -48,7 +48,7 @@ def detect(
     """
     analyze = _loaded()
     plain = read(text)
-    findings = as_typed(plain, analyze(plain.text, previous))
+    findings = [*as_typed(plain, analyze(plain.text, previous)), *escaped_credentials(text)]
 
     def is_confident(found: Entity) -> bool:
         return found.score >= min_confidence or found.entity_type in ALWAYS_BLOCKED

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from functools import cache
 
 from engine.detection.overlaps import as_typed, resolve
-from engine.detection.reading import DIGIT_WORDS, read
+from engine.detection.reading import DIGIT_WORDS, read, with_form_spaces
 from engine.detection.rules import blocked_rules, credentials
 from engine.detection.rules.rule import Rule
 from engine.values.entities import Entity
-from engine.values.normalise import normalise
+from engine.values.escapes import unescaped, unfinished_escape_from
+from engine.values.normalise import Normalised, normalise, plain_characters
 
 # Longer than any label and value together, keys aside.
 _TAIL = 400
@@ -31,16 +32,28 @@ _OPEN_URL_PASSWORD = re.compile(r"(?:://|-u |--user )[^\s/:@]{0,64}:(?P<value>[^
 def find_blocked(text: str) -> list[Entity]:
     """The always-blocked types, by rules alone."""
     plain = read(text)
-    return resolve(text, as_typed(plain, blocked_rules().find(plain.text)))
+    return resolve(text, [*as_typed(plain, blocked_rules().find(plain.text)), *escaped_credentials(text)])
+
+
+def escaped_credentials(text: str) -> list[Entity]:
+    """Read as typed too, since a space or quote that is spelt out would cut a password short."""
+    if unescaped(with_form_spaces(text)) == text:
+        return []
+    plain = plain_characters(text)
+    return [found for found in as_typed(plain, blocked_rules().find(plain.text)) if found.entity_type == "CREDENTIAL"]
 
 
 def unsettled_from(text: str) -> int:
     """The offset of the tail that could be the start of a blocked value, or len(text) if there is none."""
-    plain = normalise(text)
-    start = min(_open_values(plain.text), default=len(plain.text))
-    offset = plain.origins[start] if plain.origins else start
+    whole = with_form_spaces(text[: unfinished_escape_from(text)])
+    offset = min(map(_first_open, {plain.text: plain for plain in (normalise(whole), plain_characters(text))}.values()))
     # A value that reaches the open tail may still grow, or turn out to be something else.
     return min([offset, *(found.start for found in find_blocked(text) if found.end >= offset)])
+
+
+def _first_open(plain: Normalised) -> int:
+    start = min(_open_values(plain.text), default=len(plain.text))
+    return plain.origins[start] if plain.origins else start
 
 
 def _open_values(text: str) -> Iterator[int]:

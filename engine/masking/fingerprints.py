@@ -13,6 +13,7 @@ from engine.masking.spans import merged
 from engine.masking.spellings import FAMILIES, identities, readings
 from engine.masking.tokens import DIGIT_WORDS, MAX_GAP, Token, affixes, tokenise, words_of
 from engine.values.entities import ALWAYS_BLOCKED, Entity
+from engine.values.escapes import decode, unfinished_escape_from
 
 _DISTINCTIVE_LENGTH = 6
 _DIGITS = {word: str(digit) for digit, word in enumerate(DIGIT_WORDS)}
@@ -134,8 +135,11 @@ class Fingerprints:
         start = len(text)
         if any(not known.spaced or known.entity_type not in ALWAYS_BLOCKED for known in distinctive):
             start -= 0 if text[-1:].isspace() or not text else len(text.rsplit(maxsplit=1)[-1])
-        if distinctive and (number := _OPEN_NUMBER.search(text, max(len(text) - 200, 0))):
-            start = min(start, number.start())
+        if distinctive:
+            tail = max(len(text) - 200, 0)
+            plain, typed = decode(text[tail : unfinished_escape_from(text)])
+            if number := _OPEN_NUMBER.search(plain):
+                start = min(start, tail + (typed[number.start()] if typed else number.start()))
         return start
 
     def copy(self) -> Self:

@@ -2,16 +2,15 @@
 
 import re
 from itertools import pairwise
-from urllib.parse import unquote
 
 from engine.masking.spans import splice
 from engine.masking.tokens import Token, key_of, tokenise, words_of
+from engine.values.escapes import unescaped
 from engine.values.normalise import normalise
 
 _PUNCTUATION_COUNTS = {"EMAIL_ADDRESS", "USERNAME", "IP_ADDRESS"}
 _AMOUNTS = {"SALARY", "FINANCIAL_AMOUNT", "FINANCIAL_METRIC", "INTERNAL_PROJECTION", "AGE"}
 _DECIMAL_POINT = re.compile(r"(?<=\d)[.,](?=\d{1,2}(?!\d))")
-_JSON_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
 
 
 def is_same_value(entity_type: str, text: str, other: str) -> bool:
@@ -103,6 +102,6 @@ def _separators(text: str, tokens: list[Token]) -> list[str]:
 
 
 def _unescaped(text: str) -> str:
-    text = _JSON_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), unquote(text)).replace("\\", "")
+    text = unescaped(text).replace("\\", "")
     tokens = tokenise(text)
     return normalise(_core(text, tokens) if tokens else text).text.casefold()

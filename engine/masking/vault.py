@@ -11,15 +11,13 @@ from engine.masking.pairs import Alias, Kind, Pair
 from engine.masking.shapes import in_same_style, is_same_value
 from engine.masking.spellings import FAMILIES, Family, Reading, agree, identities, in_different_currencies, readings
 from engine.masking.tokens import affixes, key_of, words_of
+from engine.values.escapes import suits, unfinished_escape_from
 
 _OPENING_BRACKET = re.compile(r"\\?\[\Z")
 # A generalised value's hint comes before the bracket. A model may keep it, reword it or leave it out.
 _HINT = r"(?:[,;:]| \(| [-–—] | (?i:aged?)\b)[^\[\]\n]{0,80}"
 _CLOSING_BRACKET = re.compile(rf"(?:{_HINT}?)?\\?\]")
 _UNFINISHED_HINT = re.compile(rf"\[[A-Za-z][\w\\ ]{{0,70}}\d(?:{_HINT}| [-–—]?| (?i:ag?))\Z")
-_UNFINISHED_ESCAPE = re.compile(
-    r"(?:\\(?:[nrt]|u[0-9a-fA-F]{0,3})?|(?:%[0-9a-fA-F]{2}){0,2}%[0-9a-fA-F]?|(?:%[c-eC-E][0-9a-fA-F])(?:%[0-9a-fA-F]{2})?)\Z"
-)
 _OPENING_PUNCTUATION = re.compile(r"\\?[\[(+@]{0,2}\Z")
 _NAMED_TYPES = {"PERSON", "LOCATION", "ORGANIZATION"}
 _DISTINCTIVE_LENGTH = 5
@@ -154,16 +152,20 @@ class Vault:
     def find_stand_ins(self, text: str, wanted: Callable[[Alias], bool]) -> list[Found]:
         def choose(aliases: Sequence[Alias], start: int, end: int) -> Found | None:
             meant = [found for alias in aliases if wanted(alias) and (found := _as_stand_in(alias, text, start, end))]
-            return max(meant, key=lambda found: text[found[0] : found[1]] == found[2].stand_in, default=None)
+            before = text[max(start - 80, 0) : start]
+            return max(
+                meant,
+                key=lambda found: (text[found[0] : found[1]] == found[2].stand_in, suits(found[2].real, before)),
+                default=None,
+            )
 
         return self._index.by_stand_in.find(text, choose)
 
     def unfinished_from(self, text: str, wanted: Callable[[Alias], bool]) -> int:
         """Where the tail of a growing text begins that could still turn out to be a stand-in."""
-        escape = _UNFINISHED_ESCAPE.search(text, max(len(text) - 8, 0))
         start = self._index.by_stand_in.unfinished_from(text, wanted)
-        if escape:
-            start = min(start, self._index.by_stand_in.unfinished_from(text[: escape.start()], wanted))
+        if (escape := unfinished_escape_from(text)) < len(text):
+            start = min(start, self._index.by_stand_in.unfinished_from(text[:escape], wanted))
         if hinted := _UNFINISHED_HINT.search(text, max(len(text) - 160, 0)):
             start = min(start, hinted.start())
         opening = _OPENING_PUNCTUATION.search(text, max(start - 3, 0), start)

@@ -5,6 +5,8 @@ import unicodedata
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from engine.values.escapes import decode
+
 _QUOTES = {"‘": "'", "’": "'", "ʼ": "'", "“": '"', "”": '"', "−": "-"}
 _INVISIBLE = {"Cf", "Mn", "Me", "Cs"}
 # As JSON and logs write them. In \torres the t is more likely a letter than a tab.
@@ -26,6 +28,15 @@ class Normalised:
 
 
 def normalise(text: str) -> Normalised:
+    """Spell out escapes, and make the characters plain."""
+    text, typed = decode(text)
+    plain = plain_characters(text)
+    if typed is None:
+        return plain
+    return Normalised(plain.text, [typed[origin] for origin in plain.origins] if plain.origins else typed)
+
+
+def plain_characters(text: str) -> Normalised:
     """Drop accents and invisible characters, and make digits, dashes, quotes, spaces and full-width forms plain."""
     if "\\" in text:
         text = _ESCAPED_SPACE.sub(lambda escape: _SPACES[escape[0]], text)

@@ -10,6 +10,7 @@ from engine.masking.stand_ins.source import StandInSource, WouldMislead
 from engine.masking.tokens import key_of
 from engine.policies.policy import Policy
 from engine.values.entities import Entity, Treatment
+from engine.values.escapes import unescaped
 
 __all__ = ["StandInSource", "stand_ins_for"]
 
@@ -47,7 +48,7 @@ class StandIns(NamedTuple):
 
 
 def stand_ins_for(source: StandInSource, text: str, entity: Entity, policy: Policy) -> StandIns:
-    value = text[entity.start : entity.end]
+    value = unescaped(text[entity.start : entity.end])
     source.before, source.after = text[max(entity.start - 12, 0) : entity.start], text[entity.end : entity.end + 80]
     source.keeps_regions = policy.treatment("LOCATION.region") is Treatment.KEEP
     try:
