@@ -86,9 +86,9 @@ def language_names(codes: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 
 
-def frequency_anywhere(word: str) -> float:
-    """Its highest in any of LANGUAGES, or 0 for a word that is rare in all."""
-    return max(_frequencies(code).get(word, 0.0) for code in LANGUAGES)
+def frequency_anywhere(word: str, languages: Iterable[str] = LANGUAGES) -> float:
+    """Its highest in any of the languages, or 0 for a word that is rare in all."""
+    return max(_frequencies(code).get(word, 0.0) for code in languages)
 
 
 def _words(text: str) -> list[str]:

@@ -4,12 +4,14 @@ import re
 
 from engine.detection.lexicon import is_ordinary_word
 from engine.detection.regions import is_region
+from engine.masking.everyday import means_everyday_word
 from engine.masking.senses import means_special_category
 from engine.masking.spellings import FAMILIES, Family, identities, is_number_in_words
 from engine.masking.tokens import TITLE, key_of
 from engine.values.entities import SPECIAL_CATEGORIES
 
 _REACH = 48
+_NAMED_TYPES = {"PERSON", "LOCATION", "ORGANIZATION"}
 
 
 def _before(words: str) -> re.Pattern[str]:
@@ -112,6 +114,8 @@ def means_value(entity_type: str, value: str, before: str, written: str, after: 
         return written.isupper() or (len(key) > 2 and not is_ordinary_word(key))
     # A customer called Georgia may live there too.
     if entity_type == "PERSON" and _WHERE.search(before) and not _OWNS.match(after) and is_region(written):
+        return False
+    if entity_type in _NAMED_TYPES and means_everyday_word(entity_type, value, before, written, after):
         return False
     if entity_type not in _INTRODUCES or not all(map(_is_ambiguous, key.split())):
         return True

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 
 from engine.detection.lexicon import is_ordinary_word
+from engine.masking.everyday import is_everyday_word
 from engine.masking.pairs import Kind
 from engine.masking.rewriter import Rewriter
 from engine.masking.spans import Cover, merged
@@ -52,6 +53,8 @@ def _pieces(rewriter: Rewriter, text: str) -> Iterator[tuple[int, int]]:
     for token in tokenise(text) if words else ():
         key = token.key
         if len(key) < _SHORTEST_PIECE or not key.isalpha() or is_ordinary_word(key) or vault.is_real(key):
+            continue
+        if is_everyday_word(text[token.start : token.end]):
             continue
         ends = {end for cut in range(_SHORTEST_PIECE + 1, len(key)) for end in (key[:cut], key[-cut:])}
         if key in words or ends & words or (not is_common(key) and get_close_matches(key, words, 1, _LIKENESS)):

@@ -10,7 +10,10 @@ from engine.values.normalise import normalise
 # The longest run of separators inside one value; a JSON escape such as \u0040 takes all of it.
 MAX_GAP = 6
 DIGIT_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
-TITLE = "mr|mrs|ms|miss|mx|dr|prof|sir|madam"
+TITLE = (
+    "mr|mrs|ms|miss|mx|dr|prof|sir|madam|herr|herrn|frau|monsieur|madame|mme|mlle|señor|señora|senor|senora|sra|srta"
+    "|signor|signora|meneer|mevrouw|dhr|mevr|senhor|senhora"
+)
 
 # Scripts written without spaces, where any character may begin a word.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterator
 
+from engine.detection.language import frequency_anywhere
 from engine.detection.lexicon import is_ordinary_word
 from engine.masking import written_dates
+from engine.masking.everyday import is_everyday_word
 from engine.masking.inflection import LONGEST_ENDING, bases_of, inflected_like
 from engine.masking.pairs import Alias, Kind
 from engine.masking.spans import Cover
@@ -11,6 +13,8 @@ from engine.masking.tokens import Token, key_of, tokenise
 from engine.masking.vault import Found, Vault
 
 _NAMED_TYPES = {"PERSON", "LOCATION", "ORGANIZATION"}
+# No form of a made-up name is as frequent as this.
+_WORD_ZIPF = 4.2
 
 
 class Variants:
@@ -57,7 +61,7 @@ class Variants:
 
     def _names(self, text: str) -> Iterator[Found]:
         for token in tokenise(text) if self._vault.words else ():
-            if (alias := self._base_of(text, token)) and not is_ordinary_word(token.key):
+            if (alias := self._base_of(text, token)) and not _is_a_word(token.key):
                 written = text[token.start : token.end]
                 yield token.start, token.end, self._made(alias, written, inflected_like(written, *self._sides(alias)))
 
@@ -78,3 +82,7 @@ class Variants:
     def _made(self, alias: Alias, written: str, other: str) -> Alias:
         real, stand_in = (written, other) if self._of_real else (other, written)
         return alias._replace(real=real, stand_in=stand_in)
+
+
+def _is_a_word(key: str) -> bool:
+    return is_ordinary_word(key) or is_everyday_word(key) or frequency_anywhere(key) >= _WORD_ZIPF

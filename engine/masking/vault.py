@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from engine.masking.context import means_number, means_spelling, means_value, surroundings
+from engine.masking.everyday import is_listed_word, means_everyday_word
 from engine.masking.index import Index
 from engine.masking.pairs import Alias, Kind, Pair
 from engine.masking.shapes import in_same_style, is_same_value
@@ -265,6 +266,10 @@ def _as_stand_in(alias: Alias, text: str, start: int, end: int) -> Found | None:
     if alias.stand_in_key.isdigit() and not means_number(
         alias.entity_type, alias.stand_in, before, text[start:end], ""
     ):
+        return None
+    # No such stand-in is drawn now, but a stored session may have one.
+    is_name = alias.entity_type in _NAMED_TYPES and is_listed_word(alias.stand_in)
+    if is_name and means_everyday_word(alias.entity_type, alias.stand_in, before, text[start:end], ""):
         return None
     return start, end, alias
 

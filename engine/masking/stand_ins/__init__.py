@@ -65,7 +65,7 @@ def stand_ins_for(source: StandInSource, text: str, entity: Entity, policy: Poli
 
 def _made_up(source: StandInSource, entity_type: str, value: str) -> list[Pair]:
     if not key_of(value):
-        return [Pair(value, source.fresh(value, people.surname))]
+        return [Pair(value, source.fresh(value, people.surname(source)))]
     for attempt in range(_TRIES):
         source.attempt = attempt
         whole, *parts = _MAKERS.get(entity_type, codes.code)(source, value)

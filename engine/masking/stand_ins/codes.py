@@ -47,7 +47,7 @@ def code(source: StandInSource, value: str) -> list[Pair]:
         )
         return [Pair(value, splice(value, words))]
     if len(key_of(value)) < 5 and key_of(value).isalpha():
-        return [Pair(value, cased(source.fresh(key_of(value), surname), value))]
+        return [Pair(value, cased(source.fresh(key_of(value), surname(source)), value))]
     prefix = match[0] if (match := _PREFIX.match(value)) else ""
     rest = value.removeprefix(prefix)
     other = scramble(source.random, rest)
@@ -61,7 +61,7 @@ def code(source: StandInSource, value: str) -> list[Pair]:
 def stray_words(source: StandInSource, value: str, tokens: list[Token]) -> list[tuple[int, int, str]]:
     """Edits for what was detected with a number or date and, unlike "ext" or "Tuesday", may be a name."""
     words = (token for token in tokens if token.key.isalpha() and token.key not in _KEPT_WORDS and len(token.key) > 2)
-    return [(word.start, word.end, source.word(value[word.start : word.end], surname)) for word in words]
+    return [(word.start, word.end, source.word(value[word.start : word.end], surname(source))) for word in words]
 
 
 def quantity(source: StandInSource, value: str) -> list[Pair]:

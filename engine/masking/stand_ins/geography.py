@@ -20,6 +20,29 @@ _CAPITALISED = re.compile(r"\b[A-ZÀ-Þ][^\W\d_]*(?:(?: of | and |[ -])[A-ZÀ-Þ
 _CALLING_CODE = re.compile(r"\+(\d{1,3})")
 _POSTCODES = {"GB": re.compile(r"\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b"), "CA": re.compile(r"\b[A-Z]\d[A-Z] \d[A-Z]\d\b")}
 _OTHER_NAMES = {"usa": "US", "uk": "GB", "britain": "GB", "uae": "AE", "holland": "NL", "netherlands": "NL"}
+# Cities that the gazetteer lists under an English or a formal name, with the keys of what their own people write.
+_OWN_NAMES = {
+    "munich": "munchen",
+    "nuremberg": "nurnberg",
+    "frankfurt am main": "frankfurt",
+    "vienna": "wien",
+    "geneva": "geneve,genf",
+    "brussels": "bruxelles,brussel",
+    "antwerp": "antwerpen,anvers",
+    "the hague": "den haag",
+    "s hertogenbosch": "den bosch",
+    "rome": "roma",
+    "milan": "milano",
+    "naples": "napoli",
+    "turin": "torino",
+    "florence": "firenze",
+    "venice": "venezia",
+    "genoa": "genova",
+    "padua": "padova",
+    "lisbon": "lisboa",
+    "mexico city": "ciudad de mexico",
+    "donostia san sebastian": "san sebastian",
+}
 _HOME_NATIONS = {"England": "ENG", "Scotland": "SCT", "Wales": "WLS", "Northern Ireland": "NIR"}
 # Countries whose addresses name a state or province. Elsewhere most provinces are named after a town.
 _FEDERAL = ("CA", "AU", "IN")
@@ -53,6 +76,9 @@ def towns() -> dict[str, list[Town]]:
     for town in sorted(found, key=lambda town: -town.population):
         table[key_of(town.name)].append(town)
     table["new york"] = table["new york city"]
+    for listed, own in _OWN_NAMES.items():
+        for key in own.split(","):
+            table[key] = [*table[listed][:1], *table[key]]
     return dict(table)
 
 

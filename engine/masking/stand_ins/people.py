@@ -3,21 +3,26 @@
 import re
 from collections.abc import Iterator, Set
 from functools import cache
-from importlib import import_module
 from random import Random
 
-from engine.detection.lexicon import gender_of, is_first_name, is_ordinary_word, surnames, zipf
+from engine.detection.lexicon import is_first_name, is_ordinary_word, surnames, zipf
+from engine.masking.everyday import is_everyday_word
 from engine.masking.pairs import Pair
 from engine.masking.shapes import cased
 from engine.masking.spans import splice
 from engine.masking.stand_ins.domains import domain_like
-from engine.masking.stand_ins.source import Draw, StandInSource, is_common
-from engine.masking.tokens import TITLE, Token, affixes, key_of, tokenise
+from engine.masking.stand_ins.name_lists import first_names, gender_in, last_names, listed
+from engine.masking.stand_ins.source import Draw, StandInSource
+from engine.masking.tokens import TITLE, Token, affixes, key_of, tokenise, words_of
 
 _KEPT = {*TITLE.split("|"), "jr", "sr", "ii", "iii", "phd", "md", "and"}
 _PARTICLES = {"de", "del", "della", "der", "den", "di", "da", "dos", "du", "la", "le", "van", "von", "bin", "al", "el"}
-_TITLE_BEFORE = re.compile(rf"\b({TITLE})\.?\s+\Z", re.IGNORECASE)
-_TITLE_GENDERS = {"mr": "male", "sir": "male", "mrs": "female", "ms": "female", "miss": "female", "madam": "female"}
+_TITLE_BEFORE = re.compile(rf"\b({TITLE}|sr|sig|sig\.ra|don|doña|dona)\.?\s+\Z", re.IGNORECASE)
+_TITLE_GENDERS = {
+    **dict.fromkeys(words_of("mr sir herr herrn monsieur senor sr don signor sig meneer dhr senhor"), "male"),
+    **dict.fromkeys(words_of("mrs ms miss madam frau madame mme mlle senora sra srta dona signora senhora"), "female"),
+    **dict.fromkeys(("sig ra", "mevrouw", "mevr"), "female"),
+}
 _PLAIN_LETTERS = str.maketrans(
     {"'": "", "’": "", "ä": "ae", "ö": "oe", "ü": "ue", "æ": "ae", **dict(zip("øØłŁđĐı", "oOlLdDi", strict=True))}
 )
@@ -27,51 +32,32 @@ _AT = re.compile(r" ?@+ ?|＠|%40|\W+at\W+(?!.*@)", re.IGNORECASE)
 _SPOKEN_DOT = re.compile(r" ?[ \[({]dot[ \])}] ?", re.IGNORECASE)
 
 
-@cache
-def _listed(attribute: str) -> frozenset[str]:
-    providers = (import_module(f"faker.providers.person.{locale}").Provider for locale in ("en_US", "en_GB"))
-    return frozenset(name for provider in providers for name in getattr(provider, attribute))
+def surname(source: StandInSource) -> Draw:
+    return lambda random: random.choice(last_names(source.language))
 
 
 @cache
-def _names(attribute: str) -> tuple[str, ...]:
-    names = _listed(attribute)
-    if attribute == "last_names":
-        names -= {*_names("first_names_female"), *_names("first_names_male")}
-    return tuple(sorted(name for name in names if re.fullmatch("[A-Z][a-z]{3,}", name) and not is_common(name.lower())))
-
-
-@cache
-def _first_names(gender: str) -> tuple[str, ...]:
-    return tuple(name for name in _names(f"first_names_{gender}") if gender_of(name.lower()) == gender)
-
-
-def surname(random: Random) -> str:
-    return random.choice(_names("last_names"))
-
-
-@cache
-def _either_names(gender: str) -> tuple[str, ...]:
-    return tuple(name for name in _first_names(gender) if name in _listed("last_names"))
+def _either_names(gender: str, language: str) -> tuple[str, ...]:
+    return tuple(name for name in first_names(gender, language) if name in listed("last_names", language))
 
 
 def _surname_for(source: StandInSource, key: str) -> Draw:
     """Thomas may turn up later as somebody's first name, so its stand-in should serve as both."""
-    gender = gender_of(key)
-    if gender is None or key.title() not in _listed(f"first_names_{gender}"):
-        return surname
+    language = source.language
+    gender = gender_in(language, key)
+    if gender is None or key.title() not in listed(f"first_names_{gender}", language):
+        return surname(source)
 
     def draw(random: Random) -> str:
-        free = [name for name in _either_names(gender) if not source.vault.has_word(name.lower())]
-        return random.choice(free) if len(free) > 3 else surname(random)
+        free = [name for name in _either_names(gender, language) if not source.vault.has_word(name.lower())]
+        return random.choice(free) if len(free) > 3 else surname(source)(random)
 
     return draw
 
 
-def _first_name(gender: str | None, taken_initials: Set[str] = frozenset()) -> Draw:
+def _first_name(source: StandInSource, gender: str | None, taken_initials: Set[str] = frozenset()) -> Draw:
     def draw(random: Random) -> str:
-        wanted = gender or random.choice(("female", "male"))
-        names = _first_names(wanted)
+        names = first_names(gender or random.choice(("female", "male")), source.language)
         for _ in range(4):
             if (name := random.choice(names))[0].lower() not in taken_initials:
                 break
@@ -99,13 +85,13 @@ def person(source: StandInSource, name: str) -> list[Pair]:
     spelt = [word for word in words if len(word.key) > 1] or words
     title = _TITLE_BEFORE.search(source.before)
     family = _family_names(name, words, spelt, titled=bool(title) or every[0] in particles)
-    titled_gender = _TITLE_GENDERS.get(title[1].lower()) if title else None
+    titled_gender = _TITLE_GENDERS.get(key_of(title[1])) if title else None
 
     initials = _relatives_initials(source, spelt[-1].key)
     made = {}
     for word in spelt:
-        gender = titled_gender or gender_of(word.key)
-        draw = _surname_for(source, word.key) if word in family else _first_name(gender, initials)
+        gender = titled_gender or gender_in(source.language, word.key)
+        draw = _surname_for(source, word.key) if word in family else _first_name(source, gender, initials)
         made[word] = source.word(name[word.start : word.end], draw)
     parts = [Pair(name[word.start : word.end], made[word]) for word in spelt if len(word.key) > 1]
     if len(parts) > 1 and spelt[0] not in family:
@@ -116,7 +102,8 @@ def person(source: StandInSource, name: str) -> list[Pair]:
         parts += _one_word_forms(source, first, last)
     # A stand-in of its own, since Mueller may yet be another person than Müller.
     parts += [
-        Pair(other, cased(source.fresh(key_of(other), surname), other)) for other in _respelt(source, name, spelt)
+        Pair(other, cased(source.fresh(key_of(other), surname(source)), other))
+        for other in _respelt(source, name, spelt)
     ]
     for word in words:
         if word not in made:
@@ -162,7 +149,7 @@ def unless_other_words(source: StandInSource, forms: list[Pair]) -> Iterator[Pai
         if _means_nothing_else(form.stand_in) and source.is_usable(form):
             yield form
         elif not source.vault.is_real(form.real_key):
-            yield Pair(form.real, cased(source.fresh(form.real_key, surname), form.real))
+            yield Pair(form.real, cased(source.fresh(form.real_key, surname(source)), form.real))
 
 
 def _plural(name: str) -> str:
@@ -171,7 +158,8 @@ def _plural(name: str) -> str:
 
 def _means_nothing_else(word: str) -> bool:
     key = key_of(word)
-    return len(key) > 4 and zipf(key) < 3 and not (is_ordinary_word(key) or is_first_name(key) or key in surnames())
+    is_rare = zipf(key) < 3 and not is_everyday_word(word)
+    return len(key) > 4 and is_rare and not (is_ordinary_word(key) or is_first_name(key) or key in surnames())
 
 
 def _family_names(name: str, words: list[Token], spelt: list[Token], *, titled: bool) -> list[Token]:
@@ -235,7 +223,7 @@ def _handle_part(source: StandInSource, part: str, names: list[Token]) -> str:
         if halves := _known_halves(part, known.keys()) or _likely_halves(part):
             return "".join(_half(source, half, other) for half, other in (halves, halves[::-1])).lower()
     is_first = is_first_name(part) and bool(names) and part == names[0].key
-    return source.word(part, _first_name(gender_of(part)) if is_first else surname)
+    return source.word(part, _first_name(source, gender_in(source.language, part)) if is_first else surname(source))
 
 
 def _name_spellings(part: str) -> tuple[str, str]:
@@ -271,5 +259,5 @@ def _likely_halves(part: str) -> tuple[str, str] | None:
 def _half(source: StandInSource, half: str, other: str) -> str:
     if len(half) == 1:
         return _initial(source, half, other)
-    gender = gender_of(half)
-    return source.word(half, _first_name(gender) if gender else surname)
+    gender = gender_in(source.language, half)
+    return source.word(half, _first_name(source, gender) if gender else surname(source))

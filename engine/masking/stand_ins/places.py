@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Set
 from itertools import groupby, pairwise
 
+from engine.detection.language import frequency_anywhere
 from engine.detection.lexicon import is_ordinary_word
 from engine.masking.pairs import Kind, Pair
 from engine.masking.spans import splice
@@ -18,18 +19,36 @@ from engine.masking.tokens import Token, key_of, words_of
 _STREETS = {
     *words_of("st street ave avenue rd road blvd boulevard ln lane dr drive ct court way close place terrace"),
     *words_of("crescent parkway pkwy highway hwy circle square trail gardens grove row loop mews plaza nagar"),
+    *words_of("strasse str allee platz weg gasse straat laan plein"),
 }
-_STREETS_BEFORE = {*words_of("rue calle avenida rua via viale piazza chemin ul")}
-_STREET_ENDING = re.compile(r"(?<=\w{3})(?:stra(?:ss|ß)e|straat|gasse|gatan|vej|weg|platz)\Z", re.IGNORECASE)
+_STREETS_BEFORE = {
+    *words_of("rue calle avenida rua via viale piazza chemin ul impasse quai paseo avda camino carretera corso vicolo"),
+    *words_of("piazzale travessa praca largo estrada alameda"),
+}
+_STREET_ENDING = re.compile(
+    r"(?<=\w{3})(?:stra(?:ss|ß)e|str|straat|gasse|gatan|vej|weg|platz|allee|damm|ufer|laan|gracht|plein|kade|singel)\Z",
+    re.IGNORECASE,
+)
 _ADDRESS_WORDS = {
     *_STREETS,
     *_STREETS_BEFORE,
     *words_of("apt apartment flat unit suite ste floor po box n s e w nw sw se of the in de la du des"),
+    *words_of("della dei degli das dos bis etage piso izq dcha andar esq dto postfach postbus"),
 }
 _COMPANY_WORDS = {
     *words_of("inc llc ltd plc gmbh corp corporation co company group of the and s bank credit union insurance"),
     *words_of("health hospital clinic medical center centre university college school services"),
+    *words_of("und backerei praxis klinik klinikum apotheke autohaus kanzlei schule et societe cabinet boulangerie"),
+    *words_of("clinique pharmacie ecole groupe grupo clinica farmacia talleres colegio panaderia gruppo officina"),
+    *words_of("scuola ospedale bakkerij praktijk apotheek ziekenhuis stichting padaria oficina escola"),
 }
+_LEGAL_FORM = re.compile(
+    r"(?<= )(?:AG|KG|UG|OHG|GbR|e\. ?V|SARL|SAS|EURL|S\.? ?A|S\.? ?L(?:\.?U)?|(?i:S\.?r\.?l|S\.p\.A|Lt?da)|SpA"
+    r"|[BN]\.?V|VOF)\.?\Z"
+)
+
+# On the Zipf scale. No name is as frequent as "unter" or "sobre".
+_LITTLE_WORD = 5.8
 
 # Each word's replacement. The words of a town after its first are replaced by nothing.
 Made = dict[Token, str]
@@ -67,7 +86,9 @@ def location(source: StandInSource, place: str) -> list[Pair]:
 def organisation(source: StandInSource, name: str) -> list[Pair]:
     words = name_words(name)
     made: Made = {}
-    pairs = _renamed(source, name, words, [word for word in words if word.key not in _COMPANY_WORDS] or words, made)
+    end = form.start() if (form := _LEGAL_FORM.search(name)) else len(name)
+    changing = [word for word in words if word.key not in _COMPANY_WORDS and word.start < end]
+    pairs = _renamed(source, name, words, changing or words, made)
     # As its web address and its handles write it, with its last words or without.
     written = [Pair(name[word.start : word.end], made.get(word, name[word.start : word.end])) for word in words]
     runs = (written[:count] for count in range(2, len(words) + 1) if words[count - 1].start >= min(made).start)
@@ -138,7 +159,7 @@ def _renamed_word(source: StandInSource, real: str, word: Token) -> str:
     if _is_code(word):
         return source.word(real, _like(real))
     ending = match[0] if (match := _STREET_ENDING.search(real)) else ""
-    return source.word(real, lambda random: surname(random) + ending.lower())
+    return source.word(real, lambda random: surname(source)(random) + ending.lower())
 
 
 def _parts(text: str, words: list[Token], changed: Set[Token]) -> Iterator[tuple[list[Token], Kind]]:
@@ -156,7 +177,8 @@ def _parts(text: str, words: list[Token], changed: Set[Token]) -> Iterator[tuple
             yield run, Kind.PSEUDONYM
         for word in run:
             alone = len(run) == 1 and following.get(word) not in _STREETS
-            distinctive = alone or (len(word.key) > 3 and not is_ordinary_word(word.key))
+            is_word = is_ordinary_word(word.key) or frequency_anywhere(word.key) >= _LITTLE_WORD
+            distinctive = alone or (len(word.key) > 3 and not is_word)
             if len(word.key) > 2:
                 yield [word], Kind.PSEUDONYM if distinctive else Kind.RESTORE_ONLY
 

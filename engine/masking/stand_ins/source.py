@@ -7,8 +7,10 @@ from itertools import count
 from random import Random
 from string import ascii_lowercase, digits
 
-from engine.detection.lexicon import is_ordinary_word, zipf
+from engine.detection.language import frequency_anywhere, language_of
+from engine.detection.lexicon import is_ordinary_word
 from engine.detection.rules.person import DATE
+from engine.masking.everyday import is_everyday_word
 from engine.masking.pairs import Kind, Pair
 from engine.masking.shapes import cased
 from engine.masking.stand_ins.calendar_dates import Days, WrittenDate, read_date
@@ -27,7 +29,7 @@ _DATE = re.compile(DATE, re.IGNORECASE)
 
 def is_common(word: str) -> bool:
     """Whether a model may well write the word unprompted, as it does "April", "Jordan" and "Sarah"."""
-    return is_ordinary_word(word) or zipf(word) >= _COMMON_ZIPF
+    return is_ordinary_word(word) or frequency_anywhere(word) >= _COMMON_ZIPF or is_everyday_word(word)
 
 
 class WouldMislead(Exception):
@@ -58,6 +60,11 @@ class StandInSource:
     @cached_property
     def _taken(self) -> set[str]:
         return {word for text in self._nearby for word in words_of(text)}
+
+    @cached_property
+    def language(self) -> str:
+        """That of the message, or if it is too short to tell, of the latest before it."""
+        return language_of((*self._nearby[:1], *reversed(self._nearby[1:])))
 
     @cached_property
     def countries(self) -> frozenset[str]:

@@ -13,6 +13,15 @@ from engine.masking.tokens import key_of
 _FAMOUS = 500_000
 # A larger one is a place that a model knows things about, and mentions unprompted.
 _LITTLE_KNOWN = 150_000
+# Where a town is first looked for, if the conversation names no country.
+_SPOKEN_IN = {
+    "de": ("DE", "AT", "CH"),
+    "fr": ("FR", "BE", "CH", "CA"),
+    "es": ("ES", "MX", "AR", "CO", "CL", "PE", "VE"),
+    "it": ("IT",),
+    "nl": ("NL", "BE"),
+    "pt": ("PT", "BR"),
+}
 
 
 def town(source: StandInSource, name: str, after: str) -> str | None:
@@ -46,9 +55,10 @@ def _homes(source: StandInSource, name: str, after: str) -> set[tuple[str, str |
             for region in regions
             for home in the_one_meant(towns_in(region, name)) or (region,)
         }
-    around = [town for town in namesakes if town.country in source.countries]
+    spoken_in = _SPOKEN_IN.get(source.language, ())
+    around = [town for town in namesakes if town.country in (source.countries or spoken_in)]
     is_famous = bool(namesakes) and namesakes[0].population >= _FAMOUS
-    if not source.countries or (is_famous and not set(around) & set(the_one_meant(namesakes))):
+    if not (source.countries or around) or (is_famous and not set(around) & set(the_one_meant(namesakes))):
         around = namesakes
     return {(town.country, town.division) for town in the_one_meant(around)}
 
