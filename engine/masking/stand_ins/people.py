@@ -97,8 +97,9 @@ def person(source: StandInSource, name: str) -> list[Pair]:
     if len(parts) > 1 and spelt[0] not in family:
         first, last = parts[0], parts[-1]
         short = Pair(f"{first.real[0]}. {last.real}", f"{first.stand_in[0]}. {last.stand_in}")
+        is_monsieur = source.language == "fr" and "M" in (short.real[0].upper(), short.stand_in[0].upper())
         # Two relatives' stand-ins may begin with one letter.
-        parts += [short] if source.is_usable(short) else []
+        parts += [short] if source.is_usable(short) and not is_monsieur else []
         parts += _one_word_forms(source, first, last)
     # A stand-in of its own, since Mueller may yet be another person than Müller.
     parts += [

@@ -139,3 +139,9 @@ def test_a_stored_stand_in_stays_and_is_not_restored_as_an_everyday_word():
 
     assert reply.text == "Das ist nicht der Koch, sondern Frau Hartung. Kochen kann sie auch."
     assert conversation.unrestored(reply) == []
+
+
+def test_the_m_of_monsieur_is_no_initial(told):
+    conversations = (told("fr", "Luc Dubreuil", seed=seed) for seed in range(200))
+    conversation = next(each for each in conversations if each.stand_in(1).startswith("M"))
+    assert conversation.restore(f"M. {conversation.stand_in(1).split()[1]}").text == "M. Dubreuil"
