@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from engine.detection import detect, find_blocked, unsettled_from
+from engine.detection.tables import read_on_from
 from engine.masking.pairs import Alias, Kind
 from engine.masking.phrases import Terms
 from engine.masking.rewriter import Rewriter
@@ -37,6 +38,8 @@ class ReplyReader:
         self._variants = Variants(rewriter.state.vault, rewriter.could_have_sent)
         self._raw = ""
         self._released = 0
+        # What is read again with each chunk: the header of a table that is arriving, then the text from here.
+        self._header, self._read_from = "", 0
         self._edits: list[_Edit] = []
         self._closed = False
         policy, state = rewriter.policy, rewriter.state
@@ -115,8 +118,8 @@ class ReplyReader:
         return self._find_edits(self._raw, 0, blocked)
 
     def _release(self) -> str:
-        start, offset = self._released, self._window_start()
-        window = self._raw[offset:]
+        start, offset = self._released, self._read_from - len(self._header)
+        window = self._header + self._raw[self._read_from :]
         end = len(self._raw) if self._closed else max(offset + self._unsettled_from(window), start)
         if end == start:
             return ""
@@ -132,6 +135,9 @@ class ReplyReader:
                 edits.append(_Edit(replace(span, start=start), text.removeprefix(self._raw[span.start : start])))
         self._edits += edits
         self._released = end
+        if (look_back := self._window_start()) > self._read_from:
+            self._header, position = read_on_from(window, look_back - offset)
+            self._read_from = offset + position
         return splice(self._raw[start:end], ((span.start - start, span.end - start, text) for span, text in edits))
 
     def _window_start(self) -> int:

@@ -67,10 +67,11 @@ def _html_as_text(html: str) -> str:
 
 
 def _rows_of_data(table: Tag) -> list[Tag]:
-    """Not those that only lay the page out: around a table, in one column, or with the message beside a logo."""
+    """Not those that only lay the page out: around a table, around paragraphs, or with the message beside a logo."""
     rows = [row for row in table.find_all("tr") if row.find_parent("table") is table and not row.table]
     wide = [cells for row in rows if len(cells := row.find_all(_CELLS)) > 1]
-    is_layout = len(wide) < 2 and (not wide or any("\n" in cell.get_text().strip() for cell in wide[0]))
+    is_list = len(rows) > 1 and not any("\n" in row.get_text().strip() for row in rows)
+    is_layout = len(wide) < 2 and (any("\n" in cell.get_text().strip() for cell in wide[0]) if wide else not is_list)
     return [] if is_layout else rows
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import re2  # type: ignore[import-untyped]
 
+from engine.detection.headings import labels_of
 from engine.detection.rules.recognizer import Recognizer
 from engine.detection.rules.rule import Rule
 from engine.detection.tables import Cell, cells, number_in
@@ -63,7 +64,9 @@ class RuleSet:
         by_heading: dict[str, list[Rule]] = {}
         for cell in cells(text):
             if cell.heading not in by_heading:
-                by_heading[cell.heading] = [rule for rule in self.named_in(cell.heading) if _heads(rule, cell.heading)]
+                by_heading[cell.heading] = [
+                    rule for label in labels_of(cell.heading) for rule in self.named_in(label) if _heads(rule, label)
+                ]
             for rule in by_heading[cell.heading]:
                 yield rule, cell
 

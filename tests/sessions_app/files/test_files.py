@@ -94,6 +94,7 @@ def test_an_email_gives_decoded_headers_and_text_without_its_attachments():
     [
         ("<tr><td>A<td>B<td>PIN<tr><td colspan=2><p>one<p>two<td>4821", "A\tB\tPIN\none two\t\t4821"),
         ("<tr><td rowspan=2>A<td>PIN\n<tr><td>4821<tr><td><td>7716", "A\tPIN\n\t4821\n\t7716"),
+        ("<tr><th>PIN<tr><td><p>4821<tr><td>7716", "PIN\n4821\n7716"),
         ("<tr><td><img><td>Thanks,<br>Maria", "Thanks,\nMaria"),
         ("<tr><td>A<td>PIN<tr><td>one<td>4821<tr><td><table><tr><td>Bye</table>", "A\tPIN\none\t4821\n\nBye"),
     ],
