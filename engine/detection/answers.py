@@ -6,10 +6,11 @@ from dataclasses import replace
 from functools import cache
 
 from engine.detection.lexicon import is_first_name, is_ordinary_word
-from engine.detection.rules import blocked, credentials, customers, identifiers, person
+from engine.detection.rules import blocked, credentials, customers, labels, national, person, security_answers
 from engine.detection.rules.recognizer import Recognizer
 from engine.detection.rules.rule import AFTER_REFERENCE, END, START, UNIT, Rule, code, digits, is_not_date
 from engine.detection.rules.ruleset import RuleSet
+from engine.detection.rules.words import AND, ENDING, IS, NUMBER, REFERENCES, WHOSE, Words
 from engine.values.entities import Entity
 from engine.values.normalise import normalise
 
@@ -17,23 +18,32 @@ _LONGEST_ANSWER = 120
 _QUESTION_TAIL = 400
 _QUESTIONS_READ = 3
 _SCORE = 0.74
-_SMALL_TALK = re.compile(
-    r"\b(?:yes|yeah|yep|sure|ok|okay|oh|sorry|it|it's|its|is|was|that|that's|they|they're|are|the|my|his|her|he|she"
-    r"|said|says|gave|me|i|think|here|you|go|and|number|no|one|last|four|digits|ends?|ending|in|with|thanks|please"
-    r"|am|im|i'm|name|this|would|be|meant|actually|company|sir|digit|4|hi|hello)\b",
-    re.IGNORECASE,
+_ASIDES = Words(
+    en="yes|yeah|yep|sure|ok|okay|oh|sorry|it|it's|its|that|that's|they|they're|are|he|she|said|says|gave|me|i|think"
+    "|here|you|go|one|last|four|digits|ends?|ending|in|with|thanks|please|am|im|i'm|name|this|would|be|meant"
+    "|actually|company|sir|digit|4|hi|hello",
+    de="ja|klar|gerne?|natürlich|also|hier|bitte|danke|ich|bin|glaube|sie|er|am|jahre|alt|brutto|netto",
+    fr="oui|bien|sûr|voici|voilà|alors|merci|je|j'ai|crois|suis|ans|bruts?|nets?",
+    es="sí|claro|vale|pues|aquí|gracias|creo|que|tengo|años|son|brutos|netos",
+    it="sì|certo|ecco|allora|grazie|credo|ho|anni|sono|lordi|netti",
+    nl="ja|hoor|natuurlijk|dat|dank|bedankt|ik|ben|denk|jaar|op",
+    pt="sim|claro|aqui|está|obrigad[oa]|acho|tenho|anos|em",
 )
+_PADDING = f"{_ASIDES}|{IS}|{WHOSE}|{NUMBER}|{AND}|{ENDING.others}"
+_SMALL_TALK = re.compile(rf"\b(?:{_PADDING})(?![\w'])|\b(?:{_ASIDES.english})\b", re.IGNORECASE)
 # A reference needs only a mention. The others are as often part of a complaint, so they must be asked for.
 _MEASURE = r"(?:error|version|port|model|year|amount|quantity|price|total)\b"
 _HARMLESS_QUESTION = re.compile(
     r"\b(?:(?:order|ticket|invoice|tracking|reference|booking|confirmation|case|how (?:many|much|long))\b"
+    rf"|(?:{REFERENCES.others})s?(?:nummer|code)?\b|(?:wie ?viele?|combien|cuant[oa]s?|quant[oaie]s?|hoeveel)\b"
     rf"|{_MEASURE}(?=[^.!\n]{{0,80}}\?| (?:code|number))"
     rf"|(?:what|which|tell me|send|give|share|provide|enter|confirm)\b[^.?!\n]{{0,24}}\b{_MEASURE})",
     re.IGNORECASE,
 )
 _MONEY_MATTER = re.compile(
     r"\b(?:account|balance|bank|card|claim|insur|loan|polic|transfer|rout|charge|bill|ssn"
-    r"|credit|statement|verif|my address)",
+    r"|credit|statement|verif|my address"
+    r"|konto|karte|ue?berweis|banq|virement|cuenta|tarjeta|bonifico|rekening|cartao|saldo)",
     re.IGNORECASE,
 )
 _BARE_NUMBER = Rule(
@@ -46,6 +56,17 @@ _BARE_NUMBER = Rule(
     recognizer="bare number",
 )
 _BARE_CARD = replace(_BARE_NUMBER, entity_type="CREDIT_CARD", value=rf"{START}[2-9]\d{{14,15}}{END}")
+_HOW_OLD = Words(
+    en="how old|age", de="wie alt", fr="quel âge", es="cuántos años", it="quanti anni", nl="hoe oud", pt="quantos anos"
+)
+_PAY = rf"[$€£]?\d(?:[\d,.]| \d){{1,9}}[\dk]{END}(?! ?%)"
+# Asked, not just mentioned, as it is in "How do I change my security question?"
+_SECURITY_QUESTION = (
+    rf"(?:{labels.SECURITY_ANSWER}|(?:{labels.ANSWER})[^.?!]*(?:{labels.SECURITY_QUESTION})"
+    rf"|(?:{labels.SECURITY_QUESTION})(?:\s(?:{IS}))?\s?[:,.-])[^.?!]*\?"
+    rf"|(?:confirm|give|tell|provide|enter|need)[^.?!]*(?:{labels.SECURITY_ANSWER})"
+)
+_PLAIN_ANSWER = rf"(?<!\w')\b(?!(?:{_PADDING})\b){security_answers.ANSWER}"
 _ALREADY_ANSWERED = re.compile(r"[^.?!\n]{0,24}?(?:\d{3}|\[[A-Z])")
 
 
@@ -63,26 +84,60 @@ def _questions() -> RuleSet:
         Recognizer(
             "answer to a question",
             _question("US_SSN", blocked.SSN, rf"{digits(9, 9)}|{digits(4, 4)}"),
-            _question("US_SSN", blocked.NATIONAL_ID.label, blocked.NATIONAL_ID.value),
-            _question("CREDIT_CARD", "card(?: number)?", rf"{digits(12, 19)}|{digits(4, 4)}"),
-            _question("ACCOUNT_NUMBER", rf"{blocked.ACCOUNT}|{blocked.CONTRACT}", digits(4, 20)),
-            _question("CARD_SECURITY_CODE", blocked.SECURITY_CODE, digits(3, 6)),
-            _question("CREDENTIAL", credentials.ONE_TIME_CODE, digits(4, 8)),
             Rule(
-                "CREDENTIAL", r"(?<!\S)\S{3,119}[^\s.,]", _SCORE, credentials.PASSWORD, check=credentials.looks_secret
+                "NATIONAL_ID",
+                national.NUMBER,
+                _SCORE,
+                labels.NATIONAL_ID,
+                unless=AFTER_REFERENCE,
+                check=national.is_number,
             ),
-            _question("PHONE_NUMBER", "phone|mobile|cell|(?:contact|callback|best) number", digits(7, 15)),
-            _question("LOCATION", "zip|post(?:al)? code", digits(4, 9)),
-            _question("PASSPORT", "passport", code(6, 12)),
-            _question("US_DRIVER_LICENSE", identifiers.LICENCE, code(5, 20)),
-            _question("HEALTH_ID", identifiers.HEALTH, code(5, 20)),
-            Rule("CUSTOMER_ID", customers.NUMBER, _SCORE, customers.CUSTOMER, check=customers.is_number),
-            _question("TRANSACTION_ID", "transaction (?:id|number|reference)", code(6, 66)),
-            _question("AGE", "how old|age", rf"{START}\d\d?{END}"),
-            _question("SALARY", "salary|income|earn", rf"[$€£]?\d[\d,.]{{1,9}}[\dk]{END}"),
-            Rule("DATE_OF_BIRTH", person.DATE, _SCORE, person.BORN),
+            _question(
+                "CREDIT_CARD",
+                f"card|{labels.CARD_NUMBER}|karte|carte|tarjeta|kaart|cartao",
+                rf"{digits(12, 19)}|{digits(4, 4)}",
+            ),
+            _question("ACCOUNT_NUMBER", f"{labels.ACCOUNT}|{blocked.CONTRACT}", digits(4, 23)),
+            _question("ACCOUNT_NUMBER", labels.ACCOUNT_OR_BILL, digits(6, 23)),
+            _question("CARD_SECURITY_CODE", f"{labels.SECURITY_CODE}|{labels.ON_THE_BACK}", digits(3, 6)),
+            _question("CREDENTIAL", labels.ONE_TIME_CODE, digits(4, 8)),
+            Rule("CREDENTIAL", r"(?<!\S)\S{3,119}[^\s.,]", _SCORE, labels.PASSWORD, check=credentials.looks_secret),
+            Rule("CREDENTIAL", _PLAIN_ANSWER, _SCORE, _SECURITY_QUESTION, check=security_answers.is_answer),
+            _question(
+                "PHONE_NUMBER",
+                f"phone|mobile|cell|(?:contact|callback|best) number|telephone|{labels.PHONE.others}",
+                digits(7, 15),
+            ),
+            _question("LOCATION", labels.POSTCODE, digits(4, 9)),
+            _question("PASSPORT", labels.PASSPORT, code(6, 12)),
+            _question("US_DRIVER_LICENSE", labels.LICENCE, code(5, 20)),
+            _question("HEALTH_ID", labels.HEALTH, f"{digits(6, 20)}|{code(5, 20)}"),
             Rule(
-                "USERNAME", r"\b[a-z][\w.-]{2,38}\w", _SCORE, "user name", check=lambda word: not is_ordinary_word(word)
+                "CUSTOMER_ID",
+                customers.NUMBER,
+                _SCORE,
+                f"{customers.CUSTOMER}|{labels.CUSTOMER}",
+                check=customers.is_number,
+            ),
+            _question(
+                "TRANSACTION_ID", f"transaction (?:id|number|reference)|{labels.TRANSACTION.others}", code(6, 66)
+            ),
+            _question("AGE", f"{_HOW_OLD}|{labels.AGE.others}", rf"{START}\d\d?{END}"),
+            Rule(
+                "SALARY",
+                _PAY,
+                _SCORE,
+                f"salary|income|earn|{labels.PAY.others}",
+                unless=AFTER_REFERENCE,
+                check=is_not_date,
+            ),
+            Rule("DATE_OF_BIRTH", person.DATE, _SCORE, f"{labels.BORN}|(?:vous|tu) nee?|(?:e|sei) nat[oa]|naciste"),
+            Rule(
+                "USERNAME",
+                r"\b[a-z][\w.-]{2,38}\w",
+                _SCORE,
+                "user name|benutzername|nom d'utilisateur|nombre de usuario|nome (?:utente|de usuario)|gebruikersnaam",
+                check=lambda word: not is_ordinary_word(word),
             ),
             Rule(
                 "PERSON",
@@ -108,7 +163,7 @@ def read_as_answer(text: str, previous: Sequence[str], findings: list[Entity]) -
         if is_harmless := _HARMLESS_QUESTION.search(question):
             kept = [found for found in kept if found in claimed or re.search("[A-Za-z]", text[found.start : found.end])]
         if is_answer:
-            return [found for found in kept if not _overlaps(found, answers, within=True)] + answers
+            return [found for found in kept if not _is_explained(text, found, answers)] + answers
         if is_harmless:
             return kept
     return kept + _unasked_numbers(text, earlier, findings)
@@ -144,17 +199,29 @@ def _answers(text: str, question: str) -> Iterator[Entity]:
     harmless = max((match.end() for match in _HARMLESS_QUESTION.finditer(question)), default=0)
     last_sentence = max(question.rstrip(".?! \n").rfind(mark) for mark in ".?!")
     asked = [
-        (label.start(), rule)
+        (label.span(), rule)
         for rule in _questions().named_in(question)
         for label in rule.labels_in(question)
         if not _ALREADY_ANSWERED.match(question, label.end())
         and (label.end() > harmless or (label.start() > last_sentence and label[0].lower() not in {"account", "card"}))
     ]
+    # In "su número de cuenta", the longer label is meant and not "su número".
+    asked = [(at, rule) for at, rule in asked if not any(at[0] < start < at[1] < end for (start, end), _ in asked)]
     found: list[Entity] = []
     # "The last four of the SSN on the account" asks for the SSN: a bare "account" or "card" is the weakest cue.
-    for _, rule in sorted(asked, key=lambda ask: (ask[1].entity_type in {"ACCOUNT_NUMBER", "CREDIT_CARD"}, -ask[0])):
+    asked.sort(key=lambda ask: (ask[1].entity_type in {"ACCOUNT_NUMBER", "CREDIT_CARD"}, -ask[0][0]))
+    for _, rule in asked:
         found += [answer for answer in rule.find_unlabelled(text) if not _overlaps(answer, found)]
     yield from found
+
+
+def _is_explained(text: str, guess: Entity, answers: list[Entity]) -> bool:
+    """Whether a guess holds an answer and no more than the words that lead up to one."""
+    rest = (
+        " " if any(each.start <= at < each.end for each in answers) else text[at]
+        for at in range(guess.start, guess.end)
+    )
+    return _overlaps(guess, answers) and not re.search(r"\w", _SMALL_TALK.sub("", "".join(rest)))
 
 
 def _says_little_else(text: str, findings: list[Entity]) -> bool:

@@ -6,7 +6,7 @@ from functools import cache
 
 from engine.detection.overlaps import as_typed, resolve
 from engine.detection.reading import DIGIT_WORDS, read, with_form_spaces
-from engine.detection.rules import blocked_rules, credentials
+from engine.detection.rules import blocked_rules, credentials, national
 from engine.detection.rules.rule import Rule
 from engine.values.entities import Entity
 from engine.values.escapes import unescaped, unfinished_escape_from
@@ -24,6 +24,7 @@ _OPEN_NUMBER = re.compile(
     rf"|\b(?:{_PART_WORDS}))\Z",
     re.IGNORECASE,
 )
+_OPEN_NATIONAL_NUMBER = re.compile(national.OPEN_SHAPE)
 _OPEN_KEY_BLOCK = re.compile(r"-{1,5}\Z|-----[A-Z ]{1,48}\Z")
 _LAST_RUNS = re.compile(r"(?<![\w-])(?=([\w.+/=-]{1,400}+)\Z)")
 _OPEN_URL_PASSWORD = re.compile(r"(?:://|-u |--user )[^\s/:@]{0,64}:(?P<value>[^\s/@]{0,200}@?)\Z")
@@ -58,7 +59,7 @@ def _first_open(plain: Normalised) -> int:
 
 def _open_values(text: str) -> Iterator[int]:
     tail = max(0, len(text) - _TAIL)
-    for expression in (_OPEN_NUMBER, _OPEN_KEY_BLOCK):
+    for expression in (_OPEN_NUMBER, _OPEN_NATIONAL_NUMBER, _OPEN_KEY_BLOCK):
         if match := expression.search(text, tail):
             yield match.start()
     named = blocked_rules().named_in(text[tail:])

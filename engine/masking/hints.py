@@ -18,12 +18,13 @@ _AMOUNT = re.compile(
     r"(?P<whole>[1-9]\d{0,2}(?P<mark>[,.' ’\u00a0\u202f])(?:\d{2,3}(?P=mark))*\d{3}(?!\d)|\d{1,15})"
     r"(?:[.,](?P<fraction>\d{1,2}))?(?!\d)"
 )
+# Not "mil", which is a million in English and a thousand in Spanish.
 _SCALES = {
     word: 10**power
     for power, words in {
         3: "k thousand grand",
         5: "lakh lakhs lac lacs lpa",
-        6: "m mm mn mil mio million millions",
+        6: "m mm mn mio million millions",
         7: "cr crore crores",
         9: "b bn billion",
         12: "tn trillion",

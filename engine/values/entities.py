@@ -53,6 +53,7 @@ ENTITY_TYPES = {
     kind.name: kind
     for kind in (
         EntityType("US_SSN", "Social Security number", Group.SECRET, 1.0, Treatment.BLOCK),
+        EntityType("NATIONAL_ID", "National ID number", Group.SECRET, 1.0, Treatment.BLOCK),
         EntityType("CREDIT_CARD", "Card number", Group.SECRET, 1.0, Treatment.BLOCK),
         EntityType("ACCOUNT_NUMBER", "Account number", Group.SECRET, 0.95, Treatment.BLOCK),
         EntityType("CARD_SECURITY_CODE", "Security code", Group.SECRET, 1.0, Treatment.BLOCK),

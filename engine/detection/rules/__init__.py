@@ -2,14 +2,25 @@
 
 from functools import cache
 
-from engine.detection.rules import blocked, contact, credentials, customers, health, identifiers, money, person
+from engine.detection.rules import (
+    blocked,
+    contact,
+    credentials,
+    customers,
+    health,
+    identifiers,
+    money,
+    national,
+    person,
+    security_answers,
+)
 from engine.detection.rules.ruleset import RuleSet
 
 
 @cache
 def blocked_rules() -> RuleSet:
     """Those that also screen a reply as it streams."""
-    return RuleSet(*blocked.RECOGNIZERS, *credentials.RECOGNIZERS)
+    return RuleSet(*blocked.RECOGNIZERS, *national.RECOGNIZERS, *credentials.RECOGNIZERS, security_answers.RECOGNIZER)
 
 
 @cache
@@ -21,5 +32,7 @@ def other_rules() -> RuleSet:
         *person.RECOGNIZERS,
         *health.RECOGNIZERS,
         *money.RECOGNIZERS,
+        blocked.LABELLED_AFTERWARDS,
         credentials.LABELLED_AFTERWARDS,
+        national.IN_LOWER_CASE,
     )

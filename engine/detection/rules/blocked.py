@@ -5,42 +5,37 @@ import re
 from stdnum import iban, luhn
 from stdnum.us import itin, rtn
 
+from engine.detection.rules import labels
 from engine.detection.rules.recognizer import Recognizer
 from engine.detection.rules.rule import (
     AFTER_REFERENCE,
     END,
     LOOSE,
     NEAR,
-    REFERENCES,
     SEP,
     START,
     UNIT,
     Rule,
     digits,
     is_not_date,
+    jointed,
+    named_afterwards,
     only_digits,
 )
+from engine.detection.rules.words import ENDING, IS, NUMBER, REFERENCES, WHOSE
 
 SSN = r"ssns?|ss\s?#|ss (?:no|number)|s\.s\.n|social security|soc sec|(?:my|his|her|their|your|'s) social"
-_CARD = r"cards?|cc|ccn|visa|master card|amex|american express|discover|maestro|jcb|diners|pan|debit|credit"
-_CARD_TAIL = rf"(?:{_CARD})[^\d.\n]{{0,24}}?(?:end(?:ing|s|ed)|last (?:four|4))|card (?:number|no|num)"
-ACCOUNT = (
-    r"ac?count|accounts|acco?n?ut|accont|accts?|acc|ac (?:no|number)|acnt|a/c|checking|chequing|savings"
-    r"|routing|aba|rtn|sort code|bsb|transit number"
-)
+_CARD_TAIL = rf"(?:{labels.CARD})[^\d.\n]{{0,24}}?(?:{ENDING})|{labels.CARD_NUMBER}"
 CONTRACT = r"(?:policy|loan|mortgage|brokerage) (?:number|num|no|id|#)"
-SECURITY_CODE = (
-    r"cvv2?|cvc2?|ccv|cv2|cvn|csc|cid|security (?:code|number|digits)|card (?:verification )?code|pins?|pin code"
-    r"|sec code|(?:3|three) digit code"
-)
-_ON_THE_BACK = r"(?:digits|code|numbers?) (?:on|from) the back(?: of (?:the|my|his|her|their|your) card)?"
 
 _FOUR = rf"(?:{START}|(?<=xx)|(?<=\bx))\d{{4}}{END}{UNIT}"
-_NOT_A_YEAR = r"(?:\b(?:since|opened|from|until|expires?|(?<!ing )(?<!ends )(?<!ended )in) |[$€£] ?)"
+_NOT_A_YEAR = (
+    r"(?:\b(?:since|seit|depuis|desde|dal|sinds|opened|from|until|expires?|(?<!ing )(?<!ends )(?<!ended )in) |[$€£] ?)"
+)
 _MASK = r"[x*•#]"
 # A checksum outweighs a nearby "order", but not an outright "order number".
 _NAMED_REFERENCE = (
-    rf"\b(?:(?:{REFERENCES})[ _]?(?:number|no|id|#)|imei|tracking|serial|timestamp)(?: is)?[ :=#\"]{{0,4}}"
+    rf"\b(?:(?:{REFERENCES})s?[ _]?(?:{NUMBER}|id|#)|imei|tracking|serial|timestamp)(?: (?:{IS}))?[ :=#\"]{{0,4}}"
 )
 _OF_SOMETHING_ELSE = rf"\b(?:{REFERENCES}|phone|mobile|zip|year)\D{{0,34}}(?:4\D{{0,20}})?|\bcode\D{{0,8}}"
 _WORD_NOT_PREFIX = re.compile(
@@ -69,8 +64,13 @@ def _is_account(value: str) -> bool:
     return is_not_date(value) and not iban.is_valid(value)
 
 
+def _is_no_sum(value: str) -> bool:
+    return _is_account(value) and not re.fullmatch(r"\d{1,3}(?:[. ]\d{3}){1,2}|\d{1,4}000", value)
+
+
 def _labelled_afterwards(label: str) -> str:
-    return rf"(?= (?:this )?is (?:my|his|her|their|your|the) (?:{label.replace(' ', '[ ]?')})\b)"
+    """In English, which a streamed reply waits for."""
+    return rf"(?= (?:this )?is (?:my|his|her|their|your|the) {jointed(label)}\b)"
 
 
 def _listed_accounts(label: str, joint: str) -> list[Rule]:
@@ -80,26 +80,8 @@ def _listed_accounts(label: str, joint: str) -> list[Rule]:
     return [Rule("ACCOUNT_NUMBER", value, 0.85, label, f"{NEAR}{earlier}{{{place}}}") for place in range(1, 5)]
 
 
-# Other countries' counterparts of the Social Security number.
-NATIONAL_ID = Rule(
-    "US_SSN",
-    rf"{START}(?:[a-z]{{2}}(?: \d\d){{3}} [a-d]|[a-z]{{5}}\d{{4}}[a-z]"
-    rf"|[a-z]{{0,6}}\d(?:[a-z0-9]|[ ./-]\d){{6,19}}(?:-[a-z])?){END}{UNIT}",
-    0.9,
-    r"national (?:id|identity|identification|insurance)|social insurance|(?:identity|id) card|nino|ni (?:number|no)"
-    r"|sin|aadh?aa?r(?: card)?|pan (?:card|number|no)|cpf|dni|nie|nif|curp|tfn|tax file|bsn|pesel|ppsn?|nric|hkid|cnic"
-    r"|codice fiscale|personnummer|steuer id|emirates id",
-    check=lambda value: 5 <= len(only_digits(value)) + 2 * value[0].isalpha() <= 15 and is_not_date(value),
-)
-
 _SOME_DIGITS = r"\d\d\d|\d[^a-z\d]+\d|\d[a-z]\d"
 RECOGNIZERS = (
-    Recognizer(
-        "national number",
-        NATIONAL_ID,
-        needs=_SOME_DIGITS,
-        opens=r"[a-z]{1,6} ?|[a-z]{2}(?: \d{0,2}){1,4}[a-d]?|[a-z]{0,6}\d[a-z0-9]{0,19}",
-    ),
     Recognizer(
         "Social Security number",
         Rule("US_SSN", rf"{START}\d{{3}}-\d\d-\d{{4}}{END}", 0.9, check=lambda value: not itin.is_valid(value)),
@@ -147,19 +129,19 @@ RECOGNIZERS = (
     ),
     Recognizer(
         "labelled card number",
-        Rule("CREDIT_CARD", r"\d{12,20}", 0.9, _CARD, ""),
-        Rule("CREDIT_CARD", rf"{START}\d{{12,24}}{END}", 0.9, _CARD, LOOSE, unless=AFTER_REFERENCE),
+        Rule("CREDIT_CARD", r"\d{12,20}", 0.9, labels.CARD, ""),
+        Rule("CREDIT_CARD", rf"{START}\d{{12,24}}{END}", 0.9, labels.CARD, LOOSE, unless=AFTER_REFERENCE),
         Rule(
             "CREDIT_CARD",
             rf"{START}\d{{3,8}}(?:{SEP}\d{{3,8}}){{1,4}}(?: \d\d?(?![\d/]))?{END}",
             0.9,
-            _CARD,
+            labels.CARD,
             LOOSE,
             unless=rf"{AFTER_REFERENCE}|\+|\b(?:phone|call)\D{{0,14}}(?:\d[\d -]{{0,20}})?",
             check=lambda value: len(only_digits(value)) >= 12,
         ),
         Rule("CREDIT_CARD", rf"(?:{START}|(?<=xx))\d{{4,11}}{END}{UNIT}", 0.85, _CARD_TAIL, unless=_NOT_A_YEAR),
-        Rule("CREDIT_CARD", rf"{START}\d{{4}}(?:[,*+|:~]\d{{4}}){{3}}{END}", 0.9, _CARD),
+        Rule("CREDIT_CARD", rf"{START}\d{{4}}(?:[,*+|:~]\d{{4}}){{3}}{END}", 0.9, labels.CARD),
         Rule(
             "CREDIT_CARD",
             rf"{START}\d{{4,11}}{END}{UNIT}",
@@ -170,8 +152,8 @@ RECOGNIZERS = (
         ),
         Rule("CREDIT_CARD", digits(4, 19), 0.85, then=_labelled_afterwards("(?:credit |debit )card|card number")),
         Rule("CREDIT_CARD", rf"{START}\d{{12,19}}{END}", 0.85, r"(?:16|sixteen) digits?"),
-        Rule("CREDIT_CARD", _FOUR, 0.85, rf"last (?:four|4)[^\d.\n]{{0,24}}(?:{_CARD})"),
-        Rule("CREDIT_CARD", _FOUR, 0.85, _CARD, rf"[ :(]{{0,3}}(?:{_MASK}|\.\.)[x*•#. -]{{0,18}}"),
+        Rule("CREDIT_CARD", _FOUR, 0.85, rf"last (?:four|4)[^\d.\n]{{0,24}}(?:{labels.CARD})"),
+        Rule("CREDIT_CARD", _FOUR, 0.85, labels.CARD, rf"[ :(]{{0,3}}(?:{_MASK}|\.\.)[x*•#. -]{{0,18}}"),
         Rule("CREDIT_CARD", rf"\d{{4}}{END}", 0.85, rf"(?:{_MASK}{{4}}[-\s]?){{2}}{_MASK}{{4}}", "[- ]?"),
         needs=_SOME_DIGITS,
     ),
@@ -181,12 +163,28 @@ RECOGNIZERS = (
             "ACCOUNT_NUMBER",
             rf"{START}(?:[a-z]{{1,4}}-?)?\d(?:[ .-]?\d){{3,21}}(?-i:[A-Z]{{0,2}}){END}{UNIT}",
             0.9,
-            rf"{ACCOUNT}|{CONTRACT}",
+            rf"{labels.ACCOUNT}|{CONTRACT}",
             unless=_NOT_A_YEAR,
             check=_is_account,
         ),
-        Rule("ACCOUNT_NUMBER", r"\d{6,20}", 0.9, ACCOUNT, ""),
-        *_listed_accounts(ACCOUNT, ",? (?:and|or|not|to|into|&) "),
+        Rule("ACCOUNT_NUMBER", r"\d{6,20}", 0.9, labels.ACCOUNT, ""),
+        Rule(
+            "ACCOUNT_NUMBER",
+            rf"{START}\d(?:[ ./-]?\d){{5,22}}{END}{UNIT}",
+            0.85,
+            labels.ACCOUNT_OR_BILL,
+            unless=rf"{_NOT_A_YEAR}|\b(?:de|di|van|von) ",
+            check=_is_no_sum,
+        ),
+        # A Brazilian account is given with its branch.
+        Rule(
+            "ACCOUNT_NUMBER",
+            rf"\d{{4,12}}(?:-[\dx])?{END}",
+            0.85,
+            "ag(?:encia)?",
+            r"[ :.]{1,3}\d{4}(?:-\d)?[ ,;e/]{1,3}(?:conta|cc)[ :]{1,2}",
+        ),
+        *_listed_accounts(labels.ACCOUNT, ",? (?:and|or|not|to|into|&) "),
         *_listed_accounts("accounts|accts|account numbers", ", ?|,? (?:and|or|&) "),
         Rule("ACCOUNT_NUMBER", rf"{START}\d{{4,20}}{END}{UNIT}", 0.8, "ac", unless=_NOT_A_YEAR, check=could_identify),
         Rule("ACCOUNT_NUMBER", _FOUR, 0.76, r"(?:last (?:four|4)|(?:four|4)) digits?", unless=_OF_SOMETHING_ELSE),
@@ -203,12 +201,20 @@ RECOGNIZERS = (
             "ACCOUNT_NUMBER",
             rf"{START}\d{{6,17}}{END}{UNIT}",
             0.8,
-            r"(?:account|acct|routing) (?:number|no|num|#)|bank (?:account|details)",
+            rf"(?:account|acct|routing) (?:number|no|num|#)|bank (?:account|details)"
+            f"|{labels.ACCOUNT.others}",
             LOOSE,
             unless=rf"{AFTER_REFERENCE}|\b(?:phone|tel|call|mobile|cell|zip)\D{{0,14}}",
         ),
-        Rule("ACCOUNT_NUMBER", _FOUR, 0.85, rf"(?:{ACCOUNT})[^\d.\n]{{0,30}}?(?:end(?:ing|s)|last (?:four|4))"),
-        Rule("ACCOUNT_NUMBER", _FOUR, 0.85, ACCOUNT, rf"[ :(]{{0,3}}(?:{_MASK}|\.\.)[x*•#. -]{{0,18}}"),
+        Rule(
+            "ACCOUNT_NUMBER",
+            _FOUR,
+            0.85,
+            rf"(?:{labels.ACCOUNT}|{labels.ACCOUNT_OR_BILL})[^\d.\n]{{0,30}}?"
+            f"(?:end(?:ing|s)|last (?:four|4)|{ENDING.others})",
+            unless=r"\bfinale? (?:\w{1,3} ){1,2}",
+        ),
+        Rule("ACCOUNT_NUMBER", _FOUR, 0.85, labels.ACCOUNT, rf"[ :(]{{0,3}}(?:{_MASK}|\.\.)[x*•#. -]{{0,18}}"),
         Rule("ACCOUNT_NUMBER", digits(9, 9), 0.8, "wire|ach|bank|deposit", LOOSE, "", AFTER_REFERENCE, rtn.is_valid),
         Rule("ACCOUNT_NUMBER", digits(4, 20), 0.85, then=_labelled_afterwards(r"account|acct|routing")),
         needs=_SOME_DIGITS,
@@ -220,17 +226,25 @@ RECOGNIZERS = (
             "CARD_SECURITY_CODE",
             rf"(?:{START}|(?<=cv[vc])|(?<=pin))(?:\d{{3,8}}|\d(?:[ -]\d){{2,5}}){END}{UNIT}",
             0.9,
-            rf"{SECURITY_CODE}|{_ON_THE_BACK}",
+            labels.SECURITY_CODE,
             unless=rf"{_NOT_A_YEAR}|\bpin (?:the|a|my|our) ",
+        ),
+        Rule(
+            "CARD_SECURITY_CODE",
+            digits(3, 4) + UNIT,
+            0.9,
+            labels.ON_THE_BACK,
+            rf"(?: (?:sono|sont|son|sao|zijn))?{NEAR}",
         ),
         Rule(
             "CARD_SECURITY_CODE",
             rf"{START}(?:\d{{3,6}}|\d(?:[ -]\d){{2,5}}){END}{UNIT}",
             0.85,
-            SECURITY_CODE,
-            r" (?:[a-z']{1,12} ){0,5}?(?:is|was|to|as|of) ",
+            labels.SECURITY_CODE,
+            rf",? (?:[a-z']{{1,12}},? ){{0,5}}?(?:{IS}|to|as|of|auf|naar):? ",
+            unless=AFTER_REFERENCE,
         ),
-        Rule("CARD_SECURITY_CODE", digits(3, 6), 0.85, then=_labelled_afterwards(SECURITY_CODE)),
+        Rule("CARD_SECURITY_CODE", digits(3, 6), 0.85, then=_labelled_afterwards(labels.SECURITY_CODE.english)),
         # Card details as they are dictated: the number, the expiry date, the code.
         Rule(
             "CARD_SECURITY_CODE",
@@ -240,5 +254,19 @@ RECOGNIZERS = (
             r"[ ,|;]{1,3}(?:code:? )?",
         ),
         needs=_SOME_DIGITS,
+    ),
+)
+
+# Not among the rules for a streamed reply, which would have to hold back the words after every number.
+LABELLED_AFTERWARDS = Recognizer(
+    "number named afterwards",
+    *(
+        Rule(kind, value, 0.85, then=named_afterwards(label), needs=rf"\d (?:{IS}) (?:{WHOSE}) ")
+        for kind, value, label in (
+            ("CARD_SECURITY_CODE", digits(3, 6), labels.SECURITY_CODE),
+            ("CREDIT_CARD", digits(4, 19), labels.CARD_NUMBER),
+            ("ACCOUNT_NUMBER", digits(4, 20), labels.ACCOUNT.others),
+            ("NATIONAL_ID", digits(7, 15), labels.NATIONAL_ID),
+        )
     ),
 )

@@ -2,10 +2,12 @@
 
 import ipaddress
 import re
+from collections.abc import Callable
 
 import phonenumbers
 
 from engine.detection.lexicon import is_ordinary_word, us_states
+from engine.detection.rules import labels
 from engine.detection.rules.credentials import is_noun_or_unknown
 from engine.detection.rules.recognizer import Recognizer
 from engine.detection.rules.rule import (
@@ -19,21 +21,13 @@ from engine.detection.rules.rule import (
     is_not_date,
     only_digits,
 )
+from engine.detection.rules.states import is_state
+from engine.detection.rules.words import IS
 
-_PHONE = (
-    r"phone|telephone|tel|ph|mobile|mob|cell|cellphone|fax|whatsapp|landline|area code|contact|callback"
-    r"|(?:call|called|calling|text|ring|reach|reached|dial)"
-    r"(?: (?:me|him|her|them|us|back)){0,2}(?: (?:at|on|from))?"
-    r"|(?:my|his|her|their|your|home|work|office) number"
-)
 _EXTENSION = r"(?: ?(?:x|ext\.?) ?\d{1,5})?"
 _DIALLED = rf"(?:\+ ?|\(|{START})\d(?:[ ()./-]{{0,3}}\d){{6,14}}{_EXTENSION}{END}{UNIT}"
 _AT = r"(?: ?[\[({]at[\])}] ?| at | ?@ ?)"
 _DOT = r"(?: ?[\[({]dot[\])}] ?| dot )"
-_USER = (
-    r"user (?:name|id)|uname|u/n|login(?: name| id)?|handle|screen name|gamertag|nickname|instagram|discord|skype"
-    r"|telegram"
-)
 _HANDLE = r"(?<![\w@.-])[a-z][\w.-]{1,38}[a-z0-9](?![\w@]|\.\w)"
 
 _STREET = (
@@ -42,9 +36,12 @@ _STREET = (
 )
 _FLAT = r"(?:apt|apartment|flat|suite|ste|unit)\.? ?#?\d{1,5}[a-z]?\b"
 _STREET_WORD = (
-    r"(?!(?:the|a|an|to|of|on|in|for|and|or|is|at|from|with|by|my|per|down|days?|minutes?|miles?)\b)[\w'.]{1,20}"
+    r"(?!(?:the|a|an|to|of|on|in|for|and|or|is|at|from|with|by|my|per|down|days?|minutes?|miles?|mc?g)\b)[\w'.]{1,20}"
 )
 _FOREIGN_STREET = r"rue|calle|avenida|rua|via|viale|piazza|chemin|ul\."
+_NO_STREET = (
+    "(?:sitz|park|stell|arbeits|steck|lager|fenster|speicher)platz|(?:onder|snel|rue?ck|hin|um|fu(?:ss|ß)|post)weg"
+)
 _NAME = r"(?-i:[A-Z][\w'-]{1,24})"
 
 
@@ -66,7 +63,20 @@ def _is_ip(value: str) -> bool:
 
 
 def _is_handle(value: str) -> bool:
-    return not all(is_ordinary_word(part) for part in value.split("-"))
+    return not all(is_ordinary_word(part) or is_state(part) for part in value.split("-"))
+
+
+def _is_no_word(value: str) -> bool:
+    return bool(re.search(r"[\d_.]", value)) and value.lower() != "n.o"
+
+
+def _is_national(*regions: str) -> Callable[[str], bool]:
+    def check(value: str) -> bool:
+        is_sum = only_digits(value).endswith("0000")
+        numbers = (phonenumbers.parse(only_digits(value), region) for region in regions)
+        return not is_sum and any(map(phonenumbers.is_valid_number, numbers))
+
+    return check
 
 
 _SOME_DIGITS = r"\d\d\d|\d[^a-z\d]+\d"
@@ -119,7 +129,26 @@ _PHONES = Recognizer(
         unless=rf"{AFTER_REFERENCE}|\d ",
         check=lambda value: 10 <= len(only_digits(value)) <= 12 and is_not_date(value.split()[0]),
     ),
-    Rule("PHONE_NUMBER", _DIALLED, 0.85, _PHONE, check=lambda value: is_not_date(value.split()[0])),
+    # As they are written within a country. A bare run of digits counts only as a mobile's, with its leading zero.
+    *(
+        Rule(
+            "PHONE_NUMBER",
+            rf"(?:{shape}){END}(?! \d\d|,\d\d\b){UNIT}",
+            0.7,
+            unless=rf"{AFTER_REFERENCE}|\d |[#=]|[$€£] ",
+            check=_is_national(*regions.split()),
+        )
+        for regions, shape in (
+            ("FR", rf"{START}0[1-9](?:\.\d\d){{4}}"),
+            ("DE AT CH BE IT", rf"{START}0[1-9]\d{{0,3}} ?/ ?\d{{2,3}}(?:[ .-]?\d){{4,7}}"),
+            ("BE IT", rf"{START}0[1-9]\d?(?: \d{{2,3}} \d\d \d\d| \d{{3}} \d{{3}})"),
+            ("DE FR NL GB", rf"{START}0(?:1[5-7]\d{{8,9}}|[67]\d{{8,9}})"),
+            ("ES PT", rf"{START}[26-9]\d(?:\d[ .]\d{{3}}[ .]\d{{3}}|\d(?:[ .-]\d\d){{3}}| \d{{3}} \d\d \d\d)"),
+            ("IT", rf"{START}3\d\d[ /.-](?:\d{{6,7}}|\d\d \d\d \d{{3}}|\d{{3}} \d\d \d\d)"),
+            ("BR", rf"(?:\([1-9]\d\) ?|{START}[1-9]\d )(?:9 ?\d{{4}}[ -]?|[2-5]\d{{3}}-)\d{{4}}"),
+        )
+    ),
+    Rule("PHONE_NUMBER", _DIALLED, 0.85, labels.PHONE, check=lambda value: is_not_date(value.split()[0])),
     needs=_SOME_DIGITS,
 )
 _IP_ADDRESSES = Recognizer(
@@ -145,14 +174,15 @@ _HANDLES = Recognizer(
         check=lambda value: _is_handle(value) and value.lower() not in {"everyone", "here", "param"},
         needs="@",
     ),
-    Rule("USERNAME", _HANDLE, 0.8, _USER, rf"(?:{FIELD}| (?:is|was):? [\"'`]?)", check=_is_handle),
+    Rule("USERNAME", _HANDLE, 0.8, labels.USERNAME.english, rf"(?:{FIELD}| (?:is|was):? [\"'`]?)", check=_is_handle),
+    Rule("USERNAME", _HANDLE, 0.8, labels.USERNAME, rf"(?:{FIELD}| (?:{IS}):? [\"'`]?)", check=_is_no_word),
     Rule(
         "USERNAME",
         _HANDLE,
         0.8,
-        rf"{_USER}|user|(?:logged|logs|signed|signs) in as",
+        rf"{labels.USERNAME}|user|(?:logged|logs|signed|signs) in as",
         rf"(?:{FIELD}| [\"'`]?)",
-        check=lambda value: bool(re.search(r"[\d_.]", value)),
+        check=_is_no_word,
     ),
     Rule("USERNAME", _HANDLE, 0.8, "uname|u/n", " ", check=_is_handle),
     Rule("USERNAME", _HANDLE, 0.8, "user name", rf"(?:{FIELD}| is )", r"(?=[.,]|\n|\Z)", check=is_noun_or_unknown),
@@ -176,7 +206,8 @@ _STREETS = Recognizer(
     ),
     Rule(
         "LOCATION",
-        r"\b[a-z-]{3,30}(?:strasse|straße|straat|gasse|gatan|vej|weg|platz) \d{1,4}[a-z]?\b",
+        rf"\b(?!{_NO_STREET})[a-z-]{{3,30}}(?:strasse|straße|straat|gasse|gatan|vej|weg|platz)"
+        rf" \d{{1,4}}[a-z]?\b{UNIT}",
         needs=r"(?:e|t|n|j|g|z) \d",
     ),
     Rule("LOCATION", r"\bp\.? ?o\.? box \d{1,6}\b", needs="box "),
@@ -201,8 +232,9 @@ _POSTCODES = Recognizer(
     ),
     Rule(
         "LOCATION",
-        rf"{START}(?:\d{{4,7}}(?:-\d{{3,4}})?|[a-z]{{1,2}}\d[a-z\d]? ?\d[a-z]{{2}}|[a-z]\d[a-z] ?\d[a-z]\d){END}",
-        label=r"zip(?: code)?|post(?:al)? code|eircode|plz|cep|code postal|codigo postal",
+        rf"{START}(?:\d{{4}} ?(?-i:[A-Z]{{2}})|\d{{4,7}}(?:-\d{{3,4}})?"
+        rf"|[a-z]{{1,2}}\d[a-z\d]? ?\d[a-z]{{2}}|[a-z]\d[a-z] ?\d[a-z]\d){END}",
+        label=labels.POSTCODE,
     ),
     needs=r"\d",
 )

@@ -3,8 +3,11 @@
 import re
 
 from engine.detection.lexicon import is_ordinary_word, parts_of_speech
+from engine.detection.rules import labels
 from engine.detection.rules.recognizer import Recognizer
-from engine.detection.rules.rule import END, FIELD, START, UNIT, Rule
+from engine.detection.rules.rule import AFTER_REFERENCE, END, FIELD, START, UNIT, Rule, jointed
+from engine.detection.rules.states import is_state, looks_inflected
+from engine.detection.rules.words import AND, IS, WHOSE
 
 # Issuers mark their keys, so these need no label.
 KEY_PREFIXES = (
@@ -14,27 +17,20 @@ KEY_PREFIXES = (
 )
 KEY_BLOCK = r"-----BEGIN [A-Z ]{0,24}PRIVATE KEY"
 
-PASSWORD = r"pass (?:words?|wd|code|phrase)|pwd?|p/w|pswd|security answer"
-_KEY = (
-    r"(?:api|access|secret|private|license|licence|account|encryption|signing|recovery|auth) keys?|secret|token|bearer"
-    r"|authorization:\sbasic|session id|[cx]srf token|credentials?"
-)
-ONE_TIME_CODE = (
-    r"otp|totp|(?:2fa|mfa|one time|verification|backup|recovery|login|access|auth|sms) (?:pass)?codes?|passcode"
-)
 _IS = r"(?: (?:for|on|to|of|he|she|they|i)(?: [\w@.'-]{1,40}){1,3}?)?(?:'s| (?:is|was|(?:\w{2,8} )?(?:to|as)))(?: now)?"
-_SAYS = rf"(?:{FIELD}|{_IS}[:\s]{{1,3}}[\"'`*]{{0,2}}|:?\s{{1,3}}(?:- )?[\"'`]?)"
-_STATES = re.compile(r"reset|set|change|null|none|string|secret|password|issue|problem|error|default|\w+(?:ed|ing)")
-_DESCRIBES = re.compile(
-    r"(?:in)?(?:correct|valid)|wrong|weak|strong|not|too|case|blank|empty|unknown|optional|mandatory|the|your|must"
-    r"|please|enter|click|forgot(?:ten)?|yes|see|same|still|now|use|new|true|false|hidden|lost|at|minimum"
-)
+_SAYS = rf"(?:{FIELD}(?:« ?|„)?|(?:{_IS}| (?:{IS}))[:\s]{{1,3}}[\"'`*]{{0,2}}|:?\s{{1,3}}(?:- )?[\"'`]?)"
+# "La contraseña que me dieron es", "Passwort auf", but not past the end of the clause.
+_ASIDE = rf",?(?: (?!(?:{AND})\b)[\w@'-]{{1,40}}(?:\.\w{{2,9}})?,?){{0,6}}?"
+_OPENS = r" ?:? {1,2}(?:[\"'`„]|« ?)?"
+_IS_AFTER_ASIDE = rf"{_ASIDE} (?:{IS}|auf|naar)(?: (?:jetzt|nun|maintenant|ahora|ora|nu|agora))?{_OPENS}"
+_STRONG = "".join(rf"(?=[^\s=]{{0,40}}(?-i:{kind}))" for kind in ("[a-z]", "[A-Z]", r"\d", "[!@#$%&*+_]"))
+_IS_IN_ANY = rf" (?:{IS}) ?:? "
 # A table's bar, an arrow, or the end of an XML tag.
 _POINTS = r"""["'*`]{0,2} {0,30}(?:\||[-=]{0,2}>|→) {0,30}["'`*]{0,2}"""
 _AFTER_USER = rf"(?:{FIELD}| (?:(?:is|are):? )?)[\w@.+-]{{2,64}} / "
 _TOKEN = (
-    r"""(?<![^\s:="'`*|>→])[^\s"'`\[<*{|>][^\s"`]{1,4096}?"""
-    r"""(?=[.,;:)'*}|\\]{0,3}(?:[\s"`]|\Z)|&\w{1,30}=|</)"""
+    r"""(?<![^\s:="'`*|>→«„])[^\s"'`\[<*{|>«„][^\s"`]{1,4096}?"""
+    r"""(?=[.,;:)'*}|\\»]{0,3}(?:[\s"`]|\Z)|&\w{1,30}=|</)"""
 )
 
 
@@ -50,10 +46,16 @@ def looks_secret(value: str) -> bool:
 def is_noun_or_unknown(value: str) -> bool:
     """Whether a last word is the value, as in "is sunshine", and not its state, as in "is wrong"."""
     word = value.lower()
-    if not word.isalpha() or _STATES.fullmatch(word):
+    if not word.isalpha() or is_state(word) or word.endswith(("ed", "ing")):
         return False
     parts = parts_of_speech().get(word, "")
     return len(word) > 4 and (not is_ordinary_word(word) or ("noun" in parts and "ad" not in parts))
+
+
+def _is_mixed(value: str) -> bool:
+    """Whether it is surely a password, though it stands some way from the word."""
+    is_something_else = re.fullmatch(r"(?i)[^@]+@[\w-]+\.[\w.]+|\d+[a-z]{1,7}|[a-z]+\d\d?|\w+(?:[./]\w+)+", value)
+    return len(value) >= 6 and looks_secret(value) and bool(re.search("[A-Za-z]", value)) and not is_something_else
 
 
 def _is_key(value: str) -> bool:
@@ -68,16 +70,35 @@ def _is_not_heading(value: str) -> bool:
 _OPEN_SECRET = r"""[^\s"'`]{1,200}[\s"'`]?[a-z]{0,3}|(?<=["'`])[^"'`\n]{1,100}|(?<=:\s)[a-z ]{1,310}"""
 _PASSWORDS = Recognizer(
     "password",
-    Rule("CREDENTIAL", _TOKEN, 0.9, PASSWORD, _SAYS, check=looks_secret),
+    Rule("CREDENTIAL", _TOKEN, 0.9, labels.PASSWORD, _SAYS, check=looks_secret),
     Rule("CREDENTIAL", _TOKEN, 0.9, "pass", FIELD, check=looks_secret),
-    Rule("CREDENTIAL", _TOKEN, 0.9, PASSWORD, _POINTS, check=lambda text: looks_secret(text) and _is_not_heading(text)),
+    Rule(
+        "CREDENTIAL",
+        _TOKEN,
+        0.9,
+        labels.PASSWORD,
+        _POINTS,
+        check=lambda text: looks_secret(text) and _is_not_heading(text),
+    ),
     Rule("CREDENTIAL", rf"(?<= / ){_TOKEN}", 0.85, "login|creds|credentials", _AFTER_USER, check=looks_secret),
-    Rule("CREDENTIAL", r"\b(?-i:[A-Z][a-z]{2,30})\b", 0.8, "(?:security|secret) answer", rf"(?:{FIELD}| (?:is|was) )"),
+    Rule("CREDENTIAL", _TOKEN, 0.85, labels.PASSWORD, _IS_AFTER_ASIDE, unless=AFTER_REFERENCE, check=_is_mixed),
+    Rule(
+        "CREDENTIAL", _STRONG + _TOKEN, 0.85, labels.PASSWORD, _ASIDE + _OPENS, unless=AFTER_REFERENCE, check=_is_mixed
+    ),
     Rule(
         "CREDENTIAL",
         r"\b[a-z]{5,64}",
         0.8,
-        PASSWORD,
+        labels.PASSWORD,
+        rf"(?:{FIELD}|{_IS_IN_ANY})",
+        then=rf"(?=[.,;!]|\r?\n|\Z| (?:{AND})\b)",
+        check=lambda value: is_noun_or_unknown(value) and not looks_inflected(value),
+    ),
+    Rule(
+        "CREDENTIAL",
+        r"\b[a-z]{5,64}",
+        0.8,
+        labels.PASSWORD.english,
         rf"(?:{FIELD}|(?:{_IS})(?<! to)[: ]{{1,2}})",
         then=r"(?=[.,;!]?(?:\r?\n|\Z)|[.,;!&]| (?:and|but|so)\b)",
         check=is_noun_or_unknown,
@@ -87,26 +108,27 @@ _PASSWORDS = Recognizer(
         "CREDENTIAL",
         r"\b(?-i:[A-Z][a-z]{2,30}(?:[A-Z][a-z]{1,30}){0,4})\b",
         0.8,
-        PASSWORD,
-        rf"(?:{FIELD}|{_IS}[: ]{{1,2}})",
+        labels.PASSWORD,
+        rf"(?:{FIELD}|{_IS}[: ]{{1,2}}|{_IS_IN_ANY})",
         then=r"(?![:='-])",
         unless=r"(?<!set)(?<!changed)(?<!updated) to |\b(?-i:Is|Was) ",
-        check=lambda value: not _STATES.fullmatch(value.lower()) and not _DESCRIBES.fullmatch(value.lower()),
+        check=lambda value: not is_state(value) and not value.endswith(("ed", "ing")),
     ),
     Rule(
         "CREDENTIAL",
         r"""(?<=["'`])[^"'`\n\[<*][^"'`\n]{2,99}""",
         0.85,
-        PASSWORD,
-        rf"(?:{FIELD}|{_IS}:? [\"'`])",
+        labels.PASSWORD,
+        rf"(?:{FIELD}|(?:{_IS}| (?:{IS})):? [\"'`])",
         then="[\"'`]",
     ),
     Rule(
         "CREDENTIAL",
         r"\b[a-z]{2,12}(?: [a-z]{2,12}){2,23}",
         0.85,
-        r"pass phrase|(?:seed|recovery) (?:phrase|words)",
-        r"(?:| is):\s{1,3}",
+        "pass phrase|(?:seed|recovery) (?:phrase|words)|phrase (?:secrete|de recuperation)|herstelzin"
+        "|frase (?:semilla|de recuperac(?:ion|ao)|di recupero)|wiederherstellungsphrase",
+        rf"(?:| (?:{IS})) ?:\s{{1,3}}",
     ),
     opens=_OPEN_SECRET,
 )
@@ -117,9 +139,9 @@ LABELLED_AFTERWARDS = Recognizer(
     Rule(
         "CREDENTIAL",
         r"""(?<![^\s"'`])[^\s"'`\[]{4,64}""",
-        then=r"""(?=["'`]? (?:is|was|as) (?:my|his|her|their|your|the|a) (?:new |old |temp )?password\b)""",
+        then=rf"""(?=["'`]? (?:{IS}|as) (?:(?:{WHOSE}|a) ){{1,2}}(?:new |old |temp )?{jointed(labels.PASSWORD)}\b)""",
         check=looks_secret,
-        needs=" password",
+        needs=" (?:pass|kennw|mot de|contras|wachtw|senha|palavra)",
     ),
 )
 
@@ -127,13 +149,15 @@ RECOGNIZERS = (
     _PASSWORDS,
     Recognizer(
         "labelled key",
-        Rule("CREDENTIAL", _TOKEN, 0.9, _KEY, _SAYS, check=_is_key),
-        Rule("CREDENTIAL", _TOKEN, 0.9, _KEY, _POINTS, check=lambda text: _is_key(text) and _is_not_heading(text)),
+        Rule("CREDENTIAL", _TOKEN, 0.9, labels.KEY, _SAYS, check=_is_key),
+        Rule(
+            "CREDENTIAL", _TOKEN, 0.9, labels.KEY, _POINTS, check=lambda text: _is_key(text) and _is_not_heading(text)
+        ),
         opens=_OPEN_SECRET,
     ),
     Recognizer(
         "one-time code",
-        Rule("CREDENTIAL", rf"{START}\d{{3,5}}[ -]?\d{{1,5}}{END}{UNIT}", 0.85, ONE_TIME_CODE),
+        Rule("CREDENTIAL", rf"{START}\d{{3,5}}[ -]?\d{{1,5}}{END}{UNIT}", 0.85, labels.ONE_TIME_CODE),
     ),
     Recognizer(
         "key with a known prefix",

@@ -5,8 +5,10 @@ import re
 from stdnum import imei
 
 from engine.detection.lexicon import zipf
+from engine.detection.rules import labels
 from engine.detection.rules.recognizer import Recognizer
 from engine.detection.rules.rule import AFTER_REFERENCE, END, FIELD, START, UNIT, Rule, is_not_date
+from engine.detection.rules.words import IS
 
 _NUMBER = r"(?:ids?|identifier|numbers?|num|nbr|nr|no|#)"
 _PEOPLE = (
@@ -19,9 +21,11 @@ _BONDS = (
     r"|annuity|superannuation|contract|agreement|lease|tenancy|subscription|application|enrol?lment|matriculation|roll"
     r"|registration|reg|licen[cs]e|certificate|certification|permit|bar|device|handset|sim|meter"
 )
+_IN_OTHER_LANGUAGES = "kunde|kundin|vertrag|contrat+o?|cliente|socio|abonne|klant|polis|vin"
 # These name the number by themselves.
 _NAMES = (
-    r"imei\d?|imsi|meid|iccid|eid|udid|esn|serial|s/n|vin|mac address|(?:licen[cs]e|number) plate|mpan|mprn"
+    r"imei\d?|imsi|meid|iccid|eid|udid|esn|serial|s/n|mac address|(?:licen[cs]e|number) plate|mpan|mprn"
+    r"|(?-i:VIN)|vin (?:number|no|is)|(?:my|the|his|her) vin"
     r"|frequent (?:fl[iy]er|travell?er)|ffn|ktn|npi|dea|nmls|crd|gmc|nmc|cif"
 )
 CUSTOMER = (
@@ -35,7 +39,8 @@ NUMBER = (
     rf"{START}(?:(?-i:(?!ID|NO|IS)[A-Z]{{1,4}}) (?=\d{{3}}))?(?=[a-z/._-]{{0,16}}\d){_GROUP}"
     rf"(?:(?<=\d)(?: \d{{2,8}}(?![,:]\d)){{1,5}}(?: \d(?! ?\w))?)?{END}(?!,\d{{3}}\b|@){UNIT}"
 )
-_ASIDE = r" (?:[a-z']{1,12} ){1,4}?(?:is|was):? "
+_PLATE = rf"{START}(?-i:(?=[A-Z -]{{0,8}}\d)(?=[\d -]{{0,6}}[A-Z])[A-Z\d]{{1,4}}(?:[ -][A-Z\d]{{1,4}}){{1,2}}){END}"
+_ASIDE = rf" (?:[a-z']{{1,12}} ){{1,4}}?(?:{IS}):? "
 _SCHEME = r"(?-i:[A-Z][a-z]{1,12}(?:\s&\s|\s)?[A-Z][a-z]{1,12})|(?:his|her|my|their)(?:\s(?-i:[A-Z])[a-z]{1,16}){1,2}"
 _A_THING = (
     rf"(?:{AFTER_REFERENCE}|\b(?:phone|mobile|cell|fax|contact|flight|work|home|new|old|the|a) \w{{0,6}}\W{{0,4}})"
@@ -60,8 +65,25 @@ RECOGNIZERS = (
     Recognizer(
         "customer number",
         Rule("CUSTOMER_ID", NUMBER, 0.88, CUSTOMER, check=is_number),
-        Rule("CUSTOMER_ID", NUMBER, 0.8, CUSTOMER, _ASIDE, unless=AFTER_REFERENCE, check=_is_distinctive),
-        Rule("CUSTOMER_ID", NUMBER, 0.8, rf"{_PEOPLE}|{_BONDS}", r"(?: card)?[ :(#]{1,3}", check=_is_distinctive),
+        Rule("CUSTOMER_ID", NUMBER, 0.88, labels.CUSTOMER, check=is_number),
+        Rule("CUSTOMER_ID", _PLATE, 0.88, "kennzeichen|immatricul(?:ation|ee?)|matricula|targa|kenteken|placa"),
+        Rule(
+            "CUSTOMER_ID",
+            NUMBER,
+            0.8,
+            f"{CUSTOMER}|{labels.CUSTOMER}",
+            _ASIDE,
+            unless=AFTER_REFERENCE,
+            check=_is_distinctive,
+        ),
+        Rule(
+            "CUSTOMER_ID",
+            NUMBER,
+            0.8,
+            rf"{_PEOPLE}|{_BONDS}|{_IN_OTHER_LANGUAGES}",
+            r"(?: card)?[ :(#]{1,3}",
+            check=_is_distinctive,
+        ),
         Rule("CUSTOMER_ID", NUMBER, 0.8, "(?:his|her|my|their) id", check=_is_distinctive),
         Rule(
             "CUSTOMER_ID", NUMBER, 0.78, after=r"\b(?!gift|post)[a-z]{3,12}card\b", check=_is_distinctive, needs="card"

@@ -1,10 +1,11 @@
 """Conditions and treatments in shorthand and everyday words, which the medical vocabularies lack."""
 
+from engine.detection.rules import labels
 from engine.detection.rules.recognizer import Recognizer
 from engine.detection.rules.rule import Rule
 
 _SHORTHAND = (
-    r"t[12]dm?|dm[12]|n?iddm|htn|hld|chf|a-?fib|ckd|esrd|gerd|cabg|dvt|uti|tbi|hpv|hep [abc]|mdd|bpd|ibd|nafld|ivf"
+    r"t[12]dm?|dm[12]|n?iddm|htn|hld|a-?fib|ckd|esrd|gerd|cabg|dvt|uti|tbi|hpv|hep [abc]|mdd|bpd|ibd|nafld|ivf"
     r"|(?:long )?covid(?:-?19)?|type (?:[12]|one|two) diabet(?:es|ic)"
 )
 # These have other meanings unless a diagnosis is announced.
@@ -33,13 +34,19 @@ RECOGNIZERS = (
     Recognizer(
         "everyday medical words",
         *(Rule("MEDICAL", rf"\b(?:{terms})\b", 0.76, needs=rf"\b(?:{terms})\b") for terms in (_SHORTHAND, _LAY)),
+        # Not the Swiss franc.
+        Rule(
+            "MEDICAL",
+            r"\bchf\b(?![ .:]{0,2}\d)",
+            0.76,
+            unless=r"(?:[\d-] ?|\b(?:in|en|em|eur|euros?|usd)\W{1,4}(?:\w{1,4} )?)",
+            needs="chf",
+        ),
         Rule("MEDICAL", rf"\b{_AMBIGUOUS}", 0.76, _DIAGNOSED, "[: ]{1,2}"),
         Rule(
             "MEDICAL", r"\b(?:rehab|remission|hospice)\b", 0.76, "in|into|out of", " ", needs="rehab|remission|hospice"
         ),
-        Rule(
-            "MEDICAL", r"\b(?-i:AB|[ABO])(?:[+-]| (?:positive|negative))", 0.76, "blood (?:type|group)", "(?: is|:)? "
-        ),
+        Rule("MEDICAL", r"\b(?-i:AB|[ABO])(?:[+-]| (?:positive|negative))", 0.76, labels.BLOOD_GROUP, "(?: is| ?:)? "),
         Rule("MEDICAL", _STATE, 0.76, _SOMEONE_IS, " (?:partially |also |now )?", "(?! to )", needs=_STATE),
         Rule("MEDICAL", r"\b(?!the\b|it\b|that\b)[a-z]{3,24}\b", 0.7, "allergic to|tested positive for", " "),
     ),

@@ -3,31 +3,38 @@
 import re
 
 from engine.detection.lexicon import jobs
+from engine.detection.rules import labels
 from engine.detection.rules.recognizer import Recognizer
 from engine.detection.rules.rule import AFTER_REFERENCE, FIELD, START, Rule
+from engine.detection.rules.words import IS, Words
 
 _CODES = "usd|eur|gbp|cad|aud|chf|inr|jpy|cny|sar|aed|nzd|sek|zar|mxn|brl"
-_SIGN = rf"(?:[$£¥₠-₿] ?|\b(?:{_CODES}|rs\.?) ?)"
-_NUMBER = r"(?:\d{1,3}(?:[,.]\d{3}){1,4}|\d{1,2}(?:,\d\d){1,3},\d{3}|\d{1,12})(?:[.,]\d\d?)?(?!\d)"
-_SCALE = r"(?:(?:k|mm?|bn?)\b| ?(?:thousand|million|billion|grand|lakhs?|crores?)\b)"
-_CURRENCY = rf" ?(?:[€£$](?!\d)|(?:{_CODES}|dollars?|euros?|pounds|bucks|rupees)\b)"
+_SIGN = rf"(?:(?:\br(?=\$))?[$£¥₠-₿] ?|\b(?:{_CODES}|rs\.?) ?)"
+_NUMBER = (
+    r"(?:\d{1,3}(?:[,.']\d{3}){1,4}|\d{1,2}(?:,\d\d){1,3},\d{3}"
+    r"|\d{1,3}(?: \d{3}){1,3}(?:(?<=000)|(?=(?:,\d\d)? ?(?:€|eur|chf|brut|net)))|\d{1,12})(?:[.,]\d\d?)?(?!\d)"
+)
+_SCALE = (
+    r"(?:(?:k|mm?|bn?)\b| k(?=€)| ?(?:thousand|million|billion|grand|lakhs?|crores?"
+    r"|mila?|mio|million(?:s|en)|millones|milioni|miljoen|milhoes)\b)"
+)
+_CURRENCY = rf" ?(?:[€£$](?!\d)|(?:{_CODES}|dollars?|euros?|pounds|bucks|rupees|franken|francs|pesos|dolares|reais)\b)"
 _MONEY = rf"(?:{_SIGN}{_NUMBER}{_SCALE}?|{START}(?<!\d,){_NUMBER}{_SCALE}?{_CURRENCY})"
 _SUM = rf"(?:{_MONEY}|{START}(?<!\d,)(?!401k|(?:19|20)\d\d\b){_NUMBER}{_SCALE}?(?![\w%/-]))"
 _FIGURE = rf"(?:{_MONEY}|{START}-?{_NUMBER}(?: ?%| percent\b|x\b|{_SCALE}))"
 _SAME_CLAUSE = r"(?:[^\d.;!?\n$€£]|\b(?:q[1-4]|h[12]|fy ?\d{2,4}|20\d\d)\b){0,40}?"
-_ABOUT = (
-    r"(?:[\s:=\"'~(]{1,4}(?:is|was|of|at|to|about|around|only|just|now|roughly|over|under|currently|expectations?"
-    r"|range|offer|me|him|her|a|be)\b){0,4}[\s:=\"'~(]{1,4}"
+_ROUGHLY = Words(
+    en="of|at|to|about|around|only|just|now|roughly|over|under|currently|expectations?|range|offer|me|him|her|a|be",
+    de="von|beträgt|liegt|bei|ca|etwa|rund|nur|brutto|netto|ich|er|sie|monatlich|jährlich|aktuell",
+    fr="de|environ|bruts?|nets?|annuel(?:le)?s?|mensuel(?:le)?s?|actuel|souhaité",
+    es="de|unos|solo|brutos?|netos?|anual(?:es)?|mensual(?:es)?|base|son",
+    it="di|circa|lord[oa]|nett[oa]|annu[oa]|mensile|attuale",
+    nl="van|bedraagt|ongeveer|zo'n|bruto|netto|ik|hij|zij",
+    pt="de|cerca|uns|brut[oa]|líquid[oa]|anual|mensal|atual",
 )
+_ABOUT = rf"(?:[\s:=\"'~(]{{1,4}}(?:{IS}|{_ROUGHLY})\b(?:(?<=ca)\.)?){{0,4}}[\s:=\"'~(]{{1,4}}"
 
-_PAY = r"salary|salaries|wages?|income|compensation|comp|base pay|take home|paycheck|earn(?:s|ed|ing)?|ctc|pension"
-_METRIC = (
-    r"revenues?|arr|mrr|nrr|gmv|arpu|ebitda|ebit"
-    r"|(?:gross|net|operating|profit) (?:margin|profit|loss|income)|margins?|profits?"
-    r"|burn(?: rate)?|churn|turnover|valuation|eps|cash flow|cac|ltv|(?:net|quarterly|annual|q[1-4]) sales|earnings"
-)
-_FORECAST = r"forecast(?:s|ed|ing)?|project(?:ed|ing|ions?)|we (?:project|expect|anticipate)|guidance|outlook is"
-_TARGET = r"(?:q[1-4]|h[12]|fy \d{2,4}|revenue|sales|next year's) (?:target|budget|plan)"
+_NOT_MONEY = r"(?! (?:points|miles|calls|requests|punkte|meilen|puntos|millas|punti|punten|pontos|milhas))"
 _CODE_NAME = r"(?-i:[A-Z][\w-]{2,24}(?: [A-Z][\w-]{2,24}){0,2})"
 _DEAL = (
     rf"\b(?:(?:acquisition of|merger with|acquire|merge with|sale to|takeover of) {_CODE_NAME}"
@@ -37,7 +44,7 @@ _SCALES = {"k": 1e3, "t": 1e3, "g": 1e3, "l": 1e5, "m": 1e6, "c": 1e7, "b": 1e9}
 
 
 def _is_large(value: str) -> bool:
-    parts = re.search(rf"(?i)(\d[\d,.]*?)(?:[.,]\d\d?)?(?![\d,.]*\d)({_SCALE})?", value)
+    parts = re.search(rf"(?i)(\d[\d,.]*?)(?:[.,]\d\d?)?(?![\d,.]*\d)({_SCALE})?", re.sub(r"[ '](?=\d)", "", value))
     if parts is None:
         return False
     scale = _SCALES[parts[2].strip()[0].lower()] if parts[2] else 1
@@ -52,13 +59,13 @@ RECOGNIZERS = (
             _MONEY,
             0.76,
             check=_is_large,
-            needs=rf"[$£¥₠-₿]|{_CODES}|rs\.? ?\d|dollar|euro|pounds|bucks|rupees",
+            needs=rf"[$£¥₠-₿]|{_CODES}|rs\.? ?\d|dollar|euro|pounds|bucks|rupees|fran[ck]|pesos|dolares|reais",
         ),
         Rule(
             "FINANCIAL_AMOUNT",
             _SUM,
             0.75,
-            r"balance|amount|owes?|owed|debt|loan|mortgage|transferred|wired|deposited|withdrew|charged|refund of",
+            labels.AMOUNT,
             _ABOUT,
             then=r"(?! (?:times|users|customers|points|items|people))",
             unless=AFTER_REFERENCE,
@@ -72,13 +79,24 @@ RECOGNIZERS = (
             "SALARY",
             _SUM,
             0.85,
-            rf"{_PAY}|makes?|making",
+            labels.PAY,
             _ABOUT,
-            r"(?! (?:points|miles|calls|requests))",
+            _NOT_MONEY,
             "",
             _is_large,
         ),
-        Rule("SALARY", _MONEY, 0.85, r"salary|wages?|hourly rate|earns?", _ABOUT),
+        Rule("SALARY", _SUM, 0.85, "makes?|making", _ABOUT, _NOT_MONEY, "", _is_large),
+        Rule(
+            "SALARY",
+            _SUM,
+            0.85,
+            "cobro|cobra|touche|prendo|recebo",
+            " ",
+            "(?=.{0,8}(?:net|brut|lord|liquid))",
+            "",
+            _is_large,
+        ),
+        Rule("SALARY", _MONEY, 0.85, f"salary|wages?|hourly rate|earns?|{labels.PAY.others}", _ABOUT),
         Rule("SALARY", _MONEY, 0.85, "makes?|making|paid", _ABOUT, then=r"(?= ?(?:/|an |per )(?:hr|hour))"),
         Rule(
             "SALARY",
@@ -99,13 +117,13 @@ RECOGNIZERS = (
     ),
     Recognizer(
         "financial metric",
-        Rule("FINANCIAL_METRIC", _FIGURE, 0.86, _METRIC, _SAME_CLAUSE),
+        Rule("FINANCIAL_METRIC", _FIGURE, 0.86, labels.METRIC, _SAME_CLAUSE),
         Rule(
             "FINANCIAL_METRIC",
             _FIGURE,
             0.86,
-            then=rf"(?= (?:in |of )?(?:annual |quarterly )?(?:{_METRIC})\b)",
-            needs=rf" (?:{_METRIC})\b",
+            then=rf"(?= (?:in |of )?(?:annual |quarterly )?(?:{labels.METRIC})\b)",
+            needs=rf" (?:{labels.METRIC})\b",
         ),
         Rule("FINANCIAL_METRIC", r"\d\d? months", 0.8, "runway", _ABOUT),
         needs=r"\d",
@@ -116,7 +134,7 @@ RECOGNIZERS = (
             "INTERNAL_PROJECTION",
             _FIGURE,
             0.88,
-            f"{_FORECAST}|{_TARGET}",
+            labels.FORECAST,
             _SAME_CLAUSE,
             then=r"(?! (?:chance|of rain|humidity))",
         ),
@@ -136,9 +154,8 @@ RECOGNIZERS = (
             "CONFIDENTIAL_DATA",
             r"\w(?:[^.!?\n\"]|\.\d){8,200}",
             0.75,
-            r"confidential|internal(?: use)? only|under nda|trade secret|embargoed|not yet public"
-            r"|do not (?:share|distribute)",
-            r"(?:[\])]:?|:| -) {1,2}(?!(?:this|the information|the contents?) (?:e-?mail|message|in|of|contained))",
+            labels.CONFIDENTIAL,
+            r"(?:[\])]:?| ?:| -) {1,2}(?!(?:this|the information|the contents?) (?:e-?mail|message|in|of|contained))",
         ),
         Rule(
             "CONFIDENTIAL_DATA",

@@ -1,28 +1,42 @@
 """Names, employers, birth dates, ages and origins, where the words around them leave no doubt."""
 
 import calendar
+import re
+
+from babel import Locale
 
 from engine.detection.lexicon import gender_of, is_demonym, is_first_name, is_ordinary_word, surnames, zipf
+from engine.detection.rules import labels
 from engine.detection.rules.recognizer import Recognizer
-from engine.detection.rules.rule import END, FIELD, START, Rule
+from engine.detection.rules.rule import END, FIELD, START, Rule, named_afterwards
+from engine.detection.rules.words import AND, IS, LANGUAGES, WHOSE, Words, unaccented
 
 MONTHS = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in calendar.month_name[1:]) + "|sept"
 _ORDINAL = "first|second|third|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|[a-z]{3,5}teen|twentie|thirtie)th"
 _DAY = rf"(?:\d\d?(?:st|nd|rd|th)?|(?:(?:twenty|thirty)[ -])?(?:{_ORDINAL}))"
+
+
+def _months(width: str) -> str:
+    names = (name for language in LANGUAGES for name in Locale(language).months["format"][width].values())
+    return unaccented("|".join(sorted({name.lower().rstrip(".") for name in names})))
+
+
+# A short name needs its year, since "set", "ago" and "out" are words too.
+_IN_ANY_LANGUAGE = (
+    rf"(?:\d\d?(?:er|\.?[o°]|\.)?|premier|prim(?:o|ero|eiro))[ /-]?(?:de )?"
+    rf"(?:(?:{_months('wide')}|jae?nner)(?:,?[ /-](?:del? )?\d{{4}}|[ /-]'?\d\d)?"
+    rf"|(?:{_months('abbreviated')})\.?(?:[ /-](?:del? )?\d{{4}}|[/-]\d\d))|(?:{_months('wide')}) (?:del? )?\d{{4}}"
+)
 DATE = (
     rf"{START}(?:\d{{1,4}}(?P<mark>[-./ ]|\. | [-/] )\d\d?(?P=mark)\d{{1,4}}|\d{{8}}|(?:[0-3]\d(?<!00)){{2}}\d\d"
+    rf"|(?!\d\d?\.?[ /-]?(?:{MONTHS})\b(?! de))(?:{_IN_ANY_LANGUAGE})"
     rf"|{_DAY}\.?[ /-]?(?:of )?(?:{MONTHS})\.?(?:,?[ /-]?\d{{4}}|[ /-]?'?\d\d)?"
     rf"|(?:{MONTHS})[/-]\d\d?[/-]\d{{2,4}}|\d{{4}}[ /-](?:{MONTHS})[ /-]\d\d?"
     rf"|(?:{MONTHS})\.? (?:\d{{4}}|(?:the )?{_DAY}(?:,? \d{{4}})?)|\d\d?/\d\d?|(?:19|20)\d\d)(?:(?=T\d)|{END})"
 )
-BORN = r"dob|d[./]o[./]b|date of birth|birth (?:date|day|year)|b day|born"
 
 WORD = r"(?-i:[A-Z])[^\W\d_]{0,24}(?:(?:-|'(?!s\b))[^\W\d_]{1,24}){0,2}\b"
 _ANY_WORD = r"[^\W\d_]{1,24}(?:(?:-|'(?!s\b))[^\W\d_]{1,24}){0,2}\b"
-_NAME_FIELD = (
-    r"(?:first|last|full|given|family|middle|maiden|customer|patient|client|contact|holder|employee) name"
-    r"|surname|card holder"
-)
 _COMPANY = (
     r"Inc|LLC|LLP|Ltd|PLC|Corp|Corporation|GmbH|Pty|Holdings|Hospital|Clinic|University|Credit Union"
     r"|(?:Road|Street|Lane|Park|House) Surgery|(?:Medical|Health) Cent(?:re|er)|(?:Primary|Elementary) School"
@@ -37,9 +51,54 @@ _SOMEONE_IS = (
     r"i'm|i am|s?he's|(?:s?he|customer|cust|patient|caller|client|candidate|applicant|who|wife|husband|mother|father|"
     r"son|daughter) (?:is|was)"
 )
+# Some are first names too.
+_LITTLE_WORD = re.compile(f"(?!mia|das)(?:{WHOSE.others})|un|in|nu|sie|beste|chere?", re.IGNORECASE)
 _YEARS = rf"{START}(?:1[01]\d|[1-9]\d?)"
 _TENS = "(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
 _ENDS_CLAUSE = r"(?=\s{0,2}(?:[,;!?)]|\.(?!\d)|\n|\Z)| (?:and|with|but|now|so|from|who|next|this|last)\b)"
+_YEARS_WORD = Words(en="years", de="jahren?", fr="ans", es="años", it="anni", nl="jaar", pt="anos")
+_CLAUSE_END = rf"\s{{0,2}}(?:[;!?)]|[.,](?!\d)|\n|\Z)| (?:{AND})\b"
+# Not "10 años de experiencia".
+_IN_YEARS = (
+    rf"(?= ?(?:{_YEARS_WORD})\b"
+    r"(?! (?:d[ei] (?!edad|idade|eta)|d'(?!age|eta)"
+    r"|(?:como|com[eo]|comme|en|na|no|con|com) (?:cliente?|la empresa)|\w+ndo\b)))"
+)
+_HAS_YEARS = Words(
+    en="aged",
+    de="im alter von",
+    fr="j'ai|(?:il|elle|qui|fils|fille|mère|père|mari|femme|cliente?) a|j'aurai",
+    es="tengo|tiene|tenía|a los|cumpl(?:o|e|í|ió)",
+    it="ho|ha|avev[oa]|compi(?:o|e|uto)",
+    nl="leeftijd van",
+    pt="tenho|tem|tinha|aos|fiz|fez|faço",
+)
+_IS_YEARS = (
+    "ich (?:bin|werde)|bin|(?:er|sie|sohn|tochter|mutter|vater|kund(?:e|in)|bewerber(?:in)?) (?:ist|wird)"
+    "|ik (?:ben|word)|(?:hij|zij|ze|zoon|dochter|moeder|vader|klant|sollicitant) (?:is|wordt)"
+)
+_JUST = "jetzt|schon|erst|deja|ya|solo|gia|quasi|casi|nu|al|pas|ja|so"
+_SOMEONE = Words(
+    en="patient",
+    de="patientin|kund(?:e|in)|mann|frau|kind|sohn|tochter",
+    fr="homme|femme|patiente|cliente?|enfant|fils|fille|garçon|mère|père|candidate?|ado|assurée?|petite?",
+    es="hombre|mujer|varón|paciente|clienta|niñ[oa]|hij[oa]|madre|padre|señora?|chic[oa]|joven|candidat[oa]"
+    "|asegurad[oa]|abuel[oa]|adolescente|bebé|titular",
+    it="uomo|donna|paziente|bambin[oa]|figli[oa]|ragazz[oa]|signor[ae]|assicurat[oa]|nonn[oa]",
+    nl="man|vrouw|klant|zoon|dochter|jongen|meisje|moeder|vader",
+    pt="homem|mulher|utente|doente|criança|filh[oa]|menin[oa]|mãe|pai|senhora?|segurad[oa]|avó",
+)
+_YEARS_OLD = (
+    r"(?= (?:jahre alt|jaar oud|anos de (?:edad|idade)|anni di eta)\b|enne\b"
+    r"|[ -]?(?:jae?hrig|jarig)(?:e[mnrs]?)?\b"
+    r"(?! (?:garantie|laufzeit|jubil|best[ae]|erfahrung|vertrag|contract|looptijd|\w{0,12}(?:frist|bindung|periode))))"
+)
+_A_LIMIT = r"\b(?:minim|maxim|mindest|legal|limite)\D{0,16}"
+_A_THING = (
+    r"\b(?:auto|wagen|gerae?t|haus|handy|laptop|router|konto|vertrag|garant\w{2,3}|huis|toestel|ketel|\w{0,9}schrank"
+    r"|\w{0,9}ma[sc]{1,2}hine|voiture|maison|appareil|coche|casa|movil|empresa|macchina|azienda|carro|contrat+o?|cuenta|conta|conto|es|het"
+    r"|mindestens|minstens|ab|vanaf|unter|onder|ue?ber)\b(?:,? \w{1,8}){0,2}[ ,(]{1,2}"
+)
 
 
 def _is_name(value: str) -> bool:
@@ -48,6 +107,8 @@ def _is_name(value: str) -> bool:
 
 def _is_unmistakable_name(value: str) -> bool:
     first, last = value.split()
+    if _LITTLE_WORD.fullmatch(first) or _LITTLE_WORD.fullmatch(last):
+        return False
     return is_first_name(first) and not is_ordinary_word(first) and not is_ordinary_word(last)
 
 
@@ -65,14 +126,22 @@ def _is_listed_name(value: str) -> bool:
 RECOGNIZERS = (
     Recognizer(
         "date of birth",
-        Rule("DATE_OF_BIRTH", DATE, 0.9, BORN),
-        Rule("DATE_OF_BIRTH", DATE, 0.85, BORN, r"[^\d.\n]{0,30}? (?:is|was|as|on|to|be):? "),
+        Rule("DATE_OF_BIRTH", DATE, 0.9, labels.BORN),
         Rule(
             "DATE_OF_BIRTH",
             DATE,
             0.85,
-            then=rf"(?= is (?:my|his|her|their|the) (?:{BORN}|birthday)\b)",
-            needs="d.?o.?b|birth|b.{0,2}day|born",
+            labels.BORN,
+            rf"[^\d.\n]{{0,30}}? (?:(?:{IS}|as|on|to|be|am|le|el|il|op|em|a|im|en):? |l')",
+        ),
+        Rule("DATE_OF_BIRTH", DATE, 0.85, "nat[oa] l", "'"),
+        Rule("DATE_OF_BIRTH", DATE, 0.85, then=r"(?= (?:(?:in|te) (?:[\w-]{1,30} ){1,2})?geboren\b)", needs="geboren"),
+        Rule(
+            "DATE_OF_BIRTH",
+            DATE,
+            0.85,
+            then=named_afterwards(labels.BORN),
+            needs="d.?o.?b|birth|b.{0,2}day|born|gebu|gebo|naiss|nac|nasc",
         ),
         Rule("DATE_OF_BIRTH", rf"(?<=\bb\. ){DATE}(?<=19\d\d)", 0.8, needs=r"b\. "),
     ),
@@ -99,7 +168,15 @@ RECOGNIZERS = (
         Rule(
             "PERSON", rf"\b{_ANY_WORD}", 0.8, r"(?:my|his|her|your) (?:full |first |last )?name", " is ", check=_is_name
         ),
-        Rule("PERSON", rf"\b{_ANY_WORD}(?: {WORD}){{0,3}}", 0.8, _NAME_FIELD, FIELD, then=r"(?![:=])", check=_is_name),
+        Rule(
+            "PERSON",
+            rf"\b{_ANY_WORD}(?: {WORD}){{0,3}}",
+            0.8,
+            labels.NAME_FIELD,
+            FIELD,
+            then=r"(?![:=])",
+            check=_is_name,
+        ),
         # A table's heading, or the label in a form's first column.
         Rule("PERSON", rf"\b{WORD}(?: {WORD}){{1,2}}", 0.8, "customer|client|patient|caller", r"\t", check=_is_name),
     ),
@@ -169,7 +246,7 @@ RECOGNIZERS = (
             "AGE",
             rf"{_YEARS}{END}",
             0.85,
-            "aged?",
+            labels.AGE.english,
             rf"(?:{FIELD}| (?:is |of )?)",
             unless=r"(?:minimum|legal) age \D{0,4}",
         ),
@@ -181,6 +258,31 @@ RECOGNIZERS = (
             " (?:now |only |just |almost )?",
             then=_ENDS_CLAUSE,
             needs=r"(?:[msgdwt]|ly) \d",
+        ),
+        Rule("AGE", rf"{_YEARS}{END}", 0.85, labels.AGE, FIELD, r"(?! ?(?:min|h\b|hours|days))", _A_LIMIT),
+        Rule("AGE", _YEARS, 0.85, labels.AGE, rf" (?:(?:{IS}|de|di|von|van) )?", _IN_YEARS, _A_LIMIT),
+        Rule("AGE", _YEARS, 0.85, labels.AGE, rf" (?:{IS.others}) ", f"(?={_CLAUSE_END})", _A_LIMIT),
+        Rule("AGE", _YEARS, 0.85, _HAS_YEARS, rf" (?:(?:{_JUST}) )?", _IN_YEARS, _A_THING),
+        Rule(
+            "AGE",
+            _YEARS,
+            0.8,
+            _IS_YEARS,
+            rf" (?:(?:{_JUST}) )?",
+            rf"(?= (?:jahre|jaar)\b(?! (?!alt|oud|und|en)\w)|{_CLAUSE_END})",
+        ),
+        Rule("AGE", _YEARS, 0.85, _SOMEONE, r"(?: \w{1,20})??(?:,? (?:de|di|van|von)|,|) \(?", _IN_YEARS),
+        Rule("AGE", _YEARS, 0.85, then=_YEARS_OLD, unless=_A_THING, needs=r"\d[ -]?(?:j|an|enne)"),
+        # After a name: "Mme Roux (67 ans)", "Özdemir, 58 J.,".
+        Rule(
+            "AGE",
+            _YEARS,
+            0.8,
+            after=r"(?-i:[A-Z][a-z]{1,24})(?:, | \()",
+            gap="",
+            then=rf"(?= (?:{_YEARS_WORD}|j\.|jr)(?:[,.)]|\Z))",
+            unless=_A_THING,
+            needs=r"\d (?:an|j)",
         ),
     ),
     Recognizer(
@@ -205,8 +307,6 @@ RECOGNIZERS = (
             unless=r"(?:^|[.!?] )",
             needs="descent|heritage|ancestry",
         ),
-        Rule(
-            "ETHNICITY", rf"\b{_ANY_WORD}(?: {WORD})?", 0.8, "ethnicity|race|nationality|ethnic (?:group|origin)", FIELD
-        ),
+        Rule("ETHNICITY", rf"\b{_ANY_WORD}(?: {WORD})?", 0.8, labels.ORIGIN, FIELD),
     ),
 )

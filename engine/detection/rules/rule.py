@@ -8,14 +8,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from engine.detection.rules.words import AND, FILLER, IS, NUMBER, REFERENCES, UNITS, WHOSE
 from engine.values.entities import Entity
 
-_FILLER = (
-    "is|was|are|it|it's|its|s|be|as|of|the|my|his|her|their|your|our|a|number|numbers|num|nbr|nr|no|id|code|digits?"
-    "|ending|ends|ended|in|with|last|four|4|on|file|reads|here|now|new|old|full|should|would|will|given|value|details"
-    "|actually|also|numer|numbr|nmbr|nuber|numb"
-)
-_MARK = r"""[\s:=#"'`*_.,()\[>|\\-]"""
+_FILLER = f"{IS}|{WHOSE}|{NUMBER}|{FILLER}"
+_MARK = r"""[\s:=#"'`*_.,()\[>|\\°«„-]"""
 # Only words that say nothing new: "account (the one ending in) 4872", but not "account was charged 4872".
 NEAR = rf"(?:{_MARK}{{0,8}}+(?:{_FILLER})(?![a-z0-9])){{0,7}}?{_MARK}{{0,40}}?"
 # Anything short, for values whose shape is already unusual.
@@ -25,21 +22,21 @@ FIELD = r"""[\\"'*` ]{0,3}[:=][\\"'*` \t]{0,20}"""
 
 START = r"(?<![^\W_])(?<![$€£])(?<!\d[./-])"
 END = r"(?![^\W_]|[./-]\d)"
-UNIT = r"(?! ?(?:%|(?:dollars|usd|eur|euros|gbp|pounds|times|points|users|items|days|hours|minutes|ms|gb|mb)\b))"
+UNIT = rf"(?!(?:,\d\d)? ?(?:€(?! ?\d)|euros?\b)| ?(?:%|(?:{UNITS})\b))"
 # A mail program wraps a line inside a number, and may then quote it.
 WRAP = r"[ -]?\r?\n(?:> ?){0,3}"
 SEP = rf"(?:[ \t]{{0,2}}[-._/][ \t]{{0,2}}|[ \t]{{1,3}}|{WRAP})"
 
-REFERENCES = (
-    r"order|ticket|case|invoice|inv|tracking|ref|reference|sku|serial|imei|isbn|error|build|version|part|model|rma"
-    r"|shipment|receipt|confirmation|booking|item|batch|port|timestamp|request|job|po|issue|incident|upc|ean|claim"
-)
-AFTER_REFERENCE = rf"(?<![a-z])(?:{REFERENCES})s?(?:[ _-]?(?:number|num|no|id|code|is|was)){{0,2}}[ _:=#\"'.-]{{0,5}}"
+AFTER_REFERENCE = rf"(?<![a-z])(?:{REFERENCES})s?(?:[ _-]?(?:{NUMBER}|{IS}|id|code)){{0,2}}[ _:=#\"'.-]{{0,5}}"
 
-_WORD_START = r"(?:(?<![a-z])|(?-i:(?<=[a-z])(?=[A-Z])))"
+_HUMP = "(?-i:(?<=[a-z])(?=[A-Z]))"
+_WORD_START, _WORD_END = f"(?:(?<![a-z])|{_HUMP})", f"(?:(?![a-z])|{_HUMP})"
 _LOOK_BACK = 40
-_SENTENCE_END = re.compile(r"[a-z]{3}(?<!acc)(?<!acct)(?<!num)(?<!nbr)\.\s{1,3}\Z", re.IGNORECASE)
-_COUNT_OR_YEAR = re.compile(r"\d{1,5} (?!(?:is|was|and|or|but|if|then|thanks|please)\b)[a-z]{2}|(?:19|20)\d\d was\b")
+_SENTENCE_END = re.compile(
+    r"[a-z]{3}(?<!acc)(?<!acct)(?<!num)(?<!nbr)(?<!geb)(?<!nac)(?<!nasc)(?<!kto)(?<!nro)(?<!tel)\.\s{1,3}\Z",
+    re.IGNORECASE,
+)
+_COUNT_OR_YEAR = re.compile(rf"\d{{1,5}} (?!(?:{IS}|{AND}|or|if|then|thanks|please)\b)[a-z]{{2}}|(?:19|20)\d\d was\b")
 
 
 @dataclass(frozen=True)
@@ -65,12 +62,12 @@ class Rule:
 
     @cached_property
     def label_pattern(self) -> str:
-        return "(?:" + self.label.replace(" ", r"[\s_.-]{0,2}") + ")"
+        return jointed(self.label)
 
     @cached_property
     def lead(self) -> str:
         """Everything that comes before the value."""
-        words = rf"{_WORD_START}{self.label_pattern}(?![a-z])" if self.label else self.after
+        words = rf"{_WORD_START}{self.label_pattern}{_WORD_END}" if self.label else self.after
         return words and words + self.gap
 
     def find(self, text: str) -> Iterator[Entity]:
@@ -108,7 +105,7 @@ class Rule:
 
     @cached_property
     def _label(self) -> re.Pattern[str]:
-        return re.compile(rf"{_WORD_START}{self.label_pattern}(?![a-z])", re.IGNORECASE)
+        return re.compile(rf"{_WORD_START}{self.label_pattern}{_WORD_END}", re.IGNORECASE)
 
     @cached_property
     def _unless(self) -> re.Pattern[str]:
@@ -118,6 +115,15 @@ class Rule:
 def _opens_sentence(text: str, start: int) -> bool:
     """Whether a number belongs to the next sentence, as in "Reset the PIN. 1500 people must"."""
     return bool(_COUNT_OR_YEAR.match(text, start) and _SENTENCE_END.search(text, max(0, start - 8), start))
+
+
+def jointed(label: str) -> str:
+    return "(?:" + label.replace(" ", r"[\s_.-]{0,2}") + ")"
+
+
+def named_afterwards(label: str) -> str:
+    """What follows a value in "4821 is my PIN"."""
+    return rf"(?= (?:this )?(?:{IS}) (?:(?:{WHOSE}) ){{1,2}}{jointed(label)}\b)"
 
 
 def digits(least: int, most: int) -> str:

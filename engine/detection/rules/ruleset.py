@@ -9,12 +9,14 @@ import re2  # type: ignore[import-untyped]
 from engine.detection.headings import labels_of
 from engine.detection.rules.recognizer import Recognizer
 from engine.detection.rules.rule import Rule
+from engine.detection.rules.words import COMPOUND, NUMBER
 from engine.detection.tables import Cell, cells, number_in
 from engine.values.entities import Entity
 
 # With less, RE2 keeps discarding and rebuilding its states on long prose.
 _SEARCH_MEMORY = 24 << 20
-_HEADING_TAIL = re.compile(r"(?:[\W_]{0,3}(?:number|num|no|id|code|last|four|4|\d)){0,3}\W{0,2}", re.IGNORECASE)
+_HEADING_TAIL = re.compile(rf"(?:[\W_]{{0,3}}(?:{NUMBER}|id|code|last|four|4|\d)){{0,3}}\W{{0,2}}", re.IGNORECASE)
+_HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
 
 
 class RuleSet:
@@ -54,6 +56,9 @@ class RuleSet:
         return [rule for rule, label, _ in self._rule_cues if label in present and rule.label]
 
     def _cues_in(self, text: str) -> frozenset[int]:
+        # A label also starts at a hump, as in customerSsn.
+        if (spaced := _HUMP.sub(" ", text)) != text:
+            text += f"\n{spaced}"
         return frozenset(self._cues.Match(text) or self._all_cues)
 
     def is_label(self, word: str) -> bool:
@@ -72,7 +77,7 @@ class RuleSet:
 
 
 def _label_cue(rule: Rule) -> str:
-    return f"{rule.label_pattern}(?:[^a-z]|$)" if rule.label else ""
+    return f"(?:^|[^a-z]){rule.label_pattern.replace(COMPOUND, '[a-z]*')}(?:[^a-z]|$)" if rule.label else ""
 
 
 def _heads(rule: Rule, heading: str) -> bool:
