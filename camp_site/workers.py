@@ -13,6 +13,7 @@ from camp_site.celery import app, make_app
 from engine.detection import load_detector
 from sessions_app.core import heartbeats
 from sessions_app.pipeline.answering import shutting_down
+from sessions_app.privacy.forgetting import forgetting_after_erasures
 
 # Screening has its own worker, so it never waits behind slow replies. Replies mostly wait on the provider.
 THREADS_BY_QUEUE = {"screen": 2, "answer": 128, "jobs": 2}
@@ -36,7 +37,8 @@ def running_workers(threads_by_queue: Mapping[str, int], *, beat: bool) -> Itera
         parts[heartbeats.SCHEDULER].start()
     heartbeats.announce(parts)
     try:
-        yield list(parts.values())
+        with forgetting_after_erasures():
+            yield list(parts.values())
     finally:
         shutting_down.set()
         scheduler.stop()

@@ -1,7 +1,10 @@
 """How the engine reads and compares text, for callers who must read it the same way."""
 
+import re
+
 from engine.detection.lexicon import is_ordinary_word
-from engine.masking.phrases import Terms
+from engine.detection.patterns import forget_expressions
+from engine.masking.phrases import Terms, terms_of
 from engine.masking.spans import gaps, merged, rewrite, splice
 from engine.masking.tokens import TITLE, key_of, words_of
 from engine.values.entities import Entity
@@ -11,6 +14,7 @@ __all__ = [
     "TITLE",
     "Entity",
     "Terms",
+    "forget_cached_text",
     "gaps",
     "is_ordinary_word",
     "key_of",
@@ -20,3 +24,10 @@ __all__ = [
     "splice",
     "words_of",
 ]
+
+
+def forget_cached_text() -> None:
+    """Empty every cache in this process that may hold a policy's term, or an expression that spells out a value."""
+    terms_of.cache_clear()
+    forget_expressions()
+    re.purge()

@@ -78,6 +78,11 @@ def _can_match_nothing(pattern: str) -> bool:
     return any(expression.fullmatch(probe, at, at) for probe in _EMPTY_PROBES for at in range(len(probe) + 1))
 
 
+def forget_expressions() -> None:
+    _compile.cache_clear()
+    re2.purge()
+
+
 @lru_cache(maxsize=512)
 def _compile(pattern: str) -> Any:
     options = re2.Options()

@@ -29,12 +29,17 @@ OVERTAKEN = (
     "Check it, and save again."
 )
 UNREADABLE = "This form cannot be compared with what is stored now. Open it afresh in another tab, and edit it there."
-KEPT = "Your sign-in had ended, and your edits were kept. Check them, enter any file or password again, and save."
+KEPT = "Your sign-in had ended, and your edits were kept. Check them, enter any file, key or password again, and save."
 
 
 class Opening(NamedTuple):
     user_id: int
     values: dict[str, list[str]]
+
+    def showed(self, text: str) -> bool:
+        """Whether a control held exactly this, alone or in a row of a formset."""
+        lines = text.splitlines()
+        return any(lines == shown or any(json.dumps(lines) in row for row in shown) for shown in self.values.values())
 
 
 class TheirChange(NamedTuple):
@@ -87,7 +92,7 @@ class Edit:
             for label, digest in self._secrets.items()
             if opened.get(label) != digest
         ]
-        self.problem = OVERTAKEN if self.changes else KEPT if RESUMED in posted else ""
+        self.problem = " ".join([KEPT] * (RESUMED in posted) + [OVERTAKEN] * bool(self.changes))
         return data
 
 

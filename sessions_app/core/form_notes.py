@@ -4,6 +4,7 @@ import json
 from datetime import timedelta
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
@@ -23,8 +24,9 @@ class Note:
         FormNote.objects.filter(name=self.name, expires_at__lte=timezone.now()).delete()
         return FormNote.objects.get_or_create({"page": page, "expires_at": timezone.now() + lasting}, name=self.name)[1]
 
-    def write(self, content: Any, lasting: timedelta) -> None:
-        fields = {"sealed": self._cipher.seal(content, self.name), "expires_at": timezone.now() + lasting}
+    def write(self, content: Any, lasting: timedelta, holds: FormNote.Holds = FormNote.Holds.NO_TEXT) -> None:
+        sealed = self._cipher.seal(content, self.name)
+        fields = {"sealed": sealed, "holds": holds, "expires_at": timezone.now() + lasting}
         FormNote.objects.update_or_create(fields, name=self.name)
 
     def read(self) -> Any:
@@ -33,6 +35,22 @@ class Note:
 
     def discard(self) -> None:
         FormNote.objects.filter(name=self.name).delete()
+
+    def was_erased(self) -> bool:
+        return FormNote.objects.filter(name=self.name, holds=FormNote.Holds.EDITS, sealed=None).exists()
+
+
+def waiting_edits() -> QuerySet[FormNote]:
+    return FormNote.objects.filter(holds=FormNote.Holds.EDITS, sealed__isnull=False)
+
+
+def erase_edits() -> int:
+    """All of them, since none can be searched. An empty note stays, so that its author is told."""
+    return waiting_edits().update(sealed=None)
+
+
+def erase_answers() -> None:
+    FormNote.objects.filter(holds=FormNote.Holds.ANSWER).delete()
 
 
 def sweep_notes() -> None:

@@ -1,5 +1,6 @@
 """An edit form posted after its sign-in has ended is kept, and comes back unsaved when its author opens it again."""
 
+import re
 import secrets
 from datetime import timedelta
 from typing import Any
@@ -14,10 +15,14 @@ from django.utils.deprecation import MiddlewareMixin
 from django.views import csrf
 
 from sessions_app.core import edits, submissions
+from sessions_app.core.blocked_values import blocked_in, removals, screen_together
 from sessions_app.core.form_notes import Note
+from sessions_app.models import FormNote
 
 COOKIE = "kept_edits"
 KEPT_FOR = timedelta(hours=12)
+NEVER_KEPT = re.compile(rf"{submissions.FIELD}|csrfmiddlewaretoken|password\d?|(api|kept)_key")
+ERASED = "Your unsaved edits are gone. A person's data was erased meanwhile, and kept edits cannot be searched for it."
 
 
 class KeptEdits(MiddlewareMixin):
@@ -40,8 +45,9 @@ def _keep(request: HttpRequest) -> HttpResponse | None:
     if not opening or not User.objects.filter(pk=opening.user_id, is_active=True).exists():
         return None
     secret = request.COOKIES.get(COOKIE) or secrets.token_urlsafe()
-    fields = {name: values for name, values in request.POST.lists() if name != submissions.FIELD}
-    Note(secret, opening.user_id, request.path).write(fields, KEPT_FOR)
+    fields, removed = _screened(request.POST, opening)
+    kept = {"fields": fields, "removed": removed}
+    Note(secret, opening.user_id, request.path).write(kept, KEPT_FOR, FormNote.Holds.EDITS)
     if request.user.pk != opening.user_id:
         messages.info(request, "The sign-in had ended. The edits are kept until their author signs in again.")
     response = redirect(request.get_full_path())
@@ -49,12 +55,27 @@ def _keep(request: HttpRequest) -> HttpResponse | None:
     return response
 
 
+def _screened(posted: QueryDict, opening: edits.Opening) -> tuple[dict[str, list[str]], str]:
+    """The fields without secrets, or what the default policy blocks, and the words that say what was taken out."""
+    fields = {name: list(texts) for name, texts in posted.lists() if not NEVER_KEPT.fullmatch(name)}
+    typed = {text for name in fields.keys() - {edits.FIELD} for text in fields[name] if not opening.showed(text)}
+    screened = screen_together(sorted(typed))
+    redacted = {text: one.text for text, one in zip(sorted(typed), screened, strict=True) if blocked_in([one])}
+    fields = {name: [redacted.get(text, text) for text in texts] for name, texts in fields.items()}
+    return fields, removals(blocked_in(screened))
+
+
 def _resume(request: Any) -> None:
     """The view gets the kept post, marked so that it only shows it: anybody may have typed it at an unattended page."""
     note = Note(request.COOKIES[COOKIE], request.user.pk, request.path)
-    if fields := note.read():
+    if note.was_erased():
         note.discard()
+        messages.warning(request, ERASED)
+    elif kept := note.read():
+        note.discard()
+        if kept["removed"]:
+            messages.warning(request, kept["removed"])
         request.method, request.POST, request._files = "POST", QueryDict(mutable=True), MultiValueDict()
-        request.POST.update(MultiValueDict(fields | {edits.RESUMED: ["yes"]}))
+        request.POST.update(MultiValueDict(kept["fields"] | {edits.RESUMED: ["yes"]}))
         # Django's admin checks again. The check has passed for this GET, which saves nothing.
         request.csrf_processing_done = True

@@ -17,7 +17,10 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 from django.template.response import SimpleTemplateResponse
 from django.utils.deprecation import MiddlewareMixin
+from django.utils.html import escape
 
+from engine.detection import find_blocked
+from sessions_app.core import edits
 from sessions_app.core.access import View
 from sessions_app.core.form_notes import Note
 from sessions_app.models import AuditEvent, FormNote
@@ -67,16 +70,25 @@ def _carry_out(request: HttpRequest, note: Note, act: Callable[[], HttpResponse]
     if isinstance(response, HttpResponseRedirect):
         # Messages travel in a cookie, which is lost with a dropped answer.
         note.write({"location": response.url, "messages": _announce(request, [])}, REPEATS_WITHIN)
-    elif response.status_code == HTTPStatus.OK:
-        body = b64encode(response.content).decode()
-        note.write({"headers": dict(response.headers), "body": body, "audited": audited}, REPEATS_WITHIN)
+    elif response.status_code == HTTPStatus.OK and not _shows_blocked_value(request, response):
+        answer = {"headers": dict(response.headers), "body": b64encode(response.content).decode(), "audited": audited}
+        note.write(answer, REPEATS_WITHIN, FormNote.Holds.NO_TEXT if "Location" in response else FormNote.Holds.ANSWER)
     else:
         note.discard()
     return response
 
 
+def _shows_blocked_value(request: HttpRequest, response: HttpResponse) -> bool:
+    """A form that is refused comes back with what was typed. Sent again, it is refused again."""
+    if not response["Content-Type"].startswith("text/html"):
+        return False
+    typed = (text for name, texts in request.POST.lists() if name != edits.FIELD for text in texts)
+    blocked = (text[found.start : found.end] for text in typed for found in find_blocked(text))
+    return any(escape(value) in response.text for value in blocked)
+
+
 def _may_hold_erased_text(answer: dict[str, Any]) -> bool:
-    """A redirect, or the address of a job, holds no text."""
+    """An erasure deletes the answers that it finds, but this one may have been under way. An address holds no text."""
     if "location" in answer or "Location" in answer["headers"]:
         return False
     return AuditEvent.objects.filter(number__gt=answer["audited"], action=AuditEvent.Action.SESSION_ERASED).exists()

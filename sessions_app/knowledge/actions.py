@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from django.contrib.auth.models import User
 from django.db import connection, transaction
 
-from engine import Conversation, Form, Message
+from engine import Form, Message
 from sessions_app import audit, search_schema
+from sessions_app.core.blocked_values import blocked_in, screen_together
 from sessions_app.core.database import empty_the_write_ahead_log
 from sessions_app.core.errors import Refused
 from sessions_app.core.text import storable
-from sessions_app.models import Article, Passage, Policy, Team
+from sessions_app.models import Article, Passage, Team
 
 MAX_CHARACTERS = 200_000
 # Where a passage may end, the best first.
@@ -35,8 +36,7 @@ class ScreenedArticle:
 
     @property
     def removed(self) -> Counter[str]:
-        spans = (*self.title.spans, *self.text.spans)
-        return Counter(span.entity_type for span in spans if span.form is not Form.REAL)
+        return blocked_in([self.title, self.text])
 
 
 def screen_article(title: str, text: str) -> ScreenedArticle:
@@ -46,10 +46,7 @@ def screen_article(title: str, text: str) -> ScreenedArticle:
         raise Refused("Give a title and a text, or choose a file.")
     if len(text) > MAX_CHARACTERS:
         raise Refused(f"This text has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. Split it.")
-    conversation = Conversation(Policy.objects.get(is_default=True).rules)
-    both = [conversation.screen_aside(part) for part in (title, text)]
-    # Either may give away a value in the other.
-    return ScreenedArticle(*map(conversation.for_agent, both))
+    return ScreenedArticle(*screen_together([title, text]))
 
 
 @transaction.atomic

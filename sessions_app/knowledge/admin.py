@@ -11,6 +11,7 @@ from django.shortcuts import redirect
 
 from engine import entity_type
 from sessions_app.core.admin import EditAdmin, EditForm
+from sessions_app.core.blocked_values import removals
 from sessions_app.core.edits import one_edit_at_a_time
 from sessions_app.core.errors import Refused
 from sessions_app.files import read_file
@@ -88,7 +89,7 @@ class ArticleForm(EditForm):
             raise forms.ValidationError(
                 "This article holds what looks like personal data, listed below under Public values. It would be "
                 "stored unencrypted, for the whole team to read. Edit out what is a customer's, tick what is public, "
-                f"and save again. {_removals(self.screened)}"
+                f"and save again. {removals(self.screened.removed)}"
             )
         return given
 
@@ -134,7 +135,7 @@ class ArticleAdmin(EditAdmin):
             if change and not Article.objects.filter(pk=obj.pk, updated_at=obj.updated_at).exists():
                 raise Overtaken
             save_article(request.user, obj.team, form.screened, form.cleaned_data["public"], obj)
-        self.message_user(request, f"Saved. {_removals(form.screened)}")
+        self.message_user(request, f"Saved. {removals(form.screened.removed)}")
 
     def delete_model(self, request: Any, obj: Article) -> None:
         delete_article(request.user, obj)
@@ -155,8 +156,3 @@ class ArticleAdmin(EditAdmin):
     def response_delete(self, request: HttpRequest, obj_display: str, obj_id: int) -> HttpResponse:
         self.message_user(request, "Deleted.")
         return redirect("admin:sessions_app_article_changelist")
-
-
-def _removals(screened: ScreenedArticle) -> str:
-    counts = ", ".join(f"{entity_type(kind).label} ({count})" for kind, count in screened.removed.items())
-    return counts and f"Blocked values were removed: {counts}."

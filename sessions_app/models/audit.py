@@ -31,7 +31,7 @@ class AuditEvent(models.Model):
         MESSAGE_SCREENED = "message_screened", "Message screened"
         MESSAGE_REMOVED = "message_removed", "Message removed"
         REDACTED_LATER = "redacted_later", "Redacted later"
-        REQUEST_SENT = "request_sent", "Request sent"
+        REQUEST_SENT = "request_sent", "Request recorded for sending"
         REQUEST_NOT_SENT = "request_not_sent", "Request never left: no connection"
         REQUEST_STOPPED = "request_stopped", "Request stopped by the last check"
         REPLY_FINDINGS = "reply_findings", "Personal data in a reply"

@@ -3,6 +3,7 @@ from datetime import timedelta
 from uuid import UUID
 
 from django.db.models import Q, Sum
+from django.template.defaultfilters import floatformat
 from django.utils import timezone
 
 from engine import Band, entity_type
@@ -21,7 +22,7 @@ def raise_alert(kind: Alert.Kind, session_id: UUID | None, detail: str) -> None:
 
 def check_band(turn: Turn, before: ChatSession) -> None:
     if turn.band == Band.CRITICAL and before.band != Band.CRITICAL:
-        raise_alert(Alert.Kind.CRITICAL, before.id, f"It scored {turn.score:.2f} at turn {turn.index + 1}.")
+        raise_alert(Alert.Kind.CRITICAL, before.id, f"It scored {floatformat(turn.score, 2)} at turn {turn.index + 1}.")
 
 
 def check_reply(session_id: UUID, index: int, findings: Mapping[str, int], blocked_types: Set[str]) -> None:

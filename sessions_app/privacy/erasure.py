@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from sessions_app import audit
-from sessions_app.core import events, reasons
+from sessions_app.core import events, form_notes, reasons
 from sessions_app.core.access import overseen_sessions
 from sessions_app.core.database import empty_the_write_ahead_log
 from sessions_app.core.errors import Refused
@@ -54,7 +54,8 @@ def preview_erasure(sessions: Sequence[ChatSession], chosen: Chosen, query: str)
         for policy in Policy.objects.all()
     ]
     articles = [article.pk for article in articles_holding(query, person.own.values)]
-    return {"sessions": len(erasable), "articles": articles, **summary_of(clearings), **beyond_reach(erasable)}
+    counts = {"sessions": len(erasable), "unsaved_forms": form_notes.waiting_edits().count()}
+    return {**counts, "articles": articles, **summary_of(clearings), **beyond_reach(erasable)}
 
 
 def erase_person(
@@ -83,7 +84,7 @@ def erase_person(
         details = {"cause": "request", "reason": reason, "held": len(locked) - len(erasable), **summary_of(clearings)}
         for clearing in clearings:
             clearing.carry_out(actor)
-        receipt = _erase(actor, erasable, details | {"articles": articles})
+        receipt = _erase(actor, erasable, details | {"articles": articles, "unsaved_forms": form_notes.erase_edits()})
     empty_the_write_ahead_log()
     return receipt
 
@@ -123,6 +124,7 @@ def _erase(actor: User | None, sessions: list[ChatSession], details: dict[str, A
         review=ChatSession.Review.ERASED,
         revision=F("revision") + 1,
     )
+    form_notes.erase_answers()
     outside = beyond_reach(sessions)
     if details["cause"] == "request" or outside["exports"]:
         # A file that is waiting to be downloaded may hold their text.

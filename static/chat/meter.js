@@ -1,5 +1,5 @@
 import { byId, element, fill, icon } from "../core/dom.js";
-import { capitalise } from "../core/format.js";
+import { capitalise, formatScore } from "../core/format.js";
 import { protectionOf, showHiding } from "./hiding.js";
 
 // The bar spans the four bands, unless a policy's threshold lies beyond them.
@@ -14,7 +14,7 @@ export function showMeter({ score, band, threshold, triggered, hiding }) {
   showHiding(hiding);
   const scale = Math.max(FULL_SCALE, threshold * 1.25);
   const shown = Math.min(score, scale);
-  const figure = score.toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: 2 });
+  const figure = formatScore(score);
   const limit = threshold.toLocaleString("en", { minimumFractionDigits: 1 });
   const protection = protectionOf(hiding, triggered);
   fill(

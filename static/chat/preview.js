@@ -1,5 +1,5 @@
 import { byId, element, fill, icon } from "../core/dom.js";
-import { capitalise } from "../core/format.js";
+import { capitalise, formatScore } from "../core/format.js";
 import { post } from "../core/http.js";
 import { markParts } from "../core/marks.js";
 import { caption } from "./fates.js";
@@ -52,7 +52,7 @@ function show(content) {
 function describe({ parts: found, fates, score, band, protection, sent, passages, hiding, known_values: known, unread_languages: unread }) {
   const parts = found.map((part) => ({ ...part, fate: fates[part.value] }));
   if (![...parts, ...(passages ?? [])].some((part) => part.type) && protection !== "starts" && !unread) return null;
-  const badge = element("span", { class: "badge", "data-band": band }, `${score.toFixed(2)} ${capitalise(band)}`);
+  const badge = element("span", { class: "badge", "data-band": band }, `${formatScore(score)} ${capitalise(band)}`);
   const detected = markParts(parts, (part) => (part.fate === "clear" ? `${part.label} · not hidden yet` : caption(part)));
   for (const [at, { value, fate }] of parts.entries()) {
     if (known.includes(value) && ["hidden", "shared"].includes(fate)) makeControl(detected[at]);

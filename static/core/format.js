@@ -1,5 +1,9 @@
 export const formatCount = (count) => count.toLocaleString("en");
 
+/** Half goes up, as in Django's floatformat. toFixed() would make 17.82 of 17.825. */
+export const formatScore = (score, digits = 2) =>
+  score.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits, useGrouping: false });
+
 export const oldestTurns = (count) => (count === 1 ? "the oldest turn" : `the ${formatCount(count)} oldest turns`);
 
 export const capitalise = (word) => word.charAt(0).toUpperCase() + word.slice(1).toLowerCase();

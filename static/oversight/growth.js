@@ -1,5 +1,6 @@
 /** The turn slider, and the charts and tables that follow it. */
 import { byId, element, fill, table } from "../core/dom.js";
+import { formatScore } from "../core/format.js";
 import { onSchemeChange } from "../core/plots.js";
 import { drawGraph, edgesOf } from "./graph.js";
 import { drawScores } from "./scores.js";
@@ -7,7 +8,7 @@ import { drawScores } from "./scores.js";
 const slider = byId("turn");
 let growth;
 
-const figure = (number) => number.toFixed(3);
+const figure = (number) => formatScore(number, 3);
 
 export function showGrowth() {
   growth = JSON.parse(byId("growth-data").textContent);
@@ -26,7 +27,7 @@ function showTurn() {
   const frame = soFar.at(-1);
   if (!frame) return;
   const band = element("span", { class: "badge", "data-band": frame.band }, frame.band);
-  fill(byId("turn-facts"), `${frame.turn} of ${frames.length} · CPE ${frame.score.toFixed(2)} `, band);
+  fill(byId("turn-facts"), `${frame.turn} of ${frames.length} · CPE ${formatScore(frame.score)} `, band);
   drawGraph(byId("graph"), soFar, types);
   drawScores(byId("scores"), frames, frame);
 

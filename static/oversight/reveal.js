@@ -50,3 +50,7 @@ document.addEventListener("click", ({ target }) => {
 byId("hide").addEventListener("click", hide);
 // The back button must not bring them up again.
 addEventListener("pagehide", hide);
+addEventListener("signed-out", () => {
+  byId("reveal-dialog")?.close();
+  hide();
+});

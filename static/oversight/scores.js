@@ -1,4 +1,5 @@
 /** The score after each turn, over the four bands. */
+import { formatScore } from "../core/format.js";
 import { plot, token, wholeNumbers } from "../core/plots.js";
 
 const BANDS = ["LOW", "MODERATE", "HIGH", "CRITICAL"];
@@ -24,8 +25,8 @@ export function drawScores(node, frames, chosen) {
       line: { dash: "dash", width: 1.5, color: token("text-muted") },
     },
     {
-      name: "Score", mode: "lines+markers", cliponaxis: false, ...at(frames),
-      line: { color: token("text"), width: 2 }, hovertemplate: "Turn %{x}: %{y:.2f}<extra></extra>",
+      name: "Score", mode: "lines+markers", cliponaxis: false, ...at(frames), text: frames.map(({ score }) => formatScore(score)),
+      line: { color: token("text"), width: 2 }, hovertemplate: "Turn %{x}: %{text}<extra></extra>",
     },
     {
       name: "Trigger", mode: "markers", hoverinfo: "skip", cliponaxis: false, ...at(trigger),

@@ -1,5 +1,6 @@
 /** Try it: a typed conversation under the form as it stands, and that form's summary. */
 import { byId, element, fill } from "../core/dom.js";
+import { formatScore } from "../core/format.js";
 import { post } from "../core/http.js";
 import { markParts } from "../core/marks.js";
 
@@ -42,7 +43,7 @@ function turnElement({ unread_languages: unread, parts, decision, score, band, s
     "p",
     { class: "facts small" },
     element("span", { class: "badge", "data-tone": TONES[decision] }, decision),
-    element("span", { class: "badge", "data-band": band }, `${band} ${score.toFixed(2)}`),
+    element("span", { class: "badge", "data-band": band }, `${band} ${formatScore(score)}`),
     Boolean(unread) && element("span", { class: "badge", "data-tone": "warning" }, `Not read by CAMP: ${unread}`),
     startsProtection && element("strong", {}, "Triggered here"),
   );

@@ -1,4 +1,5 @@
 import pytest
+from django.template.defaultfilters import floatformat
 from playwright.sync_api import expect
 
 from tests.browser.chat_page import WORKED_EXAMPLE
@@ -95,3 +96,28 @@ def test_an_officer_acknowledges_an_alert_and_clears_a_session_from_the_queue(ch
     page.get_by_role("link", name="Review queue").click()
     expect(page.get_by_role("heading", name="Review queue")).to_be_visible()
     expect(page.locator(link)).to_have_count(0)
+
+
+def test_an_unsent_note_waits_out_of_sight_for_the_next_sign_in(chat, officer, server):
+    page, name = officer.page, officer.page.locator(".account span").inner_text()
+    chat.ask("My name is Michael Torres.")
+    page.goto(session_path(chat))
+    page.locator("[data-reveal='']").click()
+    page.get_by_label("Reason").fill("Complaint")
+    officer.button("Reveal", officer.dialog).click()
+    expect(page.locator("#vault")).to_contain_text("Torres")
+    page.get_by_label("Note").fill("Half a thought")
+    other = officer.second_tab()
+
+    other.button("Sign out").click()
+    expect(page.locator("#main")).to_be_hidden()
+    assert "Torres" not in page.content()
+    other.sign_in(name, server.password)
+    officer.button("Add note").click()
+    expect(page.locator("#reviews")).to_contain_text("Half a thought")
+
+
+def test_scripts_round_a_score_as_templates_do(officer):
+    for score in (17.825, 1.005, 4.465, 0, 1234.5):
+        shown = officer.page.evaluate(f"import('/static/core/format.js').then((module) => module.formatScore({score}))")
+        assert shown == floatformat(score, 2)

@@ -1,9 +1,15 @@
 import pytest
+from django.contrib.auth.models import User
 from django.contrib.sessions.models import Session
 
+from engine.detection import Pattern
 from sessions_app.accounts.actions import create_user
-from sessions_app.models import FormNote, Team
+from sessions_app.core.edits import FIELD
+from sessions_app.core.form_notes import Note
+from sessions_app.models import FormNote, Policy, Team
+from sessions_app.privacy.erasure import erase_person, preview_erasure
 from tests.sessions_app.browser_forms import form_of
+from tests.sessions_app.privacy.test_people import edit
 
 PAGE = "/admin/sessions_app/team/add/"
 
@@ -60,4 +66,52 @@ def test_another_browser_does_not_get_them(strict, typed):
 
 def test_a_form_that_camp_did_not_make_is_refused_and_not_kept(strict, typed):
     assert strict.post(PAGE, {"name": "Osprey", "opened_with": "é"}).status_code == 403
+    assert not FormNote.objects.exists()
+
+
+def keep(client, page, fields):
+    Session.objects.all().delete()
+    client.post(page, fields)
+    return Note(client.cookies["kept_edits"].value, User.objects.get(username="boss").pk, page)
+
+
+def test_blocked_values_are_taken_out_before_edits_are_kept(strict):
+    page = "/admin/sessions_app/article/add/"
+    typed = {"title": "About 512-34-7891", "text": "Ann Lee's SSN is 512-34-7891.\r\nRefund her."}
+
+    assert "7891" not in str(keep(strict, page, form_of(sign_in(strict, "boss", page)) | typed).read())
+    resumed = sign_in(strict, "boss", page)
+    assert "Blocked values were removed" in resumed.text
+    assert form_of(resumed)["text"][0].startswith("Ann Lee's SSN is [BLOCKED].")
+
+
+@pytest.mark.parametrize(
+    ("page", "field"), [("/admin/auth/user/add/", "password1"), ("/admin/sessions_app/connection/add/", "api_key")]
+)
+def test_no_secret_is_kept(strict, page, field):
+    fields = form_of(sign_in(strict, "boss", page))
+
+    assert field in fields
+    assert "tulip" not in str(keep(strict, page, fields | {field: "tulip"}).read())
+
+
+def test_a_policy_comes_back_as_it_was_posted(strict):
+    policy = Policy.objects.get(name="General")
+    pattern = Pattern("MEMBER", r"m-\d+", must_not_match=("SSN 512-34-7891",))
+    edit(policy, rules={"patterns": (pattern,)})
+    page = f"/admin/sessions_app/policy/{policy.pk}/change/"
+    fields = form_of(sign_in(strict, "boss", page)) | {"always_hidden": ["Osprey"]}
+    keep(strict, page, fields)
+
+    resumed = form_of(sign_in(strict, "boss", page))
+    assert {name for name in fields if fields[name] != resumed[name]} <= {"csrfmiddlewaretoken", "submission", FIELD}
+
+
+def test_an_erasure_counts_and_drops_kept_edits_and_their_author_is_told(strict, typed):
+    note = keep(strict, PAGE, typed)
+
+    assert preview_erasure([], {}, "ann@example.org")["unsaved_forms"] == 1
+    assert erase_person(None, [], {}, "ann@example.org", "Asked").details["unsaved_forms"] == 1
+    assert note.read() is None
+    assert "Your unsaved edits are gone" in sign_in(strict, "boss", PAGE).text
     assert not FormNote.objects.exists()

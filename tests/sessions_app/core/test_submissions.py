@@ -105,8 +105,17 @@ def test_an_erasure_is_started_once_and_no_repeat_shows_what_it_erased(client, s
     started = post(reverse("erase")).json()
     tasks.job(str(Job.objects.get().pk))
 
+    assert FormNote.objects.get().holds == FormNote.Holds.NO_TEXT
     assert post(reverse("erase")).json() == started
     assert "Michael Torres</strong>" not in post(reverse("people")).text
+
+
+def test_an_answer_that_shows_a_blocked_value_is_not_stored(client):
+    page = f"/admin/sessions_app/policy/{Policy.objects.first().pk}/change/"
+    fields = form_of(client.get(page)) | {"system_prompt": "Her SSN is 512-34-7891."}
+
+    assert "always blocked" in client.post(page, fields).text
+    assert not FormNote.objects.exists()
 
 
 def test_a_repeat_never_runs_beside_the_first(client, monkeypatch):

@@ -1,13 +1,18 @@
 """An erasure touches the right person, wholly."""
 
+import re
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
+import re2
 import time_machine
 from django.core.management import call_command
 from django.utils import timezone
 
+from engine import Conversation
 from engine.detection import Pattern
+from engine.detection.patterns import _compile
 from engine.masking.phrases import terms_of
 from sessions_app.chat.actions import start_session
 from sessions_app.core.periods import Period
@@ -16,6 +21,7 @@ from sessions_app.exports.report.selectors import evidence_report
 from sessions_app.models import AuditEvent, Policy, PolicyVersion
 from sessions_app.pipeline.identities import Identity
 from sessions_app.privacy.erasure import erase_person, preview_erasure
+from sessions_app.privacy.forgetting import AGAIN_AFTER_SECONDS, ErasureWatch
 from sessions_app.privacy.holds import set_hold
 from tests.sessions_app.privacy.test_people import edit, erased, found
 
@@ -166,6 +172,31 @@ def test_masking_a_reason_caches_no_name(installed):
 
     assert "little" not in masked("little asked for it", about=["Michael Little"])
     assert terms_of.cache_info().misses == before
+
+
+def test_a_process_keeps_no_term_or_expression_after_an_erasure(chat):
+    def cached():
+        return [cache.cache_info().currsize > 0 for cache in (terms_of, _compile, re2._Regexp._make)]
+
+    def use_the_old_policy():
+        Conversation(replace(old, patterns=(Pattern("MEMBER", "bluefox77"),))).screen_aside("Hello")
+
+    edit(general(), rules={"always_hidden": (ADDRESS,)})
+    old, session, watch = general().rules, chat(f"Write to {ADDRESS}."), ErasureWatch()
+    use_the_old_policy()
+    watch.look(0)
+    assert all(cached())
+
+    erase(ADDRESS, session)
+    watch.look(5)
+    assert not any(cached())
+    assert "bluefox77" not in str(re._cache)
+
+    use_the_old_policy()
+    watch.look(10)
+    assert all(cached())
+    watch.look(5 + AGAIN_AFTER_SECONDS)
+    assert not any(cached())
 
 
 def test_lifting_a_hold_asks_first_if_retention_would_then_erase(chat, client, officer):

@@ -1,0 +1,49 @@
+"""Every process empties its caches after an erasure, wherever that ran. A message pays nothing for the check."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from django.db import Error, connection
+
+from engine.text import forget_cached_text
+from sessions_app.models import AuditEvent
+
+LOOK_SECONDS = 5
+# Work that began before the erasure, such as a long reply, may fill a cache again.
+AGAIN_AFTER_SECONDS = 900
+
+
+class ErasureWatch:
+    def __init__(self) -> None:
+        self._seen: int | None = None
+        self._again_at = float("inf")
+
+    def look(self, now: float) -> None:
+        erasures = AuditEvent.objects.filter(action=AuditEvent.Action.ERASED)
+        latest = erasures.values_list("number", flat=True).last()
+        if latest != self._seen or now >= self._again_at:
+            self._again_at = now + AGAIN_AFTER_SECONDS if latest != self._seen else float("inf")
+            self._seen = latest
+            forget_cached_text()
+
+
+@contextmanager
+def forgetting_after_erasures() -> Iterator[None]:
+    ended = threading.Event()
+    threading.Thread(target=_watch, args=[ended], name="erasure watch", daemon=True).start()
+    try:
+        yield
+    finally:
+        ended.set()
+
+
+def _watch(ended: threading.Event) -> None:
+    watch = ErasureWatch()
+    while not ended.wait(LOOK_SECONDS):
+        with suppress(Error):
+            try:
+                watch.look(time.monotonic())
+            finally:
+                connection.close()
