@@ -117,7 +117,9 @@ def _strange_passages(text: str) -> Iterator[list[str]]:
             keys = [word.casefold() for word in words[start : start + _LONGEST_PASSAGE]]
             is_ours = any(_share_known(keys, code) >= _COVERED for code in LANGUAGES)
             passage += [] if is_ours else keys
-            if passage and ((is_ours and len(keys) >= _FEWEST_WORDS) or len(passage) >= _LONGEST_PASSAGE):
+            # A whole sentence ends a passage, since the next may be in another language.
+            is_whole = len(keys) >= (_FEWEST_WORDS if is_ours else _FEWEST_UNCONFIRMED)
+            if passage and (is_whole or len(passage) >= _LONGEST_PASSAGE):
                 yield passage
                 passage = []
     yield passage

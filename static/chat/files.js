@@ -95,8 +95,8 @@ export class Files {
       file.text === undefined
         ? element("progress", { "aria-label": `Reading ${file.name}` })
         : element("span", { class: "muted" }, `${formatCount(lengthOf(file.text))} characters`);
-    const unread = file.unread && element("span", { class: "badge", "data-tone": "warning" }, `Not read by CAMP: ${file.unread}`);
-    return element("li", {}, element("span", { class: "truncate" }, file.name), state, unread, remove);
+    const unread = file.unread && element("span", { class: "badge", "data-tone": "warning" }, `${file.unread}: not read`);
+    return element("li", {}, element("span", { class: "truncate" }, file.name), unread || state, remove);
   }
 }
 

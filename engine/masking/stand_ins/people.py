@@ -12,7 +12,7 @@ from engine.masking.shapes import cased
 from engine.masking.spans import splice
 from engine.masking.stand_ins.domains import domain_like
 from engine.masking.stand_ins.name_lists import first_names, gender_in, last_names, listed
-from engine.masking.stand_ins.source import Draw, StandInSource
+from engine.masking.stand_ins.source import Draw, StandInSource, is_common
 from engine.masking.tokens import TITLE, Token, affixes, key_of, tokenise, words_of
 
 _KEPT = {*TITLE.split("|"), "jr", "sr", "ii", "iii", "phd", "md", "and"}
@@ -27,6 +27,7 @@ _PLAIN_LETTERS = str.maketrans(
     {"'": "", "’": "", "ä": "ae", "ö": "oe", "ü": "ue", "æ": "ae", **dict(zip("øØłŁđĐı", "oOlLdDi", strict=True))}
 )
 _POSSESSIVE = re.compile(r"(?<=[^\W_]['’])[sS]\b")
+_BARE_GENITIVE = ("de", "nl")
 _LONGEST_HANDLE = 32
 _AT = re.compile(r" ?@+ ?|＠|%40|\W+at\W+(?!.*@)", re.IGNORECASE)
 _SPOKEN_DOT = re.compile(r" ?[ \[({]dot[ \])}] ?", re.IGNORECASE)
@@ -81,6 +82,8 @@ def name_words(text: str) -> list[Token]:
 def person(source: StandInSource, name: str) -> list[Pair]:
     every = [word for word in name_words(name) if not _POSSESSIVE.match(name, word.start)]
     particles = [word for word in every[:-1] if _is_particle(name, word)]
+    if source.language == "fr" and name.startswith("M. "):
+        particles += every[:1]
     words = [word for word in every if word.key not in _KEPT and word not in particles] or every
     spelt = [word for word in words if len(word.key) > 1] or words
     title = _TITLE_BEFORE.search(source.before)
@@ -94,6 +97,7 @@ def person(source: StandInSource, name: str) -> list[Pair]:
         draw = _surname_for(source, word.key) if word in family else _first_name(source, gender, initials)
         made[word] = source.word(name[word.start : word.end], draw)
     parts = [Pair(name[word.start : word.end], made[word]) for word in spelt if len(word.key) > 1]
+    genitives = list(_genitives(source, parts))
     if len(parts) > 1 and spelt[0] not in family:
         first, last = parts[0], parts[-1]
         short = Pair(f"{first.real[0]}. {last.real}", f"{first.stand_in[0]}. {last.stand_in}")
@@ -101,6 +105,7 @@ def person(source: StandInSource, name: str) -> list[Pair]:
         # Two relatives' stand-ins may begin with one letter.
         parts += [short] if source.is_usable(short) and not is_monsieur else []
         parts += _one_word_forms(source, first, last)
+    parts += [pair for pair in genitives if all(pair.real_key != part.real_key for part in parts)]
     # A stand-in of its own, since Mueller may yet be another person than Müller.
     parts += [
         Pair(other, cased(source.fresh(key_of(other), surname(source)), other))
@@ -110,6 +115,15 @@ def person(source: StandInSource, name: str) -> list[Pair]:
         if word not in made:
             made[word] = cased(_initial(source, word.key, spelt[-1].key), name[word.start : word.end])
     return [Pair(name, splice(name, ((word.start, word.end, made[word]) for word in words))), *parts]
+
+
+def _genitives(source: StandInSource, parts: list[Pair]) -> Iterator[Pair]:
+    """German and Dutch write them without an apostrophe: Sabines, Kochs."""
+    for part in parts if source.language in _BARE_GENITIVE else ():
+        pair = Pair(f"{part.real}s", f"{part.stand_in}s")
+        is_other = is_common(pair.real_key) or is_first_name(pair.real_key) or source.vault.is_real(pair.real_key)
+        if len(part.real) > 3 and not is_other and source.is_usable(pair):
+            yield pair
 
 
 def _respelt(source: StandInSource, name: str, words: list[Token]) -> list[str]:
@@ -138,8 +152,9 @@ def _one_word_forms(source: StandInSource, first: Pair, last: Pair) -> Iterator[
         Pair(first.real + last.real, first.stand_in + last.stand_in),
         Pair(last.real + first.real, last.stand_in + first.stand_in),
         Pair((first.real[0] + last.real).lower(), (first.stand_in[0] + last.stand_in).lower()),
-        Pair(_plural(last.real), _plural(last.stand_in)),
     ]
+    if source.language not in _BARE_GENITIVE:
+        forms.append(Pair(_plural(last.real), _plural(last.stand_in)))
     return unless_other_words(source, forms)
 
 

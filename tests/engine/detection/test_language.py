@@ -82,6 +82,10 @@ def test_the_language_is_that_of_the_first_text_that_shows_one(code, texts):
     assert language_of(texts) == code
 
 
+def test_two_languages_are_both_named():
+    assert unread_languages(f"{POLISH}\nHej, jag har inte fått mitt paket.") == ("pl", "sv")
+
+
 def test_languages_are_named_in_words():
     assert language_names(["pl", "tr", "und", "pl"]) == "Polish, Turkish and an unknown language"
 

@@ -104,6 +104,8 @@ def test_a_town_stays_in_its_country(told, language, town, country):
     [
         ("de", "Anna Koch", "Der Koch ist krank, und Frau «Koch» sucht einen neuen Koch."),
         ("de", "Anna Koch", "Hat «koch» schon bezahlt? «Koch» ist nicht da."),
+        ("de", "Sabine Koch", "Das ist «Sabines» Vertrag, nicht «Kochs»."),
+        ("de", "Anna Koch", "Der Koch sagt, das war kalt."),
         ("de", "Anna Klein", "Der Schuh ist zu klein, sagt «Klein»."),
         ("de", "Anna Freundlich", "Schreibe eine Antwort an «Freundlich»."),
         ("fr", "Luc Petit", "Il y a un petit retard pour M. «Petit»."),
@@ -142,6 +144,7 @@ def test_a_stored_stand_in_stays_and_is_not_restored_as_an_everyday_word():
 
 
 def test_the_m_of_monsieur_is_no_initial(told):
+    assert told("fr", "M. Dubreuil").stand_in(1).startswith("M. ")
     conversations = (told("fr", "Luc Dubreuil", seed=seed) for seed in range(200))
     conversation = next(each for each in conversations if each.stand_in(1).startswith("M"))
     assert conversation.restore(f"M. {conversation.stand_in(1).split()[1]}").text == "M. Dubreuil"
