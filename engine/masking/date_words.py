@@ -3,6 +3,8 @@
 from functools import cache
 from importlib import import_module
 
+from babel import Locale
+
 from engine.masking.tokens import key_of
 
 # Spelt out here because the standard library's names follow the process's locale.
@@ -28,6 +30,11 @@ def months() -> dict[str, tuple[int, tuple[str, ...]]]:
     for locale in _LOCALES:
         listed = import_module(f"faker.providers.date_time.{locale}").Provider.MONTH_NAMES
         names = tuple(listed[number] for number in sorted(listed))
+        for number, name in enumerate(names, 1):
+            found.setdefault(key_of(name), (number, names))
+    for locale in _LOCALES:
+        short = Locale.parse(locale).months["format"]["abbreviated"]
+        names = tuple(short[number].rstrip(".") for number in range(1, 13))
         for number, name in enumerate(names, 1):
             found.setdefault(key_of(name), (number, names))
     return found

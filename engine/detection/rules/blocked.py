@@ -212,7 +212,7 @@ RECOGNIZERS = (
             0.85,
             rf"(?:{labels.ACCOUNT}|{labels.ACCOUNT_OR_BILL})[^\d.\n]{{0,30}}?"
             f"(?:end(?:ing|s)|last (?:four|4)|{ENDING.others})",
-            unless=r"\bfinale? (?:\w{1,3} ){1,2}",
+            unless=r"\bfinale? (?:\w{1,3} ){1,2}|conto finale:? ",
         ),
         Rule("ACCOUNT_NUMBER", _FOUR, 0.85, labels.ACCOUNT, rf"[ :(]{{0,3}}(?:{_MASK}|\.\.)[x*•#. -]{{0,18}}"),
         Rule("ACCOUNT_NUMBER", digits(9, 9), 0.8, "wire|ach|bank|deposit", LOOSE, "", AFTER_REFERENCE, rtn.is_valid),

@@ -24,6 +24,8 @@ _ASIDE = rf",?(?: (?!(?:{AND})\b)[\w@'-]{{1,40}}(?:\.\w{{2,9}})?,?){{0,6}}?"
 _OPENS = r" ?:? {1,2}(?:[\"'`„]|« ?)?"
 _IS_AFTER_ASIDE = rf"{_ASIDE} (?:{IS}|auf|naar)(?: (?:jetzt|nun|maintenant|ahora|ora|nu|agora))?{_OPENS}"
 _STRONG = "".join(rf"(?=[^\s=]{{0,40}}(?-i:{kind}))" for kind in ("[a-z]", "[A-Z]", r"\d", "[!@#$%&*+_]"))
+# Without its accent "è" is "and", as it is after a verb's object: "troquei a senha e continua".
+_AND_NOT_IS = r"\w(?<!que)(?<!che)(?<!ma)(?<!mas)(?<!\be) l?a (?:mia |minha )?(?:senha|password|palavra.passe) e "
 _IS_IN_ANY = rf" (?:{IS}) ?:? "
 # A table's bar, an arrow, or the end of an XML tag.
 _POINTS = r"""["'*`]{0,2} {0,30}(?:\||[-=]{0,2}>|→) {0,30}["'`*]{0,2}"""
@@ -92,6 +94,7 @@ _PASSWORDS = Recognizer(
         labels.PASSWORD,
         rf"(?:{FIELD}|{_IS_IN_ANY})",
         then=rf"(?=[.,;!]|\r?\n|\Z| (?:{AND})\b)",
+        unless=_AND_NOT_IS,
         check=lambda value: is_noun_or_unknown(value) and not looks_inflected(value),
     ),
     Rule(

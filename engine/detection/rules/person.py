@@ -96,7 +96,8 @@ _YEARS_OLD = (
 _A_LIMIT = r"\b(?:minim|maxim|mindest|legal|limite)\D{0,16}"
 _A_THING = (
     r"\b(?:auto|wagen|gerae?t|haus|handy|laptop|router|konto|vertrag|garant\w{2,3}|huis|toestel|ketel|\w{0,9}schrank"
-    r"|\w{0,9}ma[sc]{1,2}hine|voiture|maison|appareil|coche|casa|movil|empresa|macchina|azienda|carro|contrat+o?|cuenta|conta|conto|es|het"
+    r"|\w{0,9}ma[sc]{1,2}hine|voiture|maison|appareil|coche|casa|movil|empresa|prod[uo][ct]?to|isso"
+    r"|macchina|azienda|carro|contrat+o?|cuenta|conta|conto|es|het"
     r"|mindestens|minstens|ab|vanaf|unter|onder|ue?ber)\b(?:,? \w{1,8}){0,2}[ ,(]{1,2}"
 )
 

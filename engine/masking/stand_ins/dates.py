@@ -140,6 +140,8 @@ def _in_own_format(source: StandInSource, value: str, written: WrittenDate, othe
     for token in tokens:
         if token.key in _ORDINAL_ENDINGS:
             made[token] = cased(ordinal_ending(other.day), value[token.start : token.end])
+        elif token.key == "er" and other.day != 1:
+            made[token] = ""
     edits = [(token.start, token.end, text) for token, text in made.items()]
     return splice(value, sorted(edits + stray_words(source, value, [token for token in tokens if token not in made])))
 

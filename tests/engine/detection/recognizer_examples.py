@@ -75,6 +75,7 @@ EXAMPLES = {
         "My password is incorrect, and the password reset link is broken.",
         "Mein Passwort ist abgelaufen. Passwort: vergessen. Das Passwort in Office365 geht nicht.",
         "le mot de passe est expiré, la contraseña es incorrecta, la password è scaduta",
+        "Troquei a senha e continua. Ho cambiato la password e niente. Password e username.",
         "mijn wachtwoord is verlopen, a senha é obrigatória, la contraseña es rechazada",
     ],
     "password named afterwards": [
@@ -117,7 +118,7 @@ EXAMPLES = {
         "pedido 612 345 678, son 612.345.678 euros, Bestellnummer 01715538204",
     ],
     "IP address": ["login from ⟦203.0.113.9⟧", "version 10.2.14.1 on 127.0.0.1"],
-    "username": ["username: ⟦kneil_88⟧", "Benutzername: ⟦m.hoffart⟧", "el usuario es nuevo", "login is broken"],
+    "username": ["username: ⟦kneil_88⟧", "Benutzername: ⟦m.hoffart⟧", "el usuario es nuevo", "Login: fehlgeschlagen"],
     "street address": ["to ⟦88 Larkspur Road⟧", "in der ⟦Goethestraße 14⟧", "Sitzplatz 14, onderweg 2 uur"],
     "postcode": ["postcode ⟦M4 5DL⟧", "CP: ⟦28319⟧", "postcode ⟦1012 AB⟧", "a cap of 15000"],
     "coordinates": ["at ⟦51.50135, -0.14189⟧", "costs 51.50, 14.18"],

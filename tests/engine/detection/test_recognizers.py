@@ -38,6 +38,21 @@ def test_every_recognizer_has_an_example_and_a_non_match(name):
     assert {"⟦" in example for example in EXAMPLES.get(name, ())} == {True, False}
 
 
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("labelled national number", "labelled card number", "account number", "security code", "password"),
+        *("security answer", "labelled key", "one-time code", "phone number", "username", "postcode", "passport"),
+        *("driving licence", "transaction ID", "health number", "customer number", "date of birth", "age", "salary"),
+    ],
+)
+def test_a_recognizer_that_needs_a_label_has_one_in_every_language(name):
+    (recognizer,) = (each for each in analyzer._analyzer().get_recognizers() if each.name == name)
+    assert {language for words in recognizer.context for language, some in words.by_language.items() if some} == {
+        *LANGUAGES
+    }
+
+
 def test_presidio_knows_each_by_its_own_name():
     names = [each.name for each in analyzer._analyzer().get_recognizers()]
     assert len(names) == len(set(names))
@@ -101,6 +116,16 @@ def test_a_national_number_is_blocked_under_its_own_type(example):
     text = unmarked(example)
     found = [(each.entity_type, text[each.start : each.end]) for each in find_blocked(text)]
     assert found == [("NATIONAL_ID", value) for value in re.findall("⟦(.*?)⟧", example)]
+
+
+@pytest.mark.parametrize(
+    ("text", "shape"),
+    [("geboren op 3 mrt. 1975", r"\d\d? [a-z]{3}\. 19\d\d"), ("née le 1er août 1975", r"(?:1er|\d\d?) \w+ 19\d\d")],
+)
+def test_a_date_of_birth_in_another_language_is_replaced_by_a_date(text, shape):
+    sent = CAMPMasker(threshold=0).process_turn(text, 0).sent_to_llm
+    assert re.search(rf" {shape}\Z", sent)
+    assert not sent.endswith(text.split(" ", 2)[2])
 
 
 def test_a_policy_with_its_own_national_id_still_opens_and_now_blocks_it():

@@ -42,6 +42,15 @@ def test_the_overview_counts_the_worked_example(client, say):
     assert [alert.kind for alert in Alert.objects.all()] == ["critical"]
 
 
+def test_the_vault_says_which_recognizer_found_each_value(client, say, session):
+    say("Write to kay@example.org, Kundennummer 700412, DNI 12345678Z")
+    page = client.get(f"/dashboard/sessions/{session.id}/")
+    found_by = {value["kind"].name: value["recognizer"] for value in page.context["vault"]}
+    assert (found_by["EMAIL_ADDRESS"], found_by["CUSTOMER_ID"]) == ("e-mail address", "customer number")
+    assert "labelled national number (National ID number)" in page.text
+    assert "12345678Z" not in page.text
+
+
 def test_a_session_counts_once_on_the_day_of_its_last_message(client, say, session, officer):
     with time_machine.travel(timezone.now() - timedelta(10)):
         say("Hello")
