@@ -17,6 +17,7 @@ from engine.detection.added import AddedRecognizer
 from engine.detection.added_sources import added_recognizers
 from engine.detection.answers import read_as_answer
 from engine.detection.guesses import Guesser
+from engine.detection.machine import without_machine_text
 from engine.detection.medical import find_medical
 from engine.detection.nlp import ANY_LANGUAGE, ForgetfulEngine
 from engine.detection.places import complete_places
@@ -25,6 +26,7 @@ from engine.detection.rules.recognizer import Recognizer
 from engine.detection.rules.ruleset import RuleSet
 from engine.detection.second_opinion import SecondOpinion
 from engine.detection.tables import within_cells
+from engine.detection.unspaced import without_clauses
 from engine.detection.vetting import vet
 from engine.values.entities import ENTITY_TYPES, Entity
 
@@ -83,6 +85,7 @@ class _ConversationContext(ContextAwareEnhancer):
         theirs = _entities(result for result in raw_results if result.recognition_metadata[_ID] in added)
         ours = _entities(result for result in raw_results if result.recognition_metadata[_ID] not in added)
         findings = read_as_answer(text, context or (), ours)
+        findings = without_clauses(text, without_machine_text(text, findings))
         findings = within_cells(text, complete_places(text, vet(text, findings)))
         return _results([*theirs, *findings], _FROM_CONTEXT)
 

@@ -1,7 +1,9 @@
-"""The text that recognizers read: normalised, with spelled-out digits as digits."""
+"""The text that recognizers read: normalised, with labels beside their values and spelled-out digits as digits."""
 
 import re
+from collections.abc import Iterable, Iterator
 
+from engine.detection.unspaced import CHANGE_OF_SCRIPT
 from engine.values.normalise import Normalised, normalise
 
 DIGIT_WORDS = {
@@ -13,6 +15,29 @@ _SPELLED = re.compile(
     rf"\b(?:{_DIGIT_WORD.pattern})(?:[ ,-]{{1,3}}(?:{_DIGIT_WORD.pattern})\b){{2,}}", re.IGNORECASE | re.ASCII
 )
 _FORM_VALUE = re.compile(r"=[\w%.,-]{1,200}+(?:\+[\w%.,-]{1,200}+){1,40}+(?![@+/=])")
+# As HAR, YAML and XML write a field: "name": "pin", "value": "4821".
+_PAIR = re.compile(
+    r"""\b(?:name|key|field|label)\\?["']? ?[:=] ?\\?["']?[\w.$ -]{0,60}\w\\?["']?"""
+    r"""(,?\s{0,40}\\?["']?\bvalue\\?["']? ?[:=])""",
+    re.IGNORECASE,
+)
+
+_Edit = tuple[int, int, str]
+
+
+def read(text: str) -> Normalised:
+    plain = read_words(text)
+    return _edited(plain, _digits(plain.text))
+
+
+def read_words(text: str) -> Normalised:
+    """All but the digits, of which a growing text may have only begun a run."""
+    plain = normalise(with_form_spaces(text))
+    if not plain.text.isascii():
+        plain = _edited(plain, ((*edge.span(), " ") for edge in CHANGE_OF_SCRIPT.finditer(plain.text)))
+    if "alue" in plain.text:
+        plain = _edited(plain, ((*pair.span(1), ":") for pair in _PAIR.finditer(plain.text)))
+    return plain
 
 
 def with_form_spaces(text: str) -> str:
@@ -22,18 +47,23 @@ def with_form_spaces(text: str) -> str:
     return _FORM_VALUE.sub(lambda value: value[0] if "%40" in value[0] else value[0].replace("+", " "), text)
 
 
-def read(text: str) -> Normalised:
-    plain = normalise(with_form_spaces(text))
-    runs = list(_SPELLED.finditer(plain.text))
-    if not runs:
+def _digits(text: str) -> Iterator[_Edit]:
+    for run in _SPELLED.finditer(text):
+        words = list(_DIGIT_WORD.finditer(text, *run.span()))
+        ends = [*(word.start() for word in words[1:]), run.end()]
+        yield from ((word.start(), end, DIGIT_WORDS[word[0].lower()]) for word, end in zip(words, ends, strict=True))
+
+
+def _edited(plain: Normalised, edits: Iterable[_Edit]) -> Normalised:
+    """With one character in place of each stretch."""
+    if not (edits := list(edits)):
         return plain
-    typed = plain.origins or list(range(len(text) + 1))
+    typed = plain.origins or range(len(plain.text) + 1)
     pieces: list[str] = []
     origins: list[int] = []
     done = 0
-    for run in runs:
-        words = list(_DIGIT_WORD.finditer(plain.text, *run.span()))
-        pieces += [plain.text[done : run.start()], *(DIGIT_WORDS[word[0].lower()] for word in words)]
-        origins += [*typed[done : run.start()], *(typed[word.start()] for word in words)]
-        done = run.end()
-    return Normalised("".join([*pieces, plain.text[done:]]), origins + typed[done:])
+    for start, end, character in edits:
+        pieces += [plain.text[done:start], character]
+        origins += typed[done : start + 1]
+        done = end
+    return Normalised("".join([*pieces, plain.text[done:]]), [*origins, *typed[done:]])

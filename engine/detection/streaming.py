@@ -5,21 +5,23 @@ from collections.abc import Iterator
 from functools import cache
 
 from engine.detection.overlaps import as_typed, resolve
-from engine.detection.reading import DIGIT_WORDS, read, with_form_spaces
+from engine.detection.reading import DIGIT_WORDS, read, read_words, with_form_spaces
 from engine.detection.rules import blocked_rules, credentials, national
 from engine.detection.rules.rule import Rule
+from engine.detection.rules.stretch import Stretch
 from engine.values.entities import Entity
 from engine.values.escapes import unescaped, unfinished_escape_from
-from engine.values.normalise import Normalised, normalise, plain_characters
+from engine.values.normalise import Normalised, plain_characters
 
 # Longer than any label and value together, keys aside.
 _TAIL = 400
+_LONGEST_STRETCH = 8200
 _WORDS = "|".join(DIGIT_WORDS)
 _PART_WORDS = "|".join(sorted({word[:length] for word in DIGIT_WORDS for length in range(1, len(word))}))
-_DIGITS = rf"(?:(?:\b[a-z]{{1,4}}-?)?\d|\b(?:{_WORDS})\b)(?:[\s,._/*+|:~>-]{{0,9}}(?:\d|(?:{_WORDS})\b)){{0,60}}+"
+_DIGITS = rf"(?:(?:\b[a-z]{{1,4}}-?)?\d|\b(?:{_WORDS})\b)(?:[\s,;._/*+|:~>-]{{0,9}}(?:\d|(?:{_WORDS})\b)){{0,60}}+"
 # A number is open until the words after it can no longer be more digits, a unit, or its label.
 _OPEN_NUMBER = re.compile(
-    rf"(?:{_DIGITS}(?:[\s,._/>-]{{0,9}}[a-z]{{0,8}}|[*+|:~]"
+    rf"(?:{_DIGITS}(?:[\s,;._/>-]{{0,9}}[a-z]{{0,8}}|[*+|:~]"
     r"| this ?i?| (?:this )?is(?: [a-z]{0,5}| (?:my|his|her|their|your|the) [a-z. ]{0,24})?)"
     rf"|\b(?:{_PART_WORDS}))\Z",
     re.IGNORECASE,
@@ -46,8 +48,10 @@ def escaped_credentials(text: str) -> list[Entity]:
 
 def unsettled_from(text: str) -> int:
     """The offset of the tail that could be the start of a blocked value, or len(text) if there is none."""
-    whole = with_form_spaces(text[: unfinished_escape_from(text)])
-    offset = min(map(_first_open, {plain.text: plain for plain in (normalise(whole), plain_characters(text))}.values()))
+    whole = text[: unfinished_escape_from(text)]
+    offset = min(
+        map(_first_open, {plain.text: plain for plain in (read_words(whole), plain_characters(text))}.values())
+    )
     # A value that reaches the open tail may still grow, or turn out to be something else.
     return min([offset, *(found.start for found in find_blocked(text) if found.end >= offset)])
 
@@ -62,7 +66,13 @@ def _open_values(text: str) -> Iterator[int]:
     for expression in (_OPEN_NUMBER, _OPEN_NATIONAL_NUMBER, _OPEN_KEY_BLOCK):
         if match := expression.search(text, tail):
             yield match.start()
-    named = blocked_rules().named_in(text[tail:])
+    named = blocked_rules().named_in(text)
+    # A cookie header or a list of codes may be longer than the tail.
+    for rule in named if tail else ():
+        if isinstance(rule, Stretch) and (
+            match := _open_value(rule).search(text, max(0, len(text) - _LONGEST_STRETCH))
+        ):
+            yield match.start("value")
     for expression in (_OPEN_URL_PASSWORD, *(_open_value(rule) for rule in named if rule.opens)):
         position = tail
         while match := expression.search(text, position):

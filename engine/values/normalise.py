@@ -10,7 +10,7 @@ from engine.values.escapes import decode
 _QUOTES = {"‘": "'", "’": "'", "ʼ": "'", "“": '"', "”": '"', "−": "-"}
 _INVISIBLE = {"Cf", "Mn", "Me", "Cs"}
 # As JSON and logs write them. In \torres the t is more likely a letter than a tab.
-_ESCAPED_SPACE = re.compile(r"\\[nrt](?![a-z])")
+_ESCAPED_SPACE = re.compile(r"\\(?<!Users\\)(?<!Users\\\\)[nrt](?![a-z])")
 _SPACES = {r"\n": " \n", r"\r": "  ", r"\t": "  "}
 
 

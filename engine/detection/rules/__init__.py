@@ -4,14 +4,18 @@ from functools import cache
 
 from engine.detection.rules import (
     blocked,
+    cards,
     contact,
     credentials,
     customers,
     health,
     identifiers,
+    machine_secrets,
     money,
     national,
+    paths,
     person,
+    recovery,
     security_answers,
 )
 from engine.detection.rules.ruleset import RuleSet
@@ -20,7 +24,15 @@ from engine.detection.rules.ruleset import RuleSet
 @cache
 def blocked_rules() -> RuleSet:
     """Those that also screen a reply as it streams."""
-    return RuleSet(*blocked.RECOGNIZERS, *national.RECOGNIZERS, *credentials.RECOGNIZERS, security_answers.RECOGNIZER)
+    return RuleSet(
+        *blocked.RECOGNIZERS,
+        *national.RECOGNIZERS,
+        *credentials.RECOGNIZERS,
+        security_answers.RECOGNIZER,
+        *cards.RECOGNIZERS,
+        *machine_secrets.RECOGNIZERS,
+        *recovery.RECOGNIZERS,
+    )
 
 
 @cache
@@ -35,4 +47,7 @@ def other_rules() -> RuleSet:
         blocked.LABELLED_AFTERWARDS,
         credentials.LABELLED_AFTERWARDS,
         national.IN_LOWER_CASE,
+        cards.WRAPPED_IBAN,
+        machine_secrets.NAMED_AFTERWARDS,
+        paths.RECOGNIZER,
     )

@@ -2,10 +2,11 @@
 
 import re
 
-from stdnum import iban, luhn
+from stdnum import iban
 from stdnum.us import itin, rtn
 
 from engine.detection.rules import labels
+from engine.detection.rules.cards import is_card
 from engine.detection.rules.recognizer import Recognizer
 from engine.detection.rules.rule import (
     AFTER_REFERENCE,
@@ -41,14 +42,6 @@ _OF_SOMETHING_ELSE = rf"\b(?:{REFERENCES}|phone|mobile|zip|year)\D{{0,34}}(?:4\D
 _WORD_NOT_PREFIX = re.compile(
     r"(?i)(?:was|are|its|the|now|his|her|num|nbr|new|old|and|for|not|i[dnst]|n[or]|a[st]|o[fnr]|be|by|my|to) "
 )
-_ISSUERS = re.compile(r"4|5[0-8]|6|3[04-9]|2[2-7]|2131|1800")
-
-
-def _is_card(value: str) -> bool:
-    number = only_digits(value)
-    # Thirteen digits are more often a time in milliseconds or a barcode.
-    plausible = len(number) != 13 or number[0] == "4"
-    return plausible and bool(_ISSUERS.match(number)) and luhn.is_valid(number)
 
 
 def _is_not_years(value: str) -> bool:
@@ -114,10 +107,10 @@ RECOGNIZERS = (
     ),
     Recognizer(
         "card number",
-        Rule("CREDIT_CARD", digits(13, 19), 1.0, unless=rf"{_NAMED_REFERENCE}|\+|\d[ ]", check=_is_card),
-        Rule("CREDIT_CARD", rf"{START}\d{{14,19}}{END}", 1.0, unless=_NAMED_REFERENCE, check=_is_card),
-        Rule("CREDIT_CARD", rf"(?<!\d)\d{{4}}(?:{SEP}\d{{4}}){{3}}(?!\d)", 1.0, check=_is_card),
-        Rule("CREDIT_CARD", rf"(?<!\d)\d{{4}}{SEP}\d{{6}}{SEP}\d{{4,5}}(?!\d)", 1.0, check=_is_card),
+        Rule("CREDIT_CARD", digits(13, 19), 1.0, unless=rf"{_NAMED_REFERENCE}|\+|\d[ ]", check=is_card),
+        Rule("CREDIT_CARD", rf"{START}\d{{14,19}}{END}", 1.0, unless=_NAMED_REFERENCE, check=is_card),
+        Rule("CREDIT_CARD", rf"(?<!\d)\d{{4}}(?:{SEP}\d{{4}}){{3}}(?!\d)", 1.0, check=is_card),
+        Rule("CREDIT_CARD", rf"(?<!\d)\d{{4}}{SEP}\d{{6}}{SEP}\d{{4,5}}(?!\d)", 1.0, check=is_card),
         Rule(
             "CREDIT_CARD",
             rf"{START}\d{{4}}(?:[ -]\d{{4}}){{3}}{END}(?! \d{{4}})",

@@ -186,7 +186,7 @@ _HANDLES = Recognizer(
     ),
     Rule("USERNAME", _HANDLE, 0.8, "uname|u/n", " ", check=_is_handle),
     Rule("USERNAME", _HANDLE, 0.8, "user name", rf"(?:{FIELD}| is )", r"(?=[.,]|\n|\Z)", check=is_noun_or_unknown),
-    Rule("USERNAME", _HANDLE, 0.8, r"linkedin\.com/in|(?:twitter|instagram|facebook)\.com|/home|[:\s]/users", "/"),
+    Rule("USERNAME", _HANDLE, 0.8, r"linkedin\.com/in|(?:twitter|instagram|facebook)\.com|[:\s]/users", "/"),
 )
 _STREETS = Recognizer(
     "street address",

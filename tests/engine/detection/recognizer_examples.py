@@ -1,6 +1,9 @@
 """Model-labelled examples for each recognizer. ⟦…⟧ marks all that it must find, so one with no mark is a non-match."""
 
+from tests.engine.detection.pasted_examples import PASTED
+
 EXAMPLES = {
+    **PASTED,
     "Social Security number": ["it reads ⟦219-09-9999⟧", "last four of his social are ⟦9921⟧", "order 219 09 9999"],
     "labelled national number": [
         "NI number ⟦QQ 12 34 56 C⟧, my sin is ⟦046 454 286⟧, TFN ⟦123 456 782⟧, UTR ⟦1955839661⟧",
