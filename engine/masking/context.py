@@ -115,7 +115,9 @@ def means_value(entity_type: str, value: str, before: str, written: str, after: 
     # A customer called Georgia may live there too.
     if entity_type == "PERSON" and _WHERE.search(before) and not _OWNS.match(after) and is_region(written):
         return False
-    if entity_type in _NAMED_TYPES and means_everyday_word(entity_type, value, before, written, after):
+    # The name in anna.koch@example.com is a part of that value.
+    named = "PERSON" if entity_type in ("EMAIL_ADDRESS", "USERNAME") and value.istitle() else entity_type
+    if named in _NAMED_TYPES and means_everyday_word(named, value, before, written, after):
         return False
     if entity_type not in _INTRODUCES or not all(map(_is_ambiguous, key.split())):
         return True

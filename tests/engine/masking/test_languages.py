@@ -148,3 +148,9 @@ def test_the_m_of_monsieur_is_no_initial(told):
     conversations = (told("fr", "Luc Dubreuil", seed=seed) for seed in range(200))
     conversation = next(each for each in conversations if each.stand_in(1).startswith("M"))
     assert conversation.restore(f"M. {conversation.stand_in(1).split()[1]}").text == "M. Dubreuil"
+
+
+def test_the_name_in_an_address_is_an_everyday_word_too(told):
+    conversation = told("de", "sabine.koch@web.de", "EMAIL_ADDRESS")
+    message = conversation.screen("Der Koch ist krank, sagt Frau Koch.", 1).message
+    assert [message.text[span.start - 5 : span.end] for span in message.spans] == ["Frau Koch"]
