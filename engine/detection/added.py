@@ -27,12 +27,14 @@ _RANGE_OR_LETTER = re.compile(r"[^\0-\x7f]-[^\0-\x7f]|\\?([^\0-\x7f])")
 class AddedRecognizer(EntityRecognizer):
     """It reads every message, whatever language it was written for."""
 
+    name: str
+
     def __init__(self, inner: EntityRecognizer) -> None:
         context = [normalise(word).text.lower() for word in inner.context or ()]
-        super().__init__(inner.supported_entities, inner.name, ANY_LANGUAGE, context=context)
+        super().__init__(inner.supported_entities, inner.name, ANY_LANGUAGE, context=context)  # type: ignore[has-type]
         self._inner = inner
         if isinstance(inner, PatternRecognizer):
-            for pattern in inner.patterns:
+            for pattern in inner.patterns:  # type: ignore[has-type]
                 pattern.compiled_regex = _Strict(pattern.regex, inner.global_regex_flags)
                 pattern.compiled_with_flags = inner.global_regex_flags
 

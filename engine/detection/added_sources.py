@@ -6,7 +6,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-import yaml  # type: ignore[import-untyped]
+import yaml
 from presidio_analyzer import EntityRecognizer, LocalRecognizer, PatternRecognizer
 from presidio_analyzer.predefined_recognizers import EmailRecognizer, PhoneRecognizer
 
@@ -59,7 +59,7 @@ def _from_entry(entry: dict[str, Any]) -> EntityRecognizer:
     thresholds = entry.pop("score_thresholds", None)
     recognizer = PatternRecognizer.from_dict(entry)
     recognizer.score_thresholds = thresholds
-    if not all(isinstance(each.score, int | float) and 0 <= each.score <= 1 for each in recognizer.patterns):
+    if not all(0 <= each.score <= 1 for each in recognizer.patterns):  # type: ignore[has-type]
         raise ValueError("a score must be between 0 and 1")
     return recognizer
 
@@ -79,10 +79,10 @@ def _from_code(path: str) -> list[EntityRecognizer]:
 def _checked(recognizer: EntityRecognizer) -> EntityRecognizer:
     _refuse_if_not_local(type(recognizer))
     _texts("context", recognizer.context)
-    _texts("The name", [recognizer.name])
+    (name,) = _texts("The name", [recognizer.name])  # type: ignore[has-type]
     kinds = _texts("supported_entities", recognizer.supported_entities)
     if not kinds or not all(map(TYPE_NAME.fullmatch, kinds)):
-        raise ValueError(f"The type of {recognizer.name!r} must be capital letters, digits and underscores.")
+        raise ValueError(f"The type of {name!r} must be capital letters, digits and underscores.")
     return recognizer
 
 

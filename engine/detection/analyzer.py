@@ -41,6 +41,8 @@ def analyze(text: str, previous: Sequence[str]) -> list[Entity]:
 
 
 class _Finder(EntityRecognizer):
+    name: str
+
     def __init__(self, name: str, find: Callable[[str], Iterable[Entity]]) -> None:
         super().__init__(list(ENTITY_TYPES), name, ANY_LANGUAGE)
         self._find = find
@@ -55,6 +57,8 @@ class _Finder(EntityRecognizer):
 class _RuleRecognizer(EntityRecognizer):
     """The first of a set's recognizers to be asked runs the search for them all."""
 
+    name: str
+
     def __init__(self, recognizer: Recognizer, rules: RuleSet) -> None:
         super().__init__(recognizer.entity_types, recognizer.name, ANY_LANGUAGE, context=list(recognizer.context))
         self._rules = rules
@@ -63,7 +67,7 @@ class _RuleRecognizer(EntityRecognizer):
         """A rule is compiled when it is first needed."""
 
     def analyze(self, text: str, entities: list[str], nlp_artifacts: NlpArtifacts) -> list[RecognizerResult]:
-        searches = nlp_artifacts.tokens.user_data
+        searches = nlp_artifacts.tokens.user_data.setdefault("rule searches", {})
         if self._rules not in searches:
             searches[self._rules] = by_name = defaultdict(list)
             for found in self._rules.find(text):
@@ -111,7 +115,9 @@ def _analyzer() -> AnalyzerEngine:
 def _results(findings: Iterable[Entity], name: str) -> list[RecognizerResult]:
     """`name` is for those that have none."""
     return [
-        RecognizerResult(each.entity_type, each.start, each.end, each.score, None, {_NAME: each.recognizer or name})
+        RecognizerResult(
+            each.entity_type, each.start, each.end, each.score, recognition_metadata={_NAME: each.recognizer or name}
+        )
         for each in findings
     ]
 

@@ -16,7 +16,7 @@ ANY_LANGUAGE = "xx"
 
 # Splitting at every change of character class opens up JSON, CSV, URLs and logs as well as prose.
 _TOKEN = re.compile(r"([^\W\d_]{1,40}|\d{1,40}|\s+|\S)( ?)")
-_ATTRIBUTES = {LOWER: str.lower, IS_ALPHA: str.isalpha, IS_DIGIT: str.isdigit}
+_ATTRIBUTES: dict[Any, Any] = {LOWER: str.lower, IS_ALPHA: str.isalpha, IS_DIGIT: str.isdigit}
 
 
 class ForgetfulEngine(NlpEngine):
