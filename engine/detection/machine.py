@@ -46,6 +46,10 @@ def without_machine_text(text: str, findings: list[Entity]) -> list[Entity]:
 def _is_machine_text(text: str, found: Entity) -> bool:
     if not (text[found.start].isdigit() or " -" in text[found.start : found.end + 2]):
         return False
+    value = text[found.start : found.end]
+    # One number in a million is a whole count of megabytes by chance.
+    if 9 <= len(value) <= 20 and value.isdecimal() and int(value) % 2**20 == 0:
+        return True
     matches = _MACHINE.finditer(text, max(0, found.start - _REACH), found.end + _REACH)
     spans = (match.span(match.lastindex or 0) for match in matches)
     return any(start <= found.start and found.end <= end for start, end in spans)

@@ -26,7 +26,7 @@ _LONGEST_HEADING, _LONGEST_LONE_CELL, _LONGEST_ROW = 100, 48, 2000
 # Besides the first line that passed for a header, so many later ones.
 _RIVALS = 2
 _FIGURE = re.compile(r"(?!(?:19|20)\d\d\Z|\d\d?\Z|\d{1,4}([-./])\d\d?\1\d{1,4}\Z)[\W_]*+\d[\W\d_]*|\S+@\S+\.\w+")
-_NO_VALUE = re.compile(r"\W*|n/?a|none|null|unknown|tbd|k\.a\.|\[\w+\]", re.IGNORECASE)
+_NO_VALUE = re.compile(r"\W*|n/?a|nan|inf(?:inity)?|none|null|unknown|pending|tbd|k\.a\.|#\S+|\[\w+\]", re.IGNORECASE)
 _SENTENCE = re.compile(r" (?!(?:van|von|der|den|del|dos|bin)\b)[a-z]{3}[a-z]*\b|[a-z][.?]\Z")
 _NUMBER = re.compile(
     r"(?:[A-Za-z.]{1,8} |[~'$€£])?"
@@ -72,7 +72,12 @@ def _in_rows(text: str, rows: list[re.Match[str]]) -> Iterator[Cell]:
     is_second = False
     for row in rows:
         # The last line may be a row that has yet to reach its first separator.
-        headers = [header for header in headers if header.mark in row[0] or row.end() == len(text)]
+        above = [header for header in headers if header.mark in row[0] or row.end() == len(text)]
+        # A short line, such as a section's title, does not end a table.
+        if not above and len(row[0]) <= _LONGEST_LONE_CELL and not _follows_blank_line(text, row) and not _header(row):
+            is_second = True
+            continue
+        headers = above
         for mark, headings, line in headers:
             spans = list(_split(row[0], mark))
             for heading, (start, end) in zip(headings, spans, strict=False):
@@ -94,7 +99,7 @@ def _in_one_column(text: str, rows: list[re.Match[str]]) -> Iterator[Cell]:
         is_lone = len(value) <= _LONGEST_LONE_CELL and not re.search(r"[\t|;]|: |,\D|  ", value)
         is_word = not any(map(str.isdigit, value)) and not _NO_VALUE.fullmatch(value)
         is_apart = word and word.line[1] < row.start() - 4 and _follows_blank_line(text, row)
-        ends_figures = any(map(str.isdigit, last)) and (value[:1].isupper() or not any(map(str.isalpha, last)))
+        ends_figures = any(map(str.isdigit, last)) and value[:1].isupper()
         if not is_lone or _SENTENCE.search(value) or (is_word and (is_apart or ends_figures)):
             first = word = None
         for header in [first] if is_word or word is first else [first, word]:
@@ -197,7 +202,10 @@ def _header(row: re.Match[str]) -> _Header | None:
     headings = [text if _is_heading(text) else "" for text in texts]
     figures = sum(bool(_FIGURE.fullmatch(text)) for text in texts)
     header = _Header(mark, headings, row.span())
-    return header if header.width > 3 * figures else None
+    # Clauses have a space after each comma, and most are longer than a heading.
+    is_spaced = mark == _ALIGNED or (mark in ",;" and 2 * line.count(f"{mark} ") > line.count(mark))
+    is_prose = is_spaced and 4 * sum(text.count(" ") > 3 for text in texts) > len(texts) * (line[-1] not in ".?!")
+    return header if header.width > 3 * figures and not is_prose else None
 
 
 def _is_heading(text: str) -> bool:

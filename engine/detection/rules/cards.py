@@ -12,7 +12,7 @@ from engine.detection.rules.stretch import Stretch
 
 # UnionPay and RuPay also issue from 81 and 82, and Troy from 9792.
 _ISSUERS = re.compile(r"4|5[0-8]|6|3[04-9]|2[2-7]|(?:2131|1800)\d{11}\Z|(?:8[12]\d\d|9792)\d{12}")
-_PAUSE = r"(?: ?[,;] ?| )"
+_PAUSE = r"(?: ?[,;、] ?|,? and | )"
 _NUMBER = r"\d{13,19}|\d{4}(?:(?:[ .-]|, ?)\d{4}){3}|\d{4}(?:[ .-]|, ?)\d{6}(?:[ .-]|, ?)\d{5}"
 _GAP = r"[\s,;|:/-]{1,4}+"
 _EXPIRY = r"(?:(?:exp|val|gult|gueltig|scad|cad|venc)[a-z]{0,8}(?: [a-z]{3,4})?[\s:.]{0,3})?"
@@ -20,12 +20,14 @@ _EXPIRY += (
     r"(?:(?:0?[1-9]|1[0-2]) ?[\s,;|:/.-] ?(?:20)?[2-4]\d|(?:0[1-9]|1[0-2])(?:20)?[2-4]\d|20[2-4]\d[|/-][01]\d)(?!\d)"
 )
 _CODE = rf"(?:code:? )?(?P<code>\d{{3,4}})(?![^\W_]|[.,]\d\d(?![\d/])|[./-]\d){UNIT}"
+# A few characters of another script, unless a currency follows the number.
+_UNREAD_LABEL = r"[ ,、]{0,2}[^\x00-\x7f]{2,8}[ :]{1,2}(?!\d{3,4} [元円])"
 _WITH_CODE = [
     re.compile(rf"(?P<card>{_NUMBER}){rest}", re.IGNORECASE)
     for rest in (
         rf"(?:{_GAP})?{_EXPIRY}{_GAP}{_CODE}",
         # Without a date, the next cell of a table is more likely a sum.
-        rf"(?: ?/ ?|[|:]|,? | - |\r?\n){_CODE}(?![ -]\d{{3}})",
+        rf"(?: ?/ ?|[|:]|,? | - | ?\(|\r?\n|{_UNREAD_LABEL}){_CODE}(?![ -]\d{{3}})",
     )
 ]
 
@@ -41,7 +43,7 @@ def _is_dictated(value: str) -> bool:
     sizes = [len(group) for group in re.findall(r"\d+", value)]
     is_even = len(set(sizes[:-1])) == 1 and sizes[-1] <= sizes[0] <= 8
     is_list_of_sums = re.fullmatch(r"(?:\d+00(?:\D+|\Z))+", value)
-    has_pause = "," in value or ";" in value
+    has_pause = bool(re.search("[,;、]", value))
     return has_pause and (is_even or sizes == [4, 6, 5]) and not is_list_of_sums and is_card(value)
 
 
@@ -87,7 +89,7 @@ RECOGNIZERS = (
             for length in (15, 16)
         ),
         Rule("CREDIT_CARD", rf"{START}\d{{4}}(?:[,;] ?\d{{4}}){{3}}{END}", 0.9, labels.CARD),
-        needs=r"\d ?[,;] ?\d",
+        needs=r"\d ?[,;、] ?\d",
     ),
     Recognizer(
         "code beside a card",

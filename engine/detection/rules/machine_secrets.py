@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise
 
+from engine.detection.lexicon import is_ordinary_word
 from engine.detection.rules.recognizer import Recognizer
 from engine.detection.rules.rule import FIELD, Rule
 from engine.detection.rules.stretch import Stretch, each
@@ -37,10 +38,13 @@ _IN_LINK = each(
 )
 # In quotes or not, but no variable, placeholder or further option.
 _ARGUMENT = r"""(?:"([^"$\n][^"\n]{0,200})"|'([^'\n]{1,200})'|([^\s"'`$<\[*{-][^\s`]{0,200}))"""
-_OPTIONS = r"-(?:[^\n]|(?<=\\)\n){1,2000}"
+# Up to the end of the command, so that the next one on the line is read by itself.
+_OPTIONS = r"""-(?:"[^"\n]{0,200}(?:"|\Z)|'[^'\n]{0,200}(?:'|\Z)|(?!, | ?(?:; |&& |\| ))[^\n]|(?<=\\)\n){1,2000}+"""
 # Each program with what stands before its password.
 _PROGRAMS = {
-    r"mysql[a-z]{0,8}|mariadb(?:-dump)?|7za?|(?:un)?rar": "-p",
+    # After "-p " comes the database's name, unless it was meant as the password.
+    r"mysql[a-z]{0,8}|mariadb(?:-dump)?|7za?|(?:un)?rar": r"-p(?: (?=\S{0,40}[\d!@#]))?",
+    "htpasswd": r"-[a-zA-Z]{0,4}b[a-zA-Z]{0,4} \S{1,200} \S{1,64} ",
     r"sshpass|mongo[a-z]{0,8}|(?:docker|podman|az|oc|cf|registry) login|cqlsh": "-p ?",
     r"sqlcmd|bcp|(?:un)?zip|mosquitto_[ps]ub|ipmitool": "-P ?",
     "redis-cli": "-a ",
@@ -81,8 +85,8 @@ def _password_of(program: str, option: str) -> Rule:
         0.9,
         program,
         r"(?:\.exe)?(?: [^\s-]\S{0,200}){0,3} ",
-        opens=f"-|{_OPTIONS}",
-        # The first only, since what follows may be another command with its own -p.
+        opens=rf"(?:-|{_OPTIONS})(?: ?[,;&|]{{1,2}})?",
+        # The first only, since the program may run another that has its own -p.
         parts=lambda options: [*each(rf"(?<!\S){option}{_ARGUMENT}")(options)][:1],
     )
 
@@ -117,7 +121,22 @@ RECOGNIZERS = (
     Recognizer(
         "secret in a header or parameter",
         Rule("CREDENTIAL", _TOKEN, 0.9, _SECRET_NAME, FIELD, check=_is_token),
-        Rule("CREDENTIAL", _TOKEN, 0.9, r"x-[a-z-]{0,24}(?:auth|key|token|secret)[a-z-]{0,12}", FIELD, check=_is_token),
+        Rule(
+            "CREDENTIAL",
+            _TOKEN,
+            0.9,
+            r"x-[a-z-]{0,24}(?:auth|key|token|secret)[a-z-]{0,12}",
+            rf"""(?:{FIELD}|["'], ?["'])""",
+            check=_is_token,
+        ),
+        Rule(
+            "CREDENTIAL",
+            r"[a-z]{12,200}\b",
+            0.9,
+            "token|secret|api key",
+            "=",
+            check=lambda value: not is_ordinary_word(value),
+        ),
         Rule("CREDENTIAL", _TOKEN, 0.9, "key", "=", unless=r"(?<![?&])key=", check=_is_token),
         Rule("CREDENTIAL", _TOKEN, 0.9, "authori[sz]ation", FIELD, check=_is_token),
         Rule(
@@ -133,13 +152,13 @@ RECOGNIZERS = (
     ),
     Recognizer(
         "link that signs in",
-        Stretch("CREDENTIAL", _LINK, 0.9, _SIGNS_IN, r"[\w.-]{0,24}[/?#]", parts=_IN_LINK),
+        Stretch("CREDENTIAL", _LINK, 0.9, _SIGNS_IN, r"[\w.-]{0,24}[/?#&]", parts=_IN_LINK),
         Stretch(
             "CREDENTIAL",
             _LINK,
             0.9,
             _SIGNS_IN,
-            r"[ -]?(?:link|url)[^\n./]{0,40}?\s?https?://[\w.:-]{1,80}/",
+            r"(?:[ -]?(?:link|url)|(?<=reset)| (?:your|my|his|her|their) (?:account|e-?mail))[^\n./]{0,40}?\s?https?://[\w.:-]{1,80}/",
             parts=_IN_LINK,
         ),
         opens=_LINK,
@@ -164,6 +183,7 @@ RECOGNIZERS = (
             "=",
             parts=each(f"^{_ARGUMENT}"),
         ),
+        Rule("CREDENTIAL", r"[^\s/*\[]\S{2,100}", 0.9, "net use", r" [^\n]{1,100}?/user:\S{1,64} "),
         Rule("CREDENTIAL", r"[^\s@/]{3,100}", 0.9, "sqlplus|expdp|impdp", r"(?: -\w)? \w{1,30}/"),
         opens=r"""\S{1,200}|["'][^"'\n]{0,200}""",
     ),

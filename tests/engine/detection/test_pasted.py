@@ -19,6 +19,7 @@ EXAMPLES = [
     r"cannot open C:\Users\«t.okoro»\AppData\app.log",
     "$ mysqldump -uapp -p⟦lantern⟧ shop",
     "Driver 27.20.100.87 stops",
+    "free 3221225472 of 8589934592",
     "firmware 2.14.0.31, updated from 1.2.3.4 to 1.2.3.15, lib==4.12.0.88, core-3.1.20.7.jar",
     "the driver signed in from «203.0.113.9» and rang «2125550143»",
     '{"created_at": 1766764800, "ts": 1800000000000000, "size": 4155550132, "sent": "3125550143 bytes"}',
