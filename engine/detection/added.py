@@ -1,5 +1,6 @@
 """An operator's Presidio recognizer, run so that it fails closed and logs no word."""
 
+import logging
 import re
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
@@ -16,6 +17,8 @@ from engine.detection.nlp import ANY_LANGUAGE
 from engine.detection.patterns import CONTEXT_BOOST, CONTEXT_REACH
 from engine.values.entities import ALWAYS_BLOCKED
 from engine.values.normalise import normalise
+
+logger = logging.getLogger(__name__)
 
 SECONDS_ALLOWED = 10.0
 # As in Presidio, a context word lifts the weakest match this far.
@@ -78,12 +81,17 @@ class AddedRecognizer(EntityRecognizer):
                 outcome.set_result([self._checked(text, result) for result in find() or ()])
             except Exception as error:
                 # Its own message may quote the text.
-                outcome.set_exception(RecognizerFailed(f"The recognizer {self.name!r} raised {type(error).__name__}."))
+                outcome.set_exception(self._failure(f"raised {type(error).__name__}"))
 
         Thread(target=run, name="recognizer", daemon=True).start()
         with suppress(TimeoutError):
             return outcome.result(SECONDS_ALLOWED)
-        raise RecognizerFailed(f"The recognizer {self.name!r} took more than {SECONDS_ALLOWED:g} seconds.")
+        raise self._failure(f"took more than {SECONDS_ALLOWED:g} seconds")
+
+    def _failure(self, cause: str) -> RecognizerFailed:
+        # The application's log leaves out an exception's message.
+        logger.error("The recognizer %r %s.", self.name, cause)
+        return RecognizerFailed(f"The recognizer {self.name!r} {cause}.")
 
     def _checked(self, text: str, result: RecognizerResult) -> RecognizerResult:
         if result.entity_type not in self.supported_entities or not 0 <= result.start < result.end <= len(text):

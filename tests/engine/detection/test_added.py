@@ -112,13 +112,14 @@ def test_its_finding_is_hidden_and_no_word_is_logged(caplog):
         ("L204 " + "z" * 80 + "!", "'endless' (took more than|raised .*TimedOut)"),
     ],
 )
-def test_a_failure_or_timeout_stops_screening_and_quotes_nothing(text, cause, monkeypatch):
+def test_a_failure_or_timeout_stops_screening_and_quotes_nothing(text, cause, monkeypatch, caplog):
     monkeypatch.setattr(added, "SECONDS_ALLOWED", 1)
     RELEASED.clear()
     with pytest.raises(RecognizerFailed, match=cause) as raised:
         detect(text)
     RELEASED.set()
-    assert "L204" not in str(raised.value)
+    assert str(raised.value) in caplog.text
+    assert "L204" not in caplog.text
     assert raised.value.__context__ is None
 
 

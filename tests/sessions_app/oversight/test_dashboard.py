@@ -48,6 +48,7 @@ def test_the_vault_says_which_recognizer_found_each_value(client, say, session):
     found_by = {value["kind"].name: value["recognizer"] for value in page.context["vault"]}
     assert (found_by["EMAIL_ADDRESS"], found_by["CUSTOMER_ID"]) == ("e-mail address", "customer number")
     assert "labelled national number (National ID number)" in page.text
+    assert "Found by: customer number" in page.text
     assert "12345678Z" not in page.text
 
 
