@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, ClassVar
 
 import re2  # type: ignore[import-untyped]
 
@@ -26,6 +26,8 @@ class PatternError(ValueError):
 @dataclass(frozen=True)
 class Pattern:
     """A regular expression for one type. A `context` word near a match raises its score by 0.35."""
+
+    recognizer: ClassVar[str] = "policy pattern"
 
     entity: str
     pattern: str
@@ -57,7 +59,7 @@ class Pattern:
         for start, end in sorted(spans):
             nearby = text[max(0, start - CONTEXT_REACH) : end + CONTEXT_REACH].lower()
             boost = CONTEXT_BOOST * any(word.lower() in nearby for word in self.context)
-            yield Entity(self.entity, start, end, min(1.0, self.score + boost), recognizer="policy pattern")
+            yield Entity(self.entity, start, end, min(1.0, self.score + boost), recognizer=self.recognizer)
 
     def _check_fields(self) -> None:
         if not isinstance(self.entity, str) or not TYPE_NAME.fullmatch(self.entity):

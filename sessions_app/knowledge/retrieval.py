@@ -21,6 +21,10 @@ class Retrieved(NamedTuple):
     article_ids: list[int]
 
 
+class _ArticleValue(Pattern):
+    recognizer = "screening of an article"
+
+
 def retrieve(user: User, conversation: Conversation, question: Message, turn_index: int) -> Retrieved | None:
     words = " ".join(text for text, span in question.pieces() if span is None or span.value_id is not None)
     passages = best_passages(user, words.replace(FILE_LABEL, "")[:LONGEST_QUESTION])
@@ -37,7 +41,7 @@ def retrieve(user: User, conversation: Conversation, question: Message, turn_ind
 
 def _exactly(value: str, kind: str) -> Pattern:
     start, end = (r"\b" * (edge.isascii() and edge.isalnum()) for edge in (value[0], value[-1]))
-    return Pattern(kind, start + re.escape(value[:LONGEST_VALUE]) + end * (len(value) <= LONGEST_VALUE), 1.0)
+    return _ArticleValue(kind, start + re.escape(value[:LONGEST_VALUE]) + end * (len(value) <= LONGEST_VALUE), 1.0)
 
 
 def may_still_read(user: User, article_ids: list[int]) -> bool:

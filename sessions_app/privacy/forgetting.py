@@ -10,6 +10,8 @@ from django.db import Error, connection
 from engine.text import forget_cached_text
 from sessions_app.models import AuditEvent
 
+# A person leaves an article only when an admin edits or deletes it.
+ERASING = (AuditEvent.Action.ERASED, AuditEvent.Action.ARTICLE_SAVED, AuditEvent.Action.ARTICLE_DELETED)
 LOOK_SECONDS = 5
 # Work that began before the erasure, such as a long reply, may fill a cache again.
 AGAIN_AFTER_SECONDS = 900
@@ -21,8 +23,7 @@ class ErasureWatch:
         self._again_at = float("inf")
 
     def look(self, now: float) -> None:
-        erasures = AuditEvent.objects.filter(action=AuditEvent.Action.ERASED)
-        latest = erasures.values_list("number", flat=True).last()
+        latest = AuditEvent.objects.filter(action__in=ERASING).values_list("number", flat=True).last()
         if latest != self._seen or now >= self._again_at:
             self._again_at = now + AGAIN_AFTER_SECONDS if latest != self._seen else float("inf")
             self._seen = latest

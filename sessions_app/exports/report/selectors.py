@@ -16,7 +16,7 @@ from sessions_app.audit.chain import verify_chain
 from sessions_app.core.errors import Refused
 from sessions_app.core.periods import Period
 from sessions_app.core.roles import roles_of
-from sessions_app.models import AuditEvent, Policy, PolicyVersion
+from sessions_app.models import AuditEvent, ChatSession, Policy, PolicyVersion
 from sessions_app.oversight.figures import Chart, charts
 from sessions_app.policies.hiding import OUTCOMES, When, labels_by_when, subjects_of
 from sessions_app.policies.selectors import Change, history, own_types
@@ -84,13 +84,15 @@ def _tables(user: User, period: Period) -> list[Table]:
 def _summary(events: Events, figures: dict[str, Chart], erasures: Table) -> Table:
     counts = Counter(dict(events.order_by().values_list("action").annotate(total=Count("number"))))
     decisions = {series.name: sum(series.values) for series in figures["decisions"].series}
+    tests = ChatSession.objects.filter(is_test=True).values("pk")
     totals = {
         "Sessions started": counts[Action.SESSION_STARTED],
         "Messages screened": figures["decisions"].total,
         "Messages passed": decisions[Decision.PASS],
         "Messages pseudonymised": decisions[Decision.PSEUDONYMIZE],
         "Messages with a block": decisions[Decision.BLOCK],
-        "Requests to providers": max(counts[Action.REQUEST_SENT] - counts[Action.REQUEST_NOT_SENT], 0),
+        "Requests to providers": _requests_sent(events),
+        "Of those, connection tests": _requests_sent(events.filter(session_id__in=tests)),
         "Values sent in clear": figures["clear"].total,
         "Findings in replies": figures["findings"].total,
         **{title: sum(counts[action] for action in actions) for title, actions in LISTED.items()},
@@ -98,6 +100,11 @@ def _summary(events: Events, figures: dict[str, Chart], erasures: Table) -> Tabl
         "Sessions erased": sum(int(row[erasures.columns.index("Sessions")]) for row in erasures.rows),
     }
     return Table("Summary", ["Figure", "Count"], [[name, count] for name, count in totals.items()])
+
+
+def _requests_sent(events: Events) -> int:
+    recorded, unsent = (events.filter(action=one).count() for one in (Action.REQUEST_SENT, Action.REQUEST_NOT_SENT))
+    return max(recorded - unsent, 0)
 
 
 def _policies(period: Period, events: Events) -> list[Table]:

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import CommandError
 
 from sessions_app import audit
-from sessions_app.core import reasons
+from sessions_app.core import form_notes, reasons
 from sessions_app.core.errors import Refused
 from sessions_app.management.base import PreparingCommand
 from sessions_app.models import ChatSession
@@ -34,6 +34,8 @@ class Command(PreparingCommand):
             for article in articles_holding(value):
                 self.say(f"Article {article.pk} of team {article.team} holds it. An admin must edit or delete that.")
             self.say(f"Sessions found: {len(matches)}. Each is erased whole, and that cannot be undone.")
+            if forms := form_notes.waiting_edits().count():
+                self.say(f"Admins' unsaved forms that wait for a sign-in: {forms}. An erasure drops them too.")
             chosen = [match for match in matches if self.is_chosen(match, yes)]
             if not yes and not chosen and (matches or not self.ask("Remove it from the policies?")):
                 self.say("Nothing was erased.")

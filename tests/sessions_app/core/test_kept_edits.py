@@ -1,13 +1,14 @@
 import pytest
 from django.contrib.auth.models import User
 from django.contrib.sessions.models import Session
+from django.core.management import call_command
 
 from engine.detection import Pattern
 from sessions_app.accounts.actions import create_user
 from sessions_app.core.edits import FIELD
 from sessions_app.core.form_notes import Note
 from sessions_app.models import FormNote, Policy, Team
-from sessions_app.privacy.erasure import erase_person, preview_erasure
+from sessions_app.privacy.erasure import preview_erasure
 from tests.sessions_app.browser_forms import form_of
 from tests.sessions_app.privacy.test_people import edit
 
@@ -107,11 +108,13 @@ def test_a_policy_comes_back_as_it_was_posted(strict):
     assert {name for name in fields if fields[name] != resumed[name]} <= {"csrfmiddlewaretoken", "submission", FIELD}
 
 
-def test_an_erasure_counts_and_drops_kept_edits_and_their_author_is_told(strict, typed):
+def test_an_erasure_counts_and_drops_kept_edits_and_their_author_is_told(strict, typed, capsys):
     note = keep(strict, PAGE, typed)
 
     assert preview_erasure([], {}, "ann@example.org")["unsaved_forms"] == 1
-    assert erase_person(None, [], {}, "ann@example.org", "Asked").details["unsaved_forms"] == 1
+    call_command("erase", "ann@example.org", "--reason", "Asked", "--yes")
+    said = capsys.readouterr().out
+    assert said.index("wait for a sign-in: 1") < said.index("unsaved forms: 1")
     assert note.read() is None
     assert "Your unsaved edits are gone" in sign_in(strict, "boss", PAGE).text
     assert not FormNote.objects.exists()

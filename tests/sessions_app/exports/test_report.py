@@ -10,8 +10,10 @@ from django.utils import timezone
 
 from sessions_app import audit
 from sessions_app.core.jobs import run_job
-from sessions_app.models import AuditEvent, Job, Policy
+from sessions_app.models import AuditEvent, Connection, Job, Policy
+from sessions_app.ops.connections import start_test
 from sessions_app.oversight import actions
+from sessions_app.pipeline.answering import answer_waiting_turns
 from sessions_app.policies.actions import save_policy
 from sessions_app.policies.selectors import draft_of
 from sessions_app.tasks import WORKS
@@ -38,7 +40,7 @@ def edit(author, name="General", **rules):
     save_policy(author, policy.pk, draft, policy.current.number)
 
 
-def test_a_known_history_is_counted_and_its_values_are_left_out(download, say, session, officer):
+def test_a_known_history_is_counted_and_its_values_are_left_out(download, say, session, officer, provider):
     for text in WORKED_EXAMPLE:
         say(text)
     actions.reveal(officer, session, "Michael Torres complained", None)
@@ -46,6 +48,8 @@ def test_a_known_history_is_counted_and_its_values_are_left_out(download, say, s
     audit.record(audit.Action.HOLD_PLACED, officer, session.id, reason="A dispute")
     audit.record(audit.Action.ERASED, None, cause="retention", sessions=3, reason="")
     edit(officer, threshold=1.5, never_hidden=("Quillfeather",), always_hidden=("Brambleworth",))
+    tested = Connection(name="Draft", kind="openai", model="recorder", base_url=provider.base_url)
+    answer_waiting_turns(start_test(officer, tested).id)
 
     tables = download()["tables"]
 
@@ -55,7 +59,8 @@ def test_a_known_history_is_counted_and_its_values_are_left_out(download, say, s
         "Messages passed": 2,
         "Messages pseudonymised": 1,
         "Messages with a block": 2,
-        "Requests to providers": 5,
+        "Requests to providers": 6,
+        "Of those, connection tests": 1,
         "Values sent in clear": 1,
         "Findings in replies": 0,
         "Reveals": 1,

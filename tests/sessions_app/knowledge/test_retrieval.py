@@ -1,13 +1,15 @@
 import pytest
 
+from engine.detection.patterns import _compile
 from sessions_app.chat.actions import start_session
 from sessions_app.chat.transcript import state_after
 from sessions_app.files.attachments import Attachment, with_attachments
-from sessions_app.knowledge.actions import save_article, screen_article
+from sessions_app.knowledge.actions import delete_article, save_article, screen_article
 from sessions_app.models import Article, Policy, Team
 from sessions_app.pipeline import turns
 from sessions_app.pipeline.answering import answer_waiting_turns
 from sessions_app.pipeline.history import NO_REPLY
+from sessions_app.privacy.forgetting import ErasureWatch
 
 QUESTION = "What is the refund rule for a kettle?"
 
@@ -162,3 +164,19 @@ def test_a_retry_sends_and_scores_an_article_as_it_stands_now(teams, session, sa
     session.refresh_from_db()
     assert (session.turns.get().types, session.score) == ({"PERSON": 1}, 0.6)
     assert "fortnight" in session.requests.get(number=1).messages()[-1].text
+
+
+def test_an_articles_value_is_not_put_down_to_the_policy_and_leaves_the_caches_with_it(agent, teams, session, say):
+    article = save_article(None, teams[0], screen_article("Toasters", "For a toaster, ask Agnes Whitlock."))
+    say("Who do I ask about a toaster?")
+    session.refresh_from_db()
+    found_by = {value.value: value.recognizer for value in session.load_conversation().state.registry.values.values()}
+    assert found_by["Agnes Whitlock"] == "screening of an article"
+
+    watch = ErasureWatch()
+    watch.look(0)
+    say("And a second toaster?")
+    assert _compile.cache_info().currsize
+    delete_article(agent, article)
+    watch.look(5)
+    assert not _compile.cache_info().currsize
