@@ -1,6 +1,8 @@
 """Find personal data in a text. Nothing is loaded until it is needed, and nothing is ever downloaded."""
 
+import ctypes
 import gc
+import sys
 from collections.abc import Callable, Sequence, Set
 from functools import cache
 from threading import Lock
@@ -81,4 +83,11 @@ def _load() -> Analyze:
     finally:
         if was_collecting:
             gc.enable()
+    _release_freed_memory()
     return analyze
+
+
+def _release_freed_memory() -> None:
+    """glibc keeps what reading the model's files took, and Python's small objects cannot use it again."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

@@ -1,6 +1,6 @@
 """Which language a text is in, and whether a passage of it is in one that the detector does not read.
 
-Word frequencies settle nearly every text. py3langid, which takes 80 MB, is loaded for the first one that they do not.
+Word frequencies settle nearly every text. py3langid is loaded for the first one that they do not.
 """
 
 import re
@@ -188,6 +188,6 @@ def _classifier() -> Any:
 
 @cache
 def _load_classifier() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier  # type: ignore[import-untyped]
+    from engine.detection.language_model import load_classifier
 
-    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    return load_classifier()

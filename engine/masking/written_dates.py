@@ -152,6 +152,7 @@ def _month_beginnings() -> frozenset[str]:
 @cache
 def months_by_name() -> dict[str, list[_Month]]:
     from babel.dates import get_month_names
+    from babel.localedata import clear_caches
 
     found = defaultdict(list)
     for language in _LANGUAGES.split():
@@ -161,4 +162,5 @@ def months_by_name() -> dict[str, list[_Month]]:
             names = tuple(re.split("[ ’]", listed[number])[-1].rstrip(".") for number in range(1, 13))
             for number, name in enumerate(names, 1):
                 found[key_of(name)].append(_Month(number, language, names))
+        clear_caches()  # or Babel keeps half a megabyte for each language
     return dict(found)
