@@ -35,5 +35,8 @@ goLive(() => {
 });
 byId("requests").addEventListener("toggle", ({ target }) => target.open && loadRequest(target), true);
 byId("review")?.addEventListener("submit", review);
+// It comes disabled: sent before this script has loaded, the form would be refused and the note lost.
+document.querySelector("#review fieldset")?.removeAttribute("disabled");
+addEventListener("signed-in", () => byId("review") && showProblem("", byId("review").querySelector("[role=alert]")));
 addEventListener("hashchange", openLinkedRequest);
 openLinkedRequest();

@@ -79,3 +79,5 @@ function draw() {
 form.addEventListener("submit", replay);
 for (const settings of [form, byId("policy-form")]) settings.addEventListener("input", markStale);
 onSchemeChange(draw);
+// It comes disabled: sent before this script has loaded, the form would be refused and the policy's edits lost.
+form.querySelector("button").disabled = false;

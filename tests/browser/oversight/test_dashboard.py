@@ -121,3 +121,14 @@ def test_scripts_round_a_score_as_templates_do(officer):
     for score in (17.825, 1.005, 4.465, 0, 1234.5):
         shown = officer.page.evaluate(f"import('/static/core/format.js').then((module) => module.formatScore({score}))")
         assert shown == floatformat(score, 2)
+
+
+def test_a_form_that_a_script_sends_waits_for_that_script(visitor, server):
+    visitor.sign_in("admin", server.password)
+    visitor.page.goto("/chat/")
+    visitor.ask("Hello")
+    visitor.page.route("**/static/**/*.js", lambda route: route.abort())
+
+    for path, name in {session_path(visitor): "Add note", "/admin/sessions_app/policy/add/": "Replay"}.items():
+        visitor.page.goto(path)
+        expect(visitor.button(name)).to_be_disabled()
