@@ -11,6 +11,8 @@ from functools import cache
 from threading import Lock
 from typing import Any
 
+from engine.detection.lexicon import words_by_frequency
+
 LANGUAGES = ("en", "de", "fr", "es", "it", "nl", "pt")
 # A script that is none of ours, in a language that cannot be told.
 UNDETERMINED = "und"
@@ -171,14 +173,7 @@ def _is_more_than_a_name(run: str, *, is_alone: bool) -> bool:
 @cache
 def _frequencies(code: str) -> dict[str, float]:
     """Empty for a language that has no list."""
-    from wordfreq import available_languages, read_cBpack
-
-    table: dict[str, float] = {}
-    if path := available_languages("small").get(code):
-        # List n holds the words that are n centibels rarer than certainty.
-        for rank, words in enumerate(read_cBpack(path)[: round((9 - _KNOWN) * 100)]):
-            table.update(dict.fromkeys(words, 9 - rank / 100))
-    return table
+    return dict(words_by_frequency(code, rarest=_KNOWN))
 
 
 def _classifier() -> Any:

@@ -23,7 +23,7 @@ def load_classifier() -> Any:
         unpacked.seek(0)
         with np.load(unpacked) as model, model.zip.open("ptc.npy") as weights, model.zip.open("nextmove.npy") as moves:
             classes = model["classes"].tolist()
-            return LanguageIdentifier(
+            classifier = LanguageIdentifier(
                 _Weights(weights, len(classes)),
                 model["pc"],
                 classes,
@@ -32,6 +32,8 @@ def load_classifier() -> Any:
                 norm_probs=True,
                 tk_row=array("I", model["nextmove_row"]),
             )
+    classifier._rowbase = array("I", classifier._rowbase)
+    return classifier
 
 
 class _Moves:

@@ -4,15 +4,15 @@ import gzip
 import json
 import pkgutil
 import re
-import runpy
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib import import_module
-from importlib.util import find_spec
-from itertools import chain, islice
+from importlib.util import find_spec, module_from_spec
+from itertools import chain, islice, repeat
 from pathlib import Path
 from sys import intern
+from types import ModuleType
 from typing import Literal, NamedTuple
 
 import msgpack  # type: ignore[import-untyped]
@@ -85,16 +85,23 @@ def data_file(package: str, name: str) -> Path:
 
 @cache
 def frequencies() -> dict[str, float]:
-    table: dict[str, float] = {}
-    # Read as a stream, since wordfreq's own reader would load, and keep, three times as many words.
-    with gzip.open(data_file("wordfreq", "data/large_en.msgpack.gz")) as file:
-        bands = msgpack.Unpacker(file)
+    # Below Zipf 2 most are misspellings.
+    return dict(words_by_frequency("en", "large", rarest=2))
+
+
+def words_by_frequency(language: str, size: str = "small", *, rarest: float = 0) -> Iterator[tuple[str, float]]:
+    """The words above a Zipf frequency, the commonest first. There are none for a language without a list."""
+    path = data_file("wordfreq", f"data/{size}_{language}.msgpack.gz")
+    if not path.exists():
+        return
+    # wordfreq's own reader would load, and keep, the whole list.
+    with gzip.open(path) as file:
+        bands = msgpack.Unpacker(file, read_size=1 << 14)
         bands.read_array_header()
         bands.skip()
-        # List n holds the words that are n centibels rarer than certainty. Below Zipf 2 most are misspellings.
-        for rank, words in enumerate(islice(bands, 700)):
-            table.update(dict.fromkeys(words, 9 - rank / 100))
-    return table
+        # List n holds the words that are n centibels rarer than certainty.
+        for rank, words in enumerate(islice(bands, round((9 - rarest) * 100))):
+            yield from zip(words, repeat(9 - rank / 100))
 
 
 @cache
@@ -218,8 +225,7 @@ def _locale_lists() -> dict[str, str]:
     """The names in Latin letters that any of Faker's locales has in each of its lists, with spaces between."""
     lists: dict[str, set[str]] = {attribute: set() for attribute in _NAME_LISTS}
     for locale in pkgutil.iter_modules([str(data_file("faker", "providers/person"))]):
-        # An import would keep the lists for good.
-        provider = runpy.run_module(f"faker.providers.person.{locale.name}.__init__")["Provider"]
+        provider = _passing_import(f"faker.providers.person.{locale.name}").Provider
         for attribute, found in lists.items():
             names = getattr(provider, attribute, ())
             if isinstance(names, Iterable):
@@ -231,3 +237,12 @@ def _locale_lists() -> dict[str, str]:
         attribute: " ".join(name for name in map(fold, names) if name.isascii() and name.isalpha() and len(name) > 1)
         for attribute, names in lists.items()
     }
+
+
+def _passing_import(name: str) -> ModuleType:
+    """A copy of a module for the caller alone, which goes when the caller has done with it."""
+    spec = find_spec(name)
+    if spec is None or spec.loader is None:
+        raise ModuleNotFoundError(f"Detection needs the module {name}.")
+    spec.loader.exec_module(module := module_from_spec(spec))
+    return module

@@ -5,6 +5,7 @@ import json
 import re
 from collections import Counter
 from functools import cache
+from pathlib import Path
 
 from engine.detection import lexicon
 
@@ -84,8 +85,11 @@ def _divisions() -> frozenset[str]:
 
 def _translated(names: set[str], standard: str) -> frozenset[str]:
     folder = lexicon.data_file("pycountry", "locales")
-    catalogues = [gettext.translation(f"iso{standard}", folder, [code], fallback=True) for code in _LANGUAGES]
-    spellings = names | {catalogue.gettext(name) for catalogue in catalogues for name in names}
+    spellings = set(names)
+    for path in gettext.find(f"iso{standard}", folder, _LANGUAGES, all=True):
+        # gettext.translation would keep every catalogue.
+        with Path(path).open("rb") as file:
+            spellings.update(map(gettext.GNUTranslations(file).gettext, names))
     # The lists write "Iran, Islamic Republic of" and "Wales [Cymru]".
     return frozenset(_key(re.split(r"[,(\[]", spelling)[0]) for spelling in spellings)
 

@@ -4,8 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
+from engine.detection.lexicon import words_by_frequency
 from engine.masking.date_words import MONTHS, ordinal_ending
 from engine.masking.shapes import cased
 from engine.masking.spans import splice
@@ -139,9 +141,8 @@ def _month_like(text: str, token: Token, number: int, wanted: int) -> str:
 
 @cache
 def _commonest_words(language: str) -> frozenset[str]:
-    from wordfreq import top_n_list
-
-    return frozenset(map(key_of, top_n_list(language, 300, "small")))
+    words = (word for word, _ in words_by_frequency(language) if not re.match(r"\d[\d.,]", word))
+    return frozenset(map(key_of, islice(words, 300)))
 
 
 @cache
