@@ -30,6 +30,7 @@ _LEADING_TITLE = re.compile(rf"(?:{TITLE})\b\.?\s+(?=\w)", re.IGNORECASE)
 _POSSESSIVE = re.compile(r"(?<=\w)['’][sS]\Z")
 _SHORT_NUMBER = re.compile(r"\W?\d{1,4}")
 _LITTLE_WORDS = {"or", "and", "to", "vs", "not", "is", "usd", "eur", "gbp"}
+_NUMBERED_TYPES = {"CUSTOMER_ID", "HEALTH_ID", "TRANSACTION_ID", "PHONE_NUMBER", "PASSPORT", "US_DRIVER_LICENSE"}
 _NAMED_TYPES = {"PERSON", "LOCATION", "ORGANIZATION"}
 _YEAR = re.compile(r",? (?P<year>(?:19|20)\d\d)[,;]? +(?=\w)")
 # With fewer digits, a known value may by chance be a house number.
@@ -52,6 +53,7 @@ def extract(
     note_rules(policy, state)
     rewriter = Rewriter(policy, state)
     detected = _with_short_numbers(text, _with_whole_dates(text, _detect(rewriter, text, previous)))
+    detected = [entity for entity in detected if not _is_known_number(rewriter, text, entity)]
     blocked = [entity for entity in detected if entity.entity_type in policy.blocked_types]
     fleeting = [entity for entity in blocked if not remember or entity.entity_type == "CARD_SECURITY_CODE"]
     lasting = blocked if remember else []
@@ -114,6 +116,19 @@ def _detect(rewriter: Rewriter, text: str, previous: Sequence[str]) -> Iterator[
         bare = _bare_name(text, entity)
         if entity.entity_type in policy.blocked_types or not allowed.holds(bare.start, bare.end):
             yield bare
+
+
+def _is_known_number(rewriter: Rewriter, text: str, entity: Entity) -> bool:
+    """Whether a number taken for an account's, with no label, is one that the session knows as something else."""
+    if entity.entity_type != "ACCOUNT_NUMBER" or entity.score >= SURE:
+        return False
+    # Given when an account number was asked for, it may well be both. A question is no such answer.
+    if entity.recognizer == "answer to a question" and not text.rstrip().endswith("?"):
+        return False
+    if entity.recognizer not in {"answer to a question", "bare number", "tagger"}:
+        return False
+    known = (span for span in rewriter.known_values(text) if span.entity_type in _NUMBERED_TYPES)
+    return any(span.start <= entity.start and entity.end <= span.end for span in known)
 
 
 def _is_misread(text: str, entity: Entity, known: Sequence[Span]) -> bool:

@@ -7,6 +7,7 @@ from functools import cache
 
 from engine.detection.lexicon import is_first_name, is_ordinary_word
 from engine.detection.rules import blocked, credentials, customers, labels, national, person, security_answers
+from engine.detection.rules.contact import BARE_MOBILES
 from engine.detection.rules.recognizer import Recognizer
 from engine.detection.rules.rule import AFTER_REFERENCE, END, START, UNIT, Rule, code, digits, is_not_date
 from engine.detection.rules.ruleset import RuleSet
@@ -174,6 +175,8 @@ def _unasked_numbers(text: str, earlier: list[str], findings: list[Entity]) -> l
     kept = [found for found in findings if found.entity_type != "IDENTIFIER"]
     claimed = [found for found in kept if found.score > _SCORE]
     contacts = [found for found in kept if found.entity_type in {"LOCATION", "PHONE_NUMBER"}]
+    # Many an account number and SSN is some country's mobile too.
+    contacts = [found for found in contacts if found.recognizer != BARE_MOBILES.name]
     guessed = [
         replace(found, entity_type="ACCOUNT_NUMBER")
         for found in findings

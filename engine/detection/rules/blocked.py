@@ -23,7 +23,7 @@ from engine.detection.rules.rule import (
     named_afterwards,
     only_digits,
 )
-from engine.detection.rules.words import ENDING, IS, NUMBER, REFERENCES, WHOSE
+from engine.detection.rules.words import AND, ENDING, IS, NUMBER, REFERENCES, WHOSE, Words
 
 SSN = r"ssns?|ss\s?#|ss (?:no|number)|s\.s\.n|social security|soc sec|(?:my|his|her|their|your|'s) social"
 _CARD_TAIL = rf"(?:{labels.CARD})[^\d.\n]{{0,24}}?(?:{ENDING})|{labels.CARD_NUMBER}"
@@ -33,6 +33,21 @@ _FOUR = rf"(?:{START}|(?<=xx)|(?<=\bx))\d{{4}}{END}{UNIT}"
 _NOT_A_YEAR = (
     r"(?:\b(?:since|seit|depuis|desde|dal|sinds|opened|from|until|expires?|(?<!ing )(?<!ends )(?<!ended )in) |[$€£] ?)"
 )
+_RUNS_OUT = Words(
+    en="balance|offer|promotion|rate|term|contract|plan|period|validity|warranty|subscription|loan|bonus",
+    de="laufzeit|angebot|aktion|vertrag|gültigkeit|zinsbindung",
+    fr="solde|offre|promotion|taux|contrat|validité|période|abonnement|prêt",
+    es="saldo|oferta|promoción|plazo|contrato|vigencia|validez|período|suscripción|préstamo",
+    it="offerta|promozione|tasso|contratto|validità|abbonamento|prestito",
+    nl="looptijd|aanbieding|actie|geldigheid|lening",
+    pt="promoção|prazo|validade|assinatura|empréstimo",
+)
+# "The card's offer ends in 2026", but not "the offer on the card that ends in 2026", nor "... card number ends in".
+_ENDS_IN_TIME = (
+    rf"\b(?:{_RUNS_OUT})(?: (?!(?:that|which|que|qui|che|die|dat|{AND}|{NUMBER})\b)[a-z']{{1,12}}){{0,5}}"
+    r" (?:ends in|(?:termina|acaba|finisce) (?:en|em|in)) "
+)
+_ON_IT = r"sono|sont|son|sao|zijn|says|shows|steht|pone|dice|diz|esta|tem|staat|c'e(?: scritto)?|il y a|il est ecrit"
 _MASK = r"[x*•#]"
 # A checksum outweighs a nearby "order", but not an outright "order number".
 _NAMED_REFERENCE = (
@@ -133,7 +148,14 @@ RECOGNIZERS = (
             unless=rf"{AFTER_REFERENCE}|\+|\b(?:phone|call)\D{{0,14}}(?:\d[\d -]{{0,20}})?",
             check=lambda value: len(only_digits(value)) >= 12,
         ),
-        Rule("CREDIT_CARD", rf"(?:{START}|(?<=xx))\d{{4,11}}{END}{UNIT}", 0.85, _CARD_TAIL, unless=_NOT_A_YEAR),
+        Rule(
+            "CREDIT_CARD",
+            rf"(?:{START}|(?<=xx))\d{{4,11}}{END}{UNIT}",
+            0.85,
+            _CARD_TAIL,
+            unless=_NOT_A_YEAR,
+            unless_year=_ENDS_IN_TIME,
+        ),
         Rule("CREDIT_CARD", rf"{START}\d{{4}}(?:[,*+|:~]\d{{4}}){{3}}{END}", 0.9, labels.CARD),
         Rule(
             "CREDIT_CARD",
@@ -158,6 +180,7 @@ RECOGNIZERS = (
             0.9,
             rf"{labels.ACCOUNT}|{CONTRACT}",
             unless=_NOT_A_YEAR,
+            unless_year=_ENDS_IN_TIME,
             check=_is_account,
         ),
         Rule("ACCOUNT_NUMBER", r"\d{6,20}", 0.9, labels.ACCOUNT, ""),
@@ -206,6 +229,7 @@ RECOGNIZERS = (
             rf"(?:{labels.ACCOUNT}|{labels.ACCOUNT_OR_BILL})[^\d.\n]{{0,30}}?"
             f"(?:end(?:ing|s)|last (?:four|4)|{ENDING.others})",
             unless=r"\bfinale? (?:\w{1,3} ){1,2}|conto finale:? ",
+            unless_year=_ENDS_IN_TIME,
         ),
         Rule("ACCOUNT_NUMBER", _FOUR, 0.85, labels.ACCOUNT, rf"[ :(]{{0,3}}(?:{_MASK}|\.\.)[x*•#. -]{{0,18}}"),
         Rule("ACCOUNT_NUMBER", digits(9, 9), 0.8, "wire|ach|bank|deposit", LOOSE, "", AFTER_REFERENCE, rtn.is_valid),
@@ -227,7 +251,7 @@ RECOGNIZERS = (
             digits(3, 4) + UNIT,
             0.9,
             labels.ON_THE_BACK,
-            rf"(?: (?:sono|sont|son|sao|zijn))?{NEAR}",
+            rf"(?: (?:{_ON_IT}))?{NEAR}",
         ),
         Rule(
             "CARD_SECURITY_CODE",

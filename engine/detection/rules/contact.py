@@ -6,7 +6,8 @@ from collections.abc import Callable
 
 import phonenumbers
 
-from engine.detection.lexicon import is_ordinary_word, us_states
+from engine.detection.language import frequency_anywhere
+from engine.detection.lexicon import is_ordinary_word, us_states, zipf
 from engine.detection.rules import labels
 from engine.detection.rules.credentials import is_noun_or_unknown
 from engine.detection.rules.recognizer import Recognizer
@@ -22,13 +23,24 @@ from engine.detection.rules.rule import (
     only_digits,
 )
 from engine.detection.rules.states import is_state
-from engine.detection.rules.words import IS
+from engine.detection.rules.words import IS, Words
 
 _EXTENSION = r"(?: ?(?:x|ext\.?) ?\d{1,5})?"
-_DIALLED = rf"(?:\+ ?|\(|{START})\d(?:[ ()./-]{{0,3}}\d){{6,14}}{_EXTENSION}{END}{UNIT}"
+_DIALLED = rf"(?:\+ ?|\(|{START})(?:0xx)?\d(?:[ ()./-]{{0,3}}\d){{6,14}}{_EXTENSION}{END}{UNIT}"
 _AT = r"(?: ?[\[({]at[\])}] ?| at | ?@ ?)"
 _DOT = r"(?: ?[\[({]dot[\])}] ?| dot )"
 _HANDLE = r"(?<![\w@.-])[a-z][\w.-]{1,38}[a-z0-9](?![\w@]|\.\w)"
+_ACCOUNT = "account|user|konto|compte|cuenta|conta"
+_WHOSE_HANDLE = Words(
+    en=f"{_ACCOUNT}|posted by|(?:login|sign in) (?:by|of|for)|reset(?: done)? for",
+    de="(?:zitat|beitrag|anmeldung|gepostet) von",
+    fr="(?:publié|posté) par|connexion de",
+    es="publicado por|acceso de",
+    it="(?:inviato|postato) da|accesso di",
+    nl="geplaatst door|login van",
+    pt="postado por|login de",
+)
+_LOCKED = "(?:is )?locked|gesperrt|verrouille|bloque|bloquead[oa]|bloccat[oa]|gelockt|geblokkeerd"
 
 _STREET = (
     "street|st|avenue|ave|road|rd|boulevard|blvd|lane|ln|terrace|parkway|pkwy|highway|hwy|crescent|plaza|nagar"
@@ -68,6 +80,16 @@ def _is_handle(value: str) -> bool:
 
 def _is_no_word(value: str) -> bool:
     return bool(re.search(r"[\d_.]", value)) and value.lower() != "n.o"
+
+
+def _is_built_like_one(value: str) -> bool:
+    """As "c.roussel", "lbruni01" and "capivara_zen" are, but not "amazon.de" or "office365"."""
+    parts = re.fullmatch(r"[a-z]\.[a-z]{4,}\d*|[a-z]+_[a-z\d]+|([a-z]{4,})\d{1,4}", value)
+    return parts is not None and (not parts[1] or _is_unknown(parts[1]))
+
+
+def _is_unknown(value: str) -> bool:
+    return value.isalpha() and value.islower() and not zipf(value) and not frequency_anywhere(value)
 
 
 def _is_national(*regions: str) -> Callable[[str], bool]:
@@ -144,12 +166,28 @@ _PHONES = Recognizer(
             ("BE IT", rf"{START}0[1-9]\d?(?: \d{{2,3}} \d\d \d\d| \d{{3}} \d{{3}})"),
             ("DE FR NL GB", rf"{START}0(?:1[5-7]\d{{8,9}}|[67]\d{{8,9}})"),
             ("ES PT", rf"{START}[26-9]\d(?:\d[ .]\d{{3}}[ .]\d{{3}}|\d(?:[ .-]\d\d){{3}}| \d{{3}} \d\d \d\d)"),
-            ("IT", rf"{START}3\d\d[ /.-](?:\d{{6,7}}|\d\d \d\d \d{{3}}|\d{{3}} \d\d \d\d)"),
+            ("IT", rf"{START}3\d\d[ /.-](?:\d{{6,7}}|\d\d \d\d \d{{3}}|\d{{3}} \d\d \d\d|\d{{4}} \d{{3}})"),
+            ("MX AR", rf"{START}(?:11|33|55|56|81) \d{{4}}[ -]\d{{4}}"),
             ("BR", rf"(?:\([1-9]\d\) ?|{START}[1-9]\d )(?:9 ?\d{{4}}[ -]?|[2-5]\d{{3}}-)\d{{4}}"),
         )
     ),
     Rule("PHONE_NUMBER", _DIALLED, 0.85, labels.PHONE, check=lambda value: is_not_date(value.split()[0])),
     needs=_SOME_DIGITS,
+)
+# A mobile's with no grouping and no zero looks like any number, so it must stand in prose and count nothing.
+BARE_MOBILES = Recognizer(
+    "ungrouped mobile number",
+    *(
+        Rule(
+            "PHONE_NUMBER",
+            rf"(?<![^\s(])(?:{shape})(?=[.,;!?)]?(?:\s|\Z))(?! \d\d){UNIT}(?! (?:rows|bytes|records|lines|views)\b)",
+            0.6,
+            unless=rf"{AFTER_REFERENCE}|[\d#=\"$€£]:? |\b(?:id|size|total|count|pid|codigo|codice|n[o°])\W{{1,3}}",
+            check=_is_national(*regions.split()),
+            needs=r"\d\d\d\d\d\d\d\d\d",
+        )
+        for regions, shape in (("ES PT", r"[67]\d{8}|9[1236]\d{7}"), ("IT", r"3[2-9]\d{8}"), ("BR", r"[1-9]{2}9\d{8}"))
+    ),
 )
 _IP_ADDRESSES = Recognizer(
     "IP address",
@@ -184,6 +222,9 @@ _HANDLES = Recognizer(
         rf"(?:{FIELD}| [\"'`]?)",
         check=_is_no_word,
     ),
+    Rule("USERNAME", _HANDLE, 0.8, _WHOSE_HANDLE, " ", check=_is_built_like_one),
+    Rule("USERNAME", _HANDLE, 0.8, f"{_ACCOUNT}|{labels.USERNAME}", " ", rf"(?= (?:{_LOCKED})\b)", check=_is_unknown),
+    Rule("USERNAME", _HANDLE, 0.8, "(?:get|set|unlock|enable|disable) ad(?:user|account)", " (?:-identity )?"),
     Rule("USERNAME", _HANDLE, 0.8, "uname|u/n", " ", check=_is_handle),
     Rule("USERNAME", _HANDLE, 0.8, "user name", rf"(?:{FIELD}| is )", r"(?=[.,]|\n|\Z)", check=is_noun_or_unknown),
     Rule("USERNAME", _HANDLE, 0.8, r"linkedin\.com/in|(?:twitter|instagram|facebook)\.com|[:\s]/users", "/"),
@@ -242,4 +283,4 @@ _COORDINATES = Recognizer(
     "coordinates",
     Rule("LOCATION", r"(?<![\d.])-?\d{1,2}\.\d{4,8}, ?-?\d{1,3}\.\d{4,8}(?!\d)", 0.7, needs=r"\.\d{4}"),
 )
-RECOGNIZERS = (_EMAILS, _PHONES, _IP_ADDRESSES, _HANDLES, _STREETS, _POSTCODES, _COORDINATES)
+RECOGNIZERS = (_EMAILS, _PHONES, BARE_MOBILES, _IP_ADDRESSES, _HANDLES, _STREETS, _POSTCODES, _COORDINATES)

@@ -22,7 +22,13 @@ _SAYS = rf"(?:{FIELD}(?:« ?|„)?|(?:{_IS}| (?:{IS}))[:\s]{{1,3}}[\"'`*]{{0,2}}
 # "La contraseña que me dieron es", "Passwort auf", but not past the end of the clause.
 _ASIDE = rf",?(?: (?!(?:{AND})\b)[\w@'-]{{1,40}}(?:\.\w{{2,9}})?,?){{0,6}}?"
 _OPENS = r" ?:? {1,2}(?:[\"'`„]|« ?)?"
-_IS_AFTER_ASIDE = rf"{_ASIDE} (?:{IS}|auf|naar)(?: (?:jetzt|nun|maintenant|ahora|ora|nu|agora))?{_OPENS}"
+_IS_AFTER_ASIDE = rf"{_ASIDE} (?:{IS}|auf|naar|ta|esta|ficou)(?: (?:jetzt|nun|maintenant|ahora|ora|nu|agora))?{_OPENS}"
+_CHANGED = r"chang(?:e|er)|modifie|remplace|cambi(?:e|o|ado|ato|ar)|modificato|troquei|trocou|mudei|mudou|alterei"
+_INTO = rf" (?:en|par|pour|a|por|in|con|para|pra){_OPENS}"
+_QUALIFIED = (
+    r" (?:(?:nuev|nuov|nov|provisori|provvisori|temporane)a|actual|atual|attuale|actuel|provisoire|temporal"
+    r"|(?:gewijzigd|veranderd|geae?ndert) in|habe? ich|heb ik)"
+)
 _STRONG = "".join(rf"(?=[^\s=]{{0,40}}(?-i:{kind}))" for kind in ("[a-z]", "[A-Z]", r"\d", "[!@#$%&*+_]"))
 # Without its accent "è" is "and", as it is after a verb's object: "troquei a senha e continua".
 _AND_NOT_IS = r"\w(?<!que)(?<!che)(?<!ma)(?<!mas)(?<!\be) l?a (?:mia |minha )?(?:senha|password|palavra.passe) e "
@@ -60,6 +66,11 @@ def _is_mixed(value: str) -> bool:
     return len(value) >= 6 and looks_secret(value) and bool(re.search("[A-Za-z]", value)) and not is_something_else
 
 
+def _is_chosen(value: str) -> bool:
+    """Whether it is what a password was changed to, and not the program that it was changed in."""
+    return _is_mixed(value) and not value.endswith("365")
+
+
 def _is_key(value: str) -> bool:
     return len(value) >= 8 and looks_secret(value)
 
@@ -84,6 +95,15 @@ _PASSWORDS = Recognizer(
     ),
     Rule("CREDENTIAL", rf"(?<= / ){_TOKEN}", 0.85, "login|creds|credentials", _AFTER_USER, check=looks_secret),
     Rule("CREDENTIAL", _TOKEN, 0.85, labels.PASSWORD, _IS_AFTER_ASIDE, unless=AFTER_REFERENCE, check=_is_mixed),
+    Rule("CREDENTIAL", _TOKEN, 0.85, labels.PASSWORD, rf"{_QUALIFIED}{_OPENS}", check=_is_mixed),
+    Rule(
+        "CREDENTIAL",
+        _TOKEN,
+        0.85,
+        rf"(?:{_CHANGED})(?:\s\w{{1,5}}){{0,2}}\s(?:{labels.PASSWORD})",
+        _INTO,
+        check=_is_chosen,
+    ),
     Rule(
         "CREDENTIAL", _STRONG + _TOKEN, 0.85, labels.PASSWORD, _ASIDE + _OPENS, unless=AFTER_REFERENCE, check=_is_mixed
     ),
@@ -145,6 +165,22 @@ LABELLED_AFTERWARDS = Recognizer(
         then=rf"""(?=["'`]? (?:{IS}|as) (?:(?:{WHOSE}|a) ){{1,2}}(?:new |old |temp )?{jointed(labels.PASSWORD)}\b)""",
         check=looks_secret,
         needs=" (?:pass|kennw|mot de|contras|wachtw|senha|palavra)",
+    ),
+    Rule(
+        "CREDENTIAL",
+        r"""(?<![^\s"'`])[^\s"'`\[]{6,64}""",
+        then=rf"""(?=["'`]? (?:als|comme|com[eo]|de) (?:n\w{{3,6}} )?{jointed(labels.PASSWORD)}\b)""",
+        check=_is_chosen,
+        needs=" (?:pass|kennw|mot de|contras|wachtw|senha|palavra)",
+    ),
+    Rule(
+        "CREDENTIAL",
+        _TOKEN,
+        0.85,
+        labels.PASSWORD,
+        rf"(?: \w{{2,9}})? (?:in|zu){_OPENS}",
+        then="(?=.? (?:geae?ndert|gewijzigd|veranderd))",
+        check=_is_chosen,
     ),
 )
 

@@ -71,30 +71,39 @@ ACCOUNT_OR_BILL = Words(
 SECURITY_CODE = Words(
     en="cvv2?|cvc2?|ccv|cv2|cvn|csc|cid|security (?:code|number|digits)|card (?:verification )?code|pins?|pin code"
     "|sec code|(?:3|three) digit code|puk",
-    de=f"(?:karten)?prüf(?:{_NR}|ziffern?|zahl|code)|sicherheits (?:code|{_NR})|geheim(?:zahl|{_NR})|(?:karten|sim)pin",
-    fr="cryptogramme(?: visuel)?|code (?:de sécurité|secret|confidentiel|de (?:la |ma |sa )?carte)|nip",
-    es="código (?:de seguridad|secreto)|número secreto|clave (?:del cajero|de (?:la |mi |su )?tarjeta)",
-    it="codice (?:di sicurezza|segreto)",
-    nl="(?:beveiligings|veiligheids) code",
-    pt="código de segurança",
+    de=f"(?:karten)?prüf(?:{_NR}|ziffern?|zahl|code)|sicherheits (?:code|{_NR})|geheim(?:zahl|{_NR})|(?:karten|sim)pin"
+    "|dreistelligen? (?:code|kartencode)",
+    fr="cryptogramme(?: visuel)?|code (?:de sécurité|secret|confidentiel|de (?:la |ma |sa )?carte)|nip"
+    "|code à (?:3|trois) chiffres|(?:le|mon|son) crypto",
+    es="código (?:de seguridad|secreto)|número secreto|clave (?:del cajero|de (?:la |mi |su )?tarjeta)"
+    "|código de (?:(?:3|tres) (?:dígitos|cifras)|verificación de (?:la|mi|su) tarjeta)",
+    it="codice (?:di sicurezza|segreto|(?:a|di) (?:3|tre) cifre)",
+    nl="(?:beveiligings|veiligheids|driecijferige) code"
+    "|(?:controle|verificatie) code van (?:de|mijn) (?:creditcard|kaart)",
+    pt="cód(?:igo)? (?:de )?segurança|código de (?:(?:3|três) dígitos|verificação do cartão)",
 )
 ON_THE_BACK = Words(
-    en="(?:digits|code|numbers?) (?:on|from) the back(?: of (?:the|my|his|her|their|your) card)?",
-    de="(?:ziffern|zahlen|code) (?:auf der rückseite|hinten)(?: (?:auf )?der karte)?",
-    fr="(?:chiffres|code) au (?:dos|verso)(?: de (?:la|ma|sa|votre) carte)?",
-    es="(?:dígitos|números|código) (?:de atrás|de detrás|del reverso|al dorso)(?: de (?:la|mi|su) tarjeta)?",
-    it="(?:cifre|numeri|codice) (?:sul retro|dietro)(?: (?:della|la) carta)?",
-    nl="(?:cijfers|code) (?:op de achterkant|achterop)(?: van (?:de|mijn|uw) kaart)?",
-    pt="(?:dígitos|números|código) (?:[nd]o verso|de trás|atrás)(?: do cartão)?",
+    en="(?:digits|code|numbers?) (?:on|from) the back(?: of (?:the|my|his|her|their|your) card)?"
+    "|back of (?:the|my|his|her) card",
+    de="(?:ziffern|zahlen|code|(?:drei|3) stellige (?:nummer|zahl)) (?:auf der rückseite|hinten)"
+    "(?: (?:auf )?der karte)?|(?:hinten auf|rückseite) (?:der|meiner) (?:kredit)?karte",
+    fr="(?:chiffres|code|cryptogramme) (?:au (?:dos|verso)|derrière|à l'arrière)"
+    "|(?:(?:dos|verso|arrière) de|derrière) (?:la|ma|sa|votre) carte",
+    es="(?:dígitos|números|código) (?:de (?:la parte (?:de )?)?(?:atrás|detrás|trasera)|del reverso|al dorso)"
+    "|(?:atrás|detrás|reverso|dorso) de (?:la|mi|su) tarjeta",
+    it="(?:cifre|numeri|codice) (?:sul retro|dietro)|(?:retro della|dietro (?:al)?la) (?:mia )?carta",
+    nl="(?:cijfers|code) (?:op de achter(?:kant|zijde)|achterop)"
+    "|(?:achter(?:kant|zijde) van|achterop) (?:de|mijn|uw) (?:kaart|creditcard|pas)",
+    pt="(?:dígitos|números|código) (?:[nd]o verso|de trás|atrás)|(?:verso|trás|atrás) do (?:meu )?cartão",
 )
 PASSWORD = Words(
     en="pass (?:words?|wd|code|phrase)|pwd?|p/w|pswd",
     de=f"{COMPOUND}(?:pass|kenn)wort|zugangs (?:code|daten)",
-    fr="mot de passe|mdp|code d'accès",
-    es="contraseña|contrasenya|clave (?:de acceso|del wifi|wifi|temporal)|(?:mi|su|tu|nueva) clave",
-    it="password|parola d'ordine|chiave di accesso",
+    fr="mot de passe|mdp|code (?:d'accès|(?:du )?wifi)",
+    es="contraseña|contrasenya|clave (?:de acceso|del wifi|wifi|temporal)|(?:mi|su|tu|nueva) clave|la clave es",
+    it="password|psw|parola d'ordine|chiave di accesso",
     nl=f"{COMPOUND}(?:wacht|pas)woord|(?-i:ww)|(?:toegangs|inlog) code",
-    pt="senha|palavra passe",
+    pt="senha|palavra (?:passe|chave de acesso)|minha palavra chave",
 )
 KEY = Words(
     en="(?:api|access|secret|private|license|licence|account|encryption|signing|recovery|auth) keys?|secret|token"
@@ -202,13 +211,14 @@ CUSTOMER = Words(
 PHONE = Words(
     en="phone|telephone|tel|ph|mobile|mob|cell|cellphone|fax|whatsapp|landline|area code|contact|callback"
     "|(?:call|called|calling|text|ring|reach|reached|dial)(?: (?:me|him|her|them|us|back)){0,2}(?: (?:at|on|from))?"
-    "|(?:my|his|her|their|your|home|work|office) number",
+    "|(?:my|his|her|their|your|home|work|office) number|number to port",
     de=f"(?:telefon|handy|mobil(?:funk)?|festnetz|fax|rückruf)(?: {_NR})?|ruf {_NR}|natel|durchwahl"
     "|(?:erreichbar|erreichen sie mich|rückruf|an|zurück) unter|(?:meine|seine|ihre) nummer",
     fr="portable|fixe|gsm|(?:joignable|joindre|r?appel(?:er|ez)(?: moi| le| la)?) (?:au|sur le)|(?:mon|son) numéro",
-    es="teléfono|tel[ef]?f|tfno?|tlfn?o?|móvil|celular|cel|fijo|(?:llam(?:ar|a|e|en|ad)(?:me|le|la|lo)?) al"
-    "|(?:mi|su) número",
-    it="cellulare|fisso|recapito(?: telefonico)?|(?:ri)?(?:chiama|contatta)(?:re|mi|temi|rmi|rl[oa]) al(?:lo)?"
+    es="teléfono|tel[ef]?f|tfno?|tlfn?o?|móvil|celular|cel|fijo|fono"
+    "|(?:llam(?:ar|a|e|en|ad)(?:me|le|la|lo)?)(?: más)? al"
+    "|(?:mi|su|nuevo) número",
+    it="cellulare|fisso|recapito(?: telefonico)?|(?:ri)?(?:chiama|contatta|avvisa)(?:re|mi|temi|rmi|rl[oa]) al(?:lo)?"
     "|(?:mio|suo) numero",
     nl=f"(?:telefoon|mobiel|gsm)(?: {_NR})?|(?:bereikbaar|bereiken|(?:terug)?bel(?:len)?(?: mij| me)?) (?:op|via|naar)"
     "|(?:mijn|zijn|haar) nummer",
@@ -220,7 +230,7 @@ USERNAME = Words(
     de="(?:be)?nutzer(?:name|kennung)?|anmeldename",
     fr="(?:nom d')?utilisateur|identifiant|pseudo",
     es="usuario",
-    it="utente",
+    it="utente|utenza",
     nl="gebruiker(?:snaam)?|inlognaam",
     pt="utilizador|usuário",
 )
@@ -236,16 +246,16 @@ POSTCODE = Words(
 BORN = Words(
     en="dob|d[./]o[./]b|date of birth|birth (?:date|day|year)|b day|born",
     de="geburts (?:datum|tag|jahr)|geboren|geb(?: datum| dat)?",
-    fr=r"(?:date (?:de )?|année de )?naissance|ddn|n(?:ée?|é\(e\))\s(?:le|en|à)",
-    es=r"(?:fecha (?:de )?)?nacimiento|f(?:echa|\.|_) nac|nacid[oa]|nací|nació|cumpleaños",
-    it=r"(?:data (?:di )?)?nascita|nat[oa]\s(?:il|nel|ad?)|compleanno",
+    fr=r"(?:date (?:de )?|année de )?naissance|ddn|(?:née?s?|né\(e\))\s(?:le|en|à|un)",
+    es=r"(?:fecha (?:de )?)?nacimiento|f(?:echa|\.|_) (?:de )?nac|nacid[oa]s?|nací|nació|nacieron|cumpleaños",
+    it=r"(?:data (?:di )?)?nascita|nat[oai]\s(?:il|nel|ad?)|compleanno",
     nl="geboorte (?:datum|dag|jaar)|geboren|verjaardag",
-    pt="(?:data (?:de )?)?nascimento|(?:data|dt) nasc|nascid[oa]|nasci|nasceu",
+    pt="(?:data (?:de )?)?nascimento|(?:(?:data|dt) (?:de )?)?nasc|nascid[oa]s?|nasci|nasceu|nasceram",
 )
 AGE = Words(en="aged?", de="alter", fr="âgée?", es="edad", it="(?-i:[Ee]tà)", nl="leeftijd", pt="idade")
 PAY = Words(
     en="salary|salaries|wages?|income|compensation|comp|base pay|take home|paycheck|earn(?:s|ed|ing)?|ctc|pension",
-    de=f"{COMPOUND}(?:gehalt|lohn|einkommen|verdienst)|gehalts(?:wunsch|vorstellung)|verdien(?:e|t|en)|rente",
+    de=f"{COMPOUND}(?:gehalt|lohn|einkommen|verdienst)|gehalts(?:wunsch|vorstellung)|verdien(?:e|t|en)|(?:betriebs|alters|witwen)?rente",
     fr="salaire|rémunération|revenus?|gagne[sz]?|prétentions(?: salariales)?|retraite",
     es="salario|sueldo|nómina|ingresos|gan[oa]|(?:pretensión|expectativa) salarial",
     it="stipendio|salario|retribuzione|reddito|(?-i:RAL)|guadagn[oa]|paga base|busta paga|pensione",

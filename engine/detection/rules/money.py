@@ -15,7 +15,7 @@ _NUMBER = (
     r"|\d{1,3}(?: \d{3}){1,3}(?:(?<=000)|(?=(?:,\d\d)? ?(?:€|eur|chf|brut|net)))|\d{1,12})(?:[.,]\d\d?)?(?!\d)"
 )
 _SCALE = (
-    r"(?:(?:k|mm?|bn?)\b| k(?=€)| ?(?:thousand|million|billion|grand|lakhs?|crores?"
+    r"(?:(?:k|mm?|bn?)\b| k(?=€)| ?(?:thousand|million|billion|grand|lpa|lakhs?|crores?"
     r"|mila?|mio|million(?:s|en)|millones|milioni|miljoen|milhoes)\b)"
 )
 _CURRENCY = rf" ?(?:[€£$](?!\d)|(?:{_CODES}|dollars?|euros?|pounds|bucks|rupees|franken|francs|pesos|dolares|reais)\b)"
@@ -34,7 +34,15 @@ _ROUGHLY = Words(
 )
 _ABOUT = rf"(?:[\s:=\"'~(]{{1,4}}(?:{IS}|{_ROUGHLY})\b(?:(?<=ca)\.)?){{0,4}}[\s:=\"'~(]{{1,4}}"
 
+_TO = r"(?: ?[-–/] ?| (?:to|and|bis|und|a|et|y|e|tot|en) )"
+_BETWEEN = rf"{_ABOUT}(?:(?:between|from|zwischen|entre|tra|fra|da|dai|tussen) )?"
+# The lower end has no scale of its own, so it is no value without the upper.
+_SHORT_RANGE = (
+    rf"(?:{_SIGN}|{START})\d{{1,3}}(?:[.,]\d)?{_TO}{_SIGN}?\d{{1,3}}(?:[.,]\d|[., ]000)?{_SCALE}?(?:{_CURRENCY})?(?!\w)"
+)
 _NOT_MONEY = r"(?! (?:points|miles|calls|requests|punkte|meilen|puntos|millas|punti|punten|pontos|milhas))"
+_LOWER_END = rf"(?!(?:19|20)\d\d\b)(?=\d[\d,. ]{{3}}|\d{{1,3}}k){_NUMBER}{_SCALE}?(?:{_CURRENCY})?"
+_EARNS = f"{labels.PAY}|makes?|making"
 _CODE_NAME = r"(?-i:[A-Z][\w-]{2,24}(?: [A-Z][\w-]{2,24}){0,2})"
 _DEAL = (
     rf"\b(?:(?:acquisition of|merger with|acquire|merge with|sale to|takeover of) {_CODE_NAME}"
@@ -49,6 +57,10 @@ def _is_large(value: str) -> bool:
         return False
     scale = _SCALES[parts[2].strip()[0].lower()] if parts[2] else 1
     return max(int(re.sub(r"\D", "", parts[1])), 0.1) * scale >= 1000
+
+
+def _ends_large(value: str) -> bool:
+    return _is_large(re.split(_TO, value)[-1])
 
 
 RECOGNIZERS = (
@@ -80,11 +92,17 @@ RECOGNIZERS = (
             _SUM,
             0.85,
             labels.PAY,
-            _ABOUT,
+            _BETWEEN,
             _NOT_MONEY,
             "",
             _is_large,
         ),
+        Rule("SALARY", _SHORT_RANGE, 0.86, _EARNS, _BETWEEN, _NOT_MONEY, check=_ends_large),
+        Rule("SALARY", _SUM, 0.85, _EARNS, rf"{_BETWEEN}(?:{_SIGN})?{_LOWER_END}{_TO}", _NOT_MONEY, check=_is_large),
+        Rule(
+            "SALARY", _MONEY, 0.85, then=rf"(?= (?:de|di|aan) (?:{labels.PAY.others})\b)", needs=" (?:de|di|aan) [prs]"
+        ),
+        Rule("SALARY", rf"{START}{_NUMBER} ?lpa\b", needs="lpa"),
         Rule("SALARY", _SUM, 0.85, "makes?|making", _ABOUT, _NOT_MONEY, "", _is_large),
         Rule(
             "SALARY",

@@ -6,9 +6,10 @@ import re
 from babel import Locale
 
 from engine.detection.lexicon import gender_of, is_demonym, is_first_name, is_ordinary_word, surnames, zipf
-from engine.detection.rules import labels
+from engine.detection.rules import births, labels
+from engine.detection.rules.number_words import SPELT
 from engine.detection.rules.recognizer import Recognizer
-from engine.detection.rules.rule import END, FIELD, START, Rule, named_afterwards
+from engine.detection.rules.rule import END, FIELD, START, Rule
 from engine.detection.rules.words import AND, IS, LANGUAGES, WHOSE, Words, unaccented
 
 MONTHS = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in calendar.month_name[1:]) + "|sept"
@@ -21,10 +22,11 @@ def _months(width: str) -> str:
     return unaccented("|".join(sorted({name.lower().rstrip(".") for name in names})))
 
 
+_SPELT_DAY = rf"(?=[a-z]{{3}})(?:(?:er|drit|sieb|ach)s?ten?|(?:{SPELT.others})(?:s?ten?)?)"
 # A short name needs its year, since "set", "ago" and "out" are words too.
 _IN_ANY_LANGUAGE = (
-    rf"(?:\d\d?(?:er|\.?[o°]|\.)?|premier|prim(?:o|ero|eiro))[ /-]?(?:de )?"
-    rf"(?:(?:{_months('wide')}|jae?nner)(?:,?[ /-](?:del? )?\d{{4}}|[ /-]'?\d\d)?"
+    rf"(?:\d\d?(?:er|\.?[o°]|\.)?|premier|prim(?:o|ero|eiro)|{_SPELT_DAY})[ /-]?(?:de )?"
+    rf"(?:(?:{_months('wide')}|jae?nner)(?:,?[ /-](?:del? )?\d{{4}}|[ /-](?:del )?'?\d\d)?"
     rf"|(?:{_months('abbreviated')})\.?(?:[ /-](?:del? )?\d{{4}}|[/-]\d\d))|(?:{_months('wide')}) (?:del? )?\d{{4}}"
 )
 DATE = (
@@ -54,6 +56,7 @@ _SOMEONE_IS = (
 # Some are first names too.
 _LITTLE_WORD = re.compile(f"(?!mia|das)(?:{WHOSE.others})|un|in|nu|sie|beste|chere?", re.IGNORECASE)
 _YEARS = rf"{START}(?:1[01]\d|[1-9]\d?)"
+_ANY_YEARS = rf"(?:{_YEARS}|\b(?:{SPELT})\b)"
 _TENS = "(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
 _ENDS_CLAUSE = r"(?=\s{0,2}(?:[,;!?)]|\.(?!\d)|\n|\Z)| (?:and|with|but|now|so|from|who|next|this|last)\b)"
 _YEARS_WORD = Words(en="years", de="jahren?", fr="ans", es="años", it="anni", nl="jaar", pt="anos")
@@ -93,6 +96,11 @@ _YEARS_OLD = (
     r"|[ -]?(?:jae?hrig|jarig)(?:e[mnrs]?)?\b"
     r"(?! (?:garantie|laufzeit|jubil|best[ae]|erfahrung|vertrag|contract|looptijd|\w{0,12}(?:frist|bindung|periode))))"
 )
+_NOT_SOMEONE = r"\b(?:(?:account|laptop|car|phone|device|card|it|house) is|it's|be|least|under|over) "
+_NO_OTHER_UNIT = r"(?![ -](?:days?|weeks?|hours?|hundred|thousand)\b)"
+_A_SPELL = r"\b(?:for|did|spent|after|seit|depuis|pendant|hace|durante|da|sinds|al|ha) "
+# Without its accent, the Portuguese "há 30 anos" opens as the Italian "ha 30 anni" does.
+_NOT_AGO = r"(?!(?<=\bha )[\w ]{1,24} anos\b)"
 _A_LIMIT = r"\b(?:minim|maxim|mindest|legal|limite)\D{0,16}"
 _A_THING = (
     r"\b(?:auto|wagen|gerae?t|haus|handy|laptop|router|konto|vertrag|garant\w{2,3}|huis|toestel|ketel|\w{0,9}schrank"
@@ -125,27 +133,7 @@ def _is_listed_name(value: str) -> bool:
 
 
 RECOGNIZERS = (
-    Recognizer(
-        "date of birth",
-        Rule("DATE_OF_BIRTH", DATE, 0.9, labels.BORN),
-        Rule(
-            "DATE_OF_BIRTH",
-            DATE,
-            0.85,
-            labels.BORN,
-            rf"[^\d.\n]{{0,30}}? (?:(?:{IS}|as|on|to|be|am|le|el|il|op|em|a|im|en):? |l')",
-        ),
-        Rule("DATE_OF_BIRTH", DATE, 0.85, "nat[oa] l", "'"),
-        Rule("DATE_OF_BIRTH", DATE, 0.85, then=r"(?= (?:(?:in|te) (?:[\w-]{1,30} ){1,2})?geboren\b)", needs="geboren"),
-        Rule(
-            "DATE_OF_BIRTH",
-            DATE,
-            0.85,
-            then=named_afterwards(labels.BORN),
-            needs="d.?o.?b|birth|b.{0,2}day|born|gebu|gebo|naiss|nac|nasc",
-        ),
-        Rule("DATE_OF_BIRTH", rf"(?<=\bb\. ){DATE}(?<=19\d\d)", 0.8, needs=r"b\. "),
-    ),
+    Recognizer("date of birth", *births.rules(DATE)),
     Recognizer(
         "labelled name",
         Rule(
@@ -211,13 +199,31 @@ RECOGNIZERS = (
             _YEARS,
             0.85,
             then=r"(?=[ -]?(?:(?:years?|yrs?)[ -](?:old|young|of age)|y/?o|y\.o)\b)",
-            unless=r"\b(?:(?:account|laptop|car|phone|device|card|it|house) is|it's|be|least|under|over) ",
+            unless=_NOT_SOMEONE,
             needs=r"\d[ -]?y",
         ),
         Rule(
             "AGE",
-            rf"\b{_TENS}(?:[ -](?:one|two|three|four|five|six|seven|eight|nine))?(?=[ -]years?[ -]old\b)",
-            needs="years?[ -]old",
+            rf"\b(?:{SPELT.english})(?=[ -]years?[ -](?:old|of age)\b)",
+            unless=_NOT_SOMEONE,
+            needs="years?[ -]o",
+        ),
+        Rule("AGE", rf"\b(?:{SPELT.english})\b", 0.85, "aged|age of|age", ":? (?:is )?", _NO_OTHER_UNIT, _A_LIMIT),
+        Rule(
+            "AGE",
+            rf"\b(?=[a-z]{{3,5}}t(?:y|een))(?:{SPELT.english})",
+            0.8,
+            rf"{_SOMEONE_IS}|turned|turning|turns",
+            " (?:now |only |just |almost )?",
+            then=_ENDS_CLAUSE,
+            needs=r"ty\b|teen\b",
+        ),
+        Rule(
+            "AGE",
+            rf"\b(?:{SPELT.others})",
+            then=_YEARS_OLD,
+            unless=rf"{_A_THING}|\bzum ",
+            needs="[a-z] (?:jahre alt|jaar oud|anos de|anni di)|[a-z](?:jae?hrig|jarig)",
         ),
         Rule(
             "AGE", rf"\b(?:(?:early|mid|late)[ -])?(?:[2-9]0'?s|{_TENS[:-1]}ies)\b", 0.8, "in (?:my|his|her|their)", " "
@@ -261,18 +267,18 @@ RECOGNIZERS = (
             needs=r"(?:[msgdwt]|ly) \d",
         ),
         Rule("AGE", rf"{_YEARS}{END}", 0.85, labels.AGE, FIELD, r"(?! ?(?:min|h\b|hours|days))", _A_LIMIT),
-        Rule("AGE", _YEARS, 0.85, labels.AGE, rf" (?:(?:{IS}|de|di|von|van) )?", _IN_YEARS, _A_LIMIT),
+        Rule("AGE", _ANY_YEARS, 0.85, labels.AGE, rf" (?:(?:{IS}|de|di|von|van) )?", _IN_YEARS, _A_LIMIT),
         Rule("AGE", _YEARS, 0.85, labels.AGE, rf" (?:{IS.others}) ", f"(?={_CLAUSE_END})", _A_LIMIT),
-        Rule("AGE", _YEARS, 0.85, _HAS_YEARS, rf" (?:(?:{_JUST}) )?", _IN_YEARS, _A_THING),
+        Rule("AGE", _ANY_YEARS, 0.85, _HAS_YEARS, rf" {_NOT_AGO}(?:(?:{_JUST}) )?", _IN_YEARS, _A_THING),
         Rule(
             "AGE",
-            _YEARS,
+            _ANY_YEARS,
             0.8,
             _IS_YEARS,
             rf" (?:(?:{_JUST}) )?",
             rf"(?= (?:jahre|jaar)\b(?! (?!alt|oud|und|en)\w)|{_CLAUSE_END})",
         ),
-        Rule("AGE", _YEARS, 0.85, _SOMEONE, r"(?: \w{1,20})??(?:,? (?:de|di|van|von)|,|) \(?", _IN_YEARS),
+        Rule("AGE", _ANY_YEARS, 0.85, _SOMEONE, r"(?: \w{1,20})??(?:,? (?:de|di|van|von)|,|) \(?", _IN_YEARS, _A_SPELL),
         Rule("AGE", _YEARS, 0.85, then=_YEARS_OLD, unless=_A_THING, needs=r"\d[ -]?(?:j|an|enne)"),
         # After a name: "Mme Roux (67 ans)", "Özdemir, 58 J.,".
         Rule(

@@ -32,6 +32,7 @@ AFTER_REFERENCE = rf"(?<![a-z])(?:{REFERENCES})s?(?:[ _-]?(?:{NUMBER}|{IS}|id|co
 _HUMP = "(?-i:(?<=[a-z])(?=[A-Z]))"
 _WORD_START, _WORD_END = f"(?:(?<![a-z])|{_HUMP})", f"(?:(?![a-z])|{_HUMP})"
 _LOOK_BACK = 40
+_COMING_YEAR = re.compile(r"20[2-5]\d")
 _SENTENCE_END = re.compile(
     r"[a-z]{3}(?<!acc)(?<!acct)(?<!num)(?<!nbr)(?<!geb)(?<!nac)(?<!nasc)(?<!kto)(?<!nro)(?<!tel)\.\s{1,3}\Z",
     re.IGNORECASE,
@@ -58,6 +59,8 @@ class Rule:
     needs: str = ""
     # What may come of a value before its first digit. A streamed reply is held back from there.
     opens: str = field(default="", kw_only=True)
+    # What must not come before a value that could be a coming year.
+    unless_year: str = field(default="", kw_only=True)
     recognizer: str = field(default="", kw_only=True)
 
     @cached_property
@@ -87,13 +90,18 @@ class Rule:
         position = 0
         while match := expression.search(text, position):
             start, end = match.span("value")
-            vetoed = self.unless and self._unless.search(text, max(0, start - _LOOK_BACK), start)
+            vetoed = bool(self.unless and self._unless.search(text, max(0, start - _LOOK_BACK), start))
+            vetoed = vetoed or bool(self.unless_year and self._is_year(text, start, end))
             past_label = start > match.start() and _opens_sentence(text, start)
             if not vetoed and not past_label and (self.check is None or self.check(match["value"])):
                 yield self.finding(start, end)
                 position = end
             else:
                 position = match.start() + 1
+
+    def _is_year(self, text: str, start: int, end: int) -> bool:
+        clause = text[max(0, start - 2 * _LOOK_BACK) : start]
+        return bool(_COMING_YEAR.fullmatch(text, start, end) and re.search(rf"(?i)(?:{self.unless_year})\Z", clause))
 
     @cached_property
     def _in_prose(self) -> re.Pattern[str]:
@@ -123,7 +131,7 @@ def jointed(label: str) -> str:
 
 def named_afterwards(label: str) -> str:
     """What follows a value in "4821 is my PIN"."""
-    return rf"(?= (?:this )?(?:{IS}) (?:(?:{WHOSE}) ){{1,2}}{jointed(label)}\b)"
+    return rf"(?=,? (?:this )?(?:{IS}) (?:(?:{WHOSE}) ){{1,2}}{jointed(label)}\b)"
 
 
 def digits(least: int, most: int) -> str:

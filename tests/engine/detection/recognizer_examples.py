@@ -169,6 +169,10 @@ EXAMPLES = {
         "Das Auto ist 10 Jahre alt, mit 2-jähriger Garantie. Ich bin 5 Jahre Kunde.",
         "tengo 10 años de experiencia, hace 3 años, garantie de 2 ans, il y a 3 ans, ik ben 3 jaar klant",
     ],
+    "ungrouped mobile number": [
+        "Elena y Tom, ⟦699201345⟧; Giada ⟦3664018822⟧; Lara ⟦31991204487⟧; Rui ⟦912345678⟧",
+        'pedido 699201345, it has 699201345 rows, {"size": 699201345}',
+    ],
     "labelled name": ["Please call Ms. ⟦Okonkwo⟧", "Nachname: ⟦Rehbein⟧", "her name is missing"],
     "listed name": ["spoke to ⟦Ingrid Halvorsen⟧", "the Premium Plan"],
     "company": ["from ⟦Norvale Logistics Ltd⟧", "she works at home"],

@@ -11,9 +11,10 @@ from engine.detection.rules import blocked_rules, other_rules
 from engine.detection.rules.words import LANGUAGES
 from tests.engine.detection.recognizer_examples import EXAMPLES, LABELLED
 from tests.engine.detection.test_streaming import assert_settled_part_is_final
+from tests.engine.detection.worded_examples import WORDED
 
 RULE_SETS = {each.name: rules for rules in (blocked_rules(), other_rules()) for each in rules.recognizers}
-CASES = [(name, example) for name, examples in EXAMPLES.items() for example in examples]
+CASES = [(name, example) for table in (EXAMPLES, WORDED) for name, examples in table.items() for example in examples]
 QUESTIONS = (
     *("What is your {}?", "Wie lautet Ihre {}?", "Quel est votre {} ?", "¿Cuál es su {}?"),
     *("Qual è il suo {}?", "Wat is uw {}?", "Qual é o seu {}?"),
@@ -109,6 +110,29 @@ def test_the_answer_to_a_security_question_is_a_credential(question, reply, answ
 @pytest.mark.parametrize("question", ["Wie lautet die Bestellnummer?", "¿Cuál es el número de pedido?"])
 def test_a_reference_that_was_asked_for_stays(question):
     assert values("55910274", previous=["Konto, cuenta", question]) == []
+
+
+@pytest.mark.parametrize(
+    ("earlier", "text", "is_blocked"),
+    [
+        ("Her customer number is 4471 8823.", "Is 4471 8823 valid?", False),
+        ("Check the account of customer number 4471 8823", "Is 4471 8823 valid?", False),
+        ("Customer number 4471 8823 has a billing problem.", "4471 8823", False),
+        ("Customer number 4471 8823 has a billing problem.", "55829934", True),
+        ("Customer number 4471 8823 has a billing problem.", "The account number is 4471 8823", True),
+        ("Customer number 4471 8823. What is the account number?", "4471 8823", True),
+    ],
+)
+def test_a_known_customer_number_is_not_guessed_to_be_an_account(earlier, text, is_blocked):
+    masker = CAMPMasker(threshold=0)
+    masker.process_turn(earlier, 0)
+    sent = masker.process_turn(text, 1).sent_to_llm
+    assert ("[BLOCKED]" in sent) == is_blocked
+    assert not re.search("4471 8823|55829934", sent)
+
+
+def test_a_bare_number_about_money_is_blocked_though_it_could_be_a_mobile():
+    assert values("616058980", previous=["There is a charge that I do not know"]) == [("ACCOUNT_NUMBER", "616058980")]
 
 
 @pytest.mark.parametrize("example", EXAMPLES["labelled national number"] + EXAMPLES["national number"])
