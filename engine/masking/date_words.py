@@ -4,6 +4,7 @@ from functools import cache
 from importlib import import_module
 
 from babel import Locale
+from babel.localedata import clear_caches
 
 from engine.masking.tokens import key_of
 
@@ -37,6 +38,7 @@ def months() -> dict[str, tuple[int, tuple[str, ...]]]:
         names = tuple(short[number].rstrip(".") for number in range(1, 13))
         for number, name in enumerate(names, 1):
             found.setdefault(key_of(name), (number, names))
+    clear_caches()  # or Babel keeps half a megabyte for each locale
     return found
 
 

@@ -5,7 +5,7 @@ from functools import cache
 from random import Random
 from string import ascii_lowercase
 
-from engine.detection.lexicon import zipf
+from engine.detection.lexicon import data_file, zipf
 
 _RESERVED_ENDINGS = ("com", "org", "net")
 _PRIVATE_ENDINGS = {"test", "example", "invalid", "local", "internal"}
@@ -63,9 +63,10 @@ def _is_ending(label: str) -> bool:
 
 @cache
 def _top_level_domains() -> frozenset[str]:
-    from tldextract import TLDExtract
-
-    return frozenset(suffix.rpartition(".")[2] for suffix in TLDExtract(cache_dir=None, suffix_list_urls=()).tlds)
+    # tldextract would build a tree of every suffix to list them.
+    listed = data_file("tldextract", ".tld_set_snapshot").read_text(encoding="utf-8")
+    public = listed.partition("===BEGIN PRIVATE DOMAINS===")[0].splitlines()
+    return frozenset(line.split()[0].rpartition(".")[2] for line in public if line.strip() and line[0] != "/")
 
 
 @cache
