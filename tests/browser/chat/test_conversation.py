@@ -1,7 +1,10 @@
+from types import SimpleNamespace
+
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser.chat_page import Wire, said
+from tests.chat_socket import ChatSocket
 
 LONG_REPLY = "The first part of the answer is here. " + "There is a good deal more to say about it. " * 12 + "The end."
 
@@ -193,22 +196,28 @@ def test_the_length_limit_counts_characters_and_keeps_the_draft(chat, provider):
     expect(chat.button("Stop")).to_be_hidden()
 
 
-def test_messages_past_the_rate_limit_come_back_to_the_box_in_order(newcomer):
+def test_messages_past_the_rate_limit_come_back_to_the_box_in_order(newcomer, server):
     chat = newcomer
-    chat.box.evaluate(
-        """box => {
-          for (let number = 1; number <= 62; number++) {
-            box.value = `note ${number}`;
-            box.form.requestSubmit();
-          }
-          box.value = "still typing";
-        }"""
-    )
+    cookies = {cookie["name"]: cookie["value"] for cookie in chat.page.context.cookies()}
+    # The page sends one message at a time, and on a busy machine sixty would take it more than the minute.
+    with ChatSocket(SimpleNamespace(url=server.url, cookies=cookies), chat.post("/chat/new/").json()["id"]) as other:
+        earlier = [other.submit(f"note {number}") for number in range(1, 58)]
+        other.sync()
+        chat.box.evaluate(
+            """box => {
+              for (let number = 58; number <= 62; number++) {
+                box.value = `note ${number}`;
+                box.form.requestSubmit();
+              }
+              box.value = "still typing";
+            }"""
+        )
 
-    expect(chat.problem).to_contain_text("minute")
-    expect(chat.box).to_have_value("note 61\n\nnote 62\n\nstill typing")
-    expect(chat.turns).to_have_count(60)
-    expect(chat.button("Stop")).to_be_hidden()
+        expect(chat.problem).to_contain_text("minute")
+        expect(chat.box).to_have_value("note 61\n\nnote 62\n\nstill typing")
+        expect(chat.turns.locator(".reply")).to_have_text([f"You said: note {number}" for number in (58, 59, 60)])
+        expect(chat.button("Stop")).to_be_hidden()
+        assert {other.finished(client_id)["status"] for client_id in earlier} == {"done"}
 
 
 def test_the_page_follows_a_reply_only_from_the_bottom(chat, provider):

@@ -42,12 +42,15 @@ def test_each_refused_file_is_named_and_the_box_stays_in_view(chat):
 
 
 def test_a_long_file_says_that_it_takes_time_and_is_not_sent_again_meanwhile(chat):
-    chat.page.clock.install()
+    # A clock that ran on would add the time that the test takes, and the page would give up on its socket.
+    chat.page.clock.install(time=0)
+    chat.page.clock.pause_at(3600)
     wire = Wire(chat.page)
     chat.ask("first")
     chat.page.evaluate(DROP, ["long.log", "late " * 5000])
     expect(chat.page.locator("#files li")).to_contain_text("characters")
     other = chat.second_tab()
+    expect(other.turns).to_have_count(1)
     wire.loses_incoming = True
     chat.send("second")
     expect(chat.pending).to_contain_text("Checking 25,000 characters")
