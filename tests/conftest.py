@@ -12,12 +12,13 @@ from tests.services import Cluster, missing_servers
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-@pytest.hookimpl(tryfirst=True)
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
     for item in items:
         if {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
             item.add_marker("both_databases")
-    # These mostly wait, so they go first, while there is other work for the cores.
+    yield
+    # These mostly wait, so they go first, while there is other work for the cores. pytest-django has sorted by now.
     items.sort(key=lambda item: not item.nodeid.startswith("tests/faults/"))
 
 

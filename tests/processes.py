@@ -20,10 +20,13 @@ _forks.set_forkserver_preload(["tests.preloaded"])
 
 
 def start(command, *, env, stdout, stderr=None, cwd=None, fresh=False):
-    """As Popen, with output to these paths. A `fresh` process loads everything itself, as a user's does."""
+    """As Popen, with output to these paths. A `fresh` process loads everything itself, as a user's does.
+
+    The command is forked if it names this checkout's manage.py, as the script or as a wrapping script's argument.
+    """
     fresh = fresh or any(env.get(name) != os.environ.get(name) for name in READ_WHILE_LOADING)
     with stdout.open("w") as out, (stderr or stdout).open("a") as err:
-        if fresh or command[: len(MANAGE)] != MANAGE:
+        if fresh or MANAGE[1] not in command or command[1].startswith("-"):
             return subprocess.Popen(command, env=env, cwd=cwd, stdout=out, stderr=err if stderr else out)
     return Forked(command, env, cwd or Path.cwd(), stdout, stderr or stdout)
 

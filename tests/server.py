@@ -31,11 +31,11 @@ def environment(data_dir, **settings):
     return inherited | {"CAMP_DATA_DIR": str(data_dir), "CAMP_ADMIN_PASSWORD": PASSWORD} | settings
 
 
-def camp(data_dir, *arguments, **settings):
+def camp(data_dir, *arguments, command=MANAGE, cwd=None, **settings):
     env = environment(data_dir, **settings)
     with tempfile.TemporaryDirectory() as folder:
         stdout, stderr = Path(folder, "stdout"), Path(folder, "stderr")
-        process = start([*MANAGE, *arguments], env=env, stdout=stdout, stderr=stderr)
+        process = start([*command, *arguments], env=env, cwd=cwd, stdout=stdout, stderr=stderr)
         try:
             return subprocess.CompletedProcess(process.args, process.wait(180), stdout.read_text(), stderr.read_text())
         finally:

@@ -1,6 +1,7 @@
-"""The camp command, with a detector that raises on one word and quotes the text in its error."""
+"""Run the manage.py named first, with a detector that raises on one word and quotes the text in its error."""
 
 import runpy
+import sys
 
 from presidio_analyzer import AnalyzerEngine
 
@@ -14,4 +15,5 @@ def fragile(self, text, *arguments, **options):
 
 
 AnalyzerEngine.analyze = fragile
-runpy.run_module("manage", run_name="__main__")
+del sys.argv[0]
+runpy.run_path(sys.argv[0], run_name="__main__")

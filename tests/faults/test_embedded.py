@@ -7,17 +7,14 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 
 from tests.faults.page import SSN
+from tests.processes import MANAGE
 from tests.server import Server
 
 
 @pytest.fixture(scope="module")
 def web(tmp_path_factory, provider_settings):
-    command = [sys.executable, "-m", "tests.faults.camp_with_fragile_detector"]
-    settings = provider_settings | {
-        "CAMP_LLM_TIMEOUT": "3",
-        "CAMP_LEASE_SECONDS": "8",
-        "PYTHONPATH": str(Path(__file__).parents[2]),
-    }
+    command = [sys.executable, str(Path(__file__).with_name("camp_with_fragile_detector.py")), MANAGE[1]]
+    settings = provider_settings | {"CAMP_LLM_TIMEOUT": "3", "CAMP_LEASE_SECONDS": "8"}
     with Server(tmp_path_factory.mktemp("embedded") / "data", command, **settings) as server:
         server.make_default("General")
         yield server

@@ -1,13 +1,12 @@
 """What making the fixtures and upgrading them share: an installation, used only from outside."""
 
-import subprocess
 import sys
 import time
 from datetime import UTC, datetime
 from pathlib import Path
 
 from tests.chat_socket import ChatSocket
-from tests.server import Server, environment, eventually
+from tests.server import Server, camp, eventually
 
 FIXTURES = Path(__file__).with_name("v1")
 MADE_AT = datetime(2026, 1, 15, 9, tzinfo=UTC)
@@ -23,10 +22,8 @@ class Installation:
         self.data_dir, self.settings = data_dir, settings
 
     def run(self, *arguments):
-        env = environment(self.data_dir, **self.settings)
         # Celery puts the current folder first on the path, so in the checkout a release would import today's code.
-        options = {"cwd": self.data_dir.parent, "capture_output": True, "text": True, "timeout": 180}
-        result = subprocess.run([*self.command, *arguments], env=env, **options)
+        result = camp(self.data_dir, *arguments, command=self.command, cwd=self.data_dir.parent, **self.settings)
         assert result.returncode == 0, result.stderr
         return result.stdout
 
