@@ -15,7 +15,8 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 @pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
+        uses_database = {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker("django_db")
+        if uses_database and not item.get_closest_marker("one_database"):
             item.add_marker("both_databases")
     yield
     # These mostly wait, so they go first, while there is other work for the cores. pytest-django has sorted by now.

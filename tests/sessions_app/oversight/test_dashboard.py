@@ -30,6 +30,8 @@ def listed(client, path="/dashboard/", **query):
     return client.get(path, query).context["page"].rows
 
 
+# A day that ended meanwhile would split the counts.
+@time_machine.travel(timezone.now().replace(hour=12))
 def test_the_overview_counts_the_worked_example(client, say):
     for text in WORKED_EXAMPLE:
         say(text)

@@ -12,6 +12,8 @@ from tests.recording_anthropic import RecordingAnthropic
 from tests.recording_azure import RecordingAzure
 from tests.recording_provider import RecordingProvider
 
+pytestmark = pytest.mark.one_database
+
 SERVERS = {
     "openai": ("openai", RecordingProvider, "/v1"),
     "azure": ("azure", RecordingAzure, "/openai/v1"),

@@ -4,6 +4,7 @@ import hashlib
 import json
 import threading
 from contextlib import suppress
+from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import ml_dtypes
@@ -14,6 +15,7 @@ from tokenizers import Tokenizer, models
 WIDTH, VOCABULARY = 32, 16
 
 
+@cache
 def tiny_model():
     layer = [f"self_attn.{part}_proj" for part in "qkvo"] + [f"mlp.{part}_proj" for part in ("gate", "up", "down")]
     shapes = {f"layers.0.{name}": (WIDTH, WIDTH) for name in layer}
@@ -31,12 +33,17 @@ def tiny_model():
     }
 
 
+@cache
+def checksum(body):
+    return hashlib.sha256(body).hexdigest()
+
+
 class Hub(ThreadingHTTPServer):
     """Clear `flowing` to hold the weights half way; `halfway` and `disconnected` then say what the client did."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.files = tiny_model()
+        self.files = dict(tiny_model())
         self.requests = []
         self.flowing, self.halfway, self.disconnected = threading.Event(), threading.Event(), threading.Event()
         self.flowing.set()
@@ -52,7 +59,7 @@ class _Handler(BaseHTTPRequestHandler):
         body = self.server.files.get(name, b"")
         self.send_response(200 if body else 403)
         self.send_header("Content-Length", str(len(body)))
-        self.send_header("ETag", hashlib.sha256(body).hexdigest())
+        self.send_header("ETag", checksum(body))
         self.send_header("X-Repo-Commit", "0" * 40)
         self.end_headers()
         return body
