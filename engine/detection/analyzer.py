@@ -12,13 +12,16 @@ from functools import cache
 from presidio_analyzer import AnalyzerEngine, EntityRecognizer, RecognizerRegistry, RecognizerResult
 from presidio_analyzer.context_aware_enhancers import ContextAwareEnhancer
 from presidio_analyzer.nlp_engine import NlpArtifacts
+from spacy.tokens import Doc
 
 from engine.detection.added import AddedRecognizer
 from engine.detection.added_sources import added_recognizers
 from engine.detection.answers import read_as_answer
-from engine.detection.guesses import Guesser
+from engine.detection.doubts import unless_about_nobody
+from engine.detection.guesses import guesses_in
 from engine.detection.machine import without_machine_text
 from engine.detection.medical import find_medical
+from engine.detection.namesakes import sort_namesakes
 from engine.detection.nlp import ANY_LANGUAGE, ForgetfulEngine
 from engine.detection.places import complete_places
 from engine.detection.rules import blocked_rules, other_rules
@@ -26,8 +29,6 @@ from engine.detection.rules.recognizer import Recognizer
 from engine.detection.rules.ruleset import RuleSet
 from engine.detection.second_opinion import SecondOpinion
 from engine.detection.tables import within_cells
-from engine.detection.unspaced import without_clauses
-from engine.detection.vetting import vet
 from engine.values.entities import ENTITY_TYPES, Entity
 
 _NAME, _ID = RecognizerResult.RECOGNIZER_NAME_KEY, RecognizerResult.RECOGNIZER_IDENTIFIER_KEY
@@ -43,7 +44,7 @@ def analyze(text: str, previous: Sequence[str]) -> list[Entity]:
 class _Finder(EntityRecognizer):
     name: str
 
-    def __init__(self, name: str, find: Callable[[str], Iterable[Entity]]) -> None:
+    def __init__(self, name: str, find: Callable[[Doc], Iterable[Entity]]) -> None:
         super().__init__(list(ENTITY_TYPES), name, ANY_LANGUAGE)
         self._find = find
 
@@ -51,7 +52,7 @@ class _Finder(EntityRecognizer):
         """Each finder comes loaded."""
 
     def analyze(self, text: str, entities: list[str], nlp_artifacts: NlpArtifacts) -> list[RecognizerResult]:
-        return _results(self._find(text), self.name)
+        return _results(self._find(nlp_artifacts.tokens), self.name)
 
 
 class _RuleRecognizer(EntityRecognizer):
@@ -89,8 +90,9 @@ class _ConversationContext(ContextAwareEnhancer):
         theirs = _entities(result for result in raw_results if result.recognition_metadata[_ID] in added)
         ours = _entities(result for result in raw_results if result.recognition_metadata[_ID] not in added)
         findings = read_as_answer(text, context or (), ours)
-        findings = without_clauses(text, without_machine_text(text, findings))
-        findings = within_cells(text, complete_places(text, vet(text, findings)))
+        findings = without_machine_text(text, findings)
+        findings = complete_places(text, sort_namesakes(text, findings))
+        findings = unless_about_nobody(text, within_cells(text, findings))
         return _results([*theirs, *findings], _FROM_CONTEXT)
 
 
@@ -99,11 +101,12 @@ def _analyzer() -> AnalyzerEngine:
     recognizers: list[EntityRecognizer] = [
         *added_recognizers(os.environ.get("CAMP_RECOGNIZERS", "")),
         *(_RuleRecognizer(each, rules) for rules in (blocked_rules(), other_rules()) for each in rules.recognizers),
-        _Finder("medical terms", find_medical),
-        _Finder("tagger", Guesser().find),
+        _Finder("medical terms", lambda doc: find_medical(doc.text)),
+        _Finder("tagger", guesses_in),
     ]
     if name := os.environ.get("CAMP_SPACY_MODEL", "").strip():
-        recognizers.append(_Finder("second opinion", SecondOpinion(name).find))
+        second = SecondOpinion(name)
+        recognizers.append(_Finder("second opinion", lambda doc: second.find(doc.text)))
     return AnalyzerEngine(
         registry=RecognizerRegistry(recognizers, supported_languages=[ANY_LANGUAGE]),
         nlp_engine=ForgetfulEngine(),

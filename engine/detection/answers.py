@@ -68,7 +68,7 @@ _SECURITY_QUESTION = (
     rf"|(?:confirm|give|tell|provide|enter|need)[^.?!]*(?:{labels.SECURITY_ANSWER})"
 )
 _PLAIN_ANSWER = rf"(?<!\w')\b(?!(?:{_PADDING})\b){security_answers.ANSWER}"
-_ALREADY_ANSWERED = re.compile(r"[^.?!\n]{0,24}?(?:\d{3}|\[[A-Z])")
+_ALREADY_ANSWERED = re.compile(r"[^.?!\n]{0,24}?(?:\d{3}|\[[A-Z])|(?: is|:) [A-Z][a-z]")
 
 
 def _is_name(value: str) -> bool:

@@ -1,23 +1,17 @@
-"""Run the tagger, and cut its guesses down to values."""
+"""Cut the tagger's guesses down to values."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 
-from engine.detection import lexicon
-from engine.detection.names import find_listed_names, is_small_talk, looks_like_name, whole_name
-from engine.detection.network import Network
+from spacy.tokens import Doc
+
+from engine.detection.doubts import believed_type
 from engine.detection.rules import blocked_rules, other_rules
 from engine.detection.rules.rule import AFTER_REFERENCE, is_not_date, only_digits
-from engine.detection.tagger import load_tagger, tokenise, words_of
 from engine.values.entities import ENTITY_TYPES, Entity
 
-# The tagger gives no probabilities. A guess that the word lists support gets the higher score.
-_LIKELY, _POSSIBLE = 0.7, 0.5
-# A missed name costs more than a word hidden for nothing, so a word that looks like one gets this head start.
-_LEANING = 1.5
-# Long texts go through in windows, to bound memory. The margins give each window's edge its context.
-_WINDOW, _MARGIN = 1000, 30
+# From the usual minimum confidence to just below that of a rule.
+_LEAST_SCORE, _SCORE_RANGE = 0.3, 0.4
 
 _WORD = re.compile(r"[^\W\d_]+")
 _CORE = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
@@ -36,31 +30,19 @@ _CODE_BEGAN = re.compile(r"\d[-_]?\Z")
 _PLACEHOLDER = re.compile(r"\[[A-Z][A-Z_]{2,40}(?:_\d{1,6})?\]|\b[A-Z][A-Z_]{2,40}_\d{1,6}\b")
 _NOT_PERSONAL = re.compile(rf"(?:{AFTER_REFERENCE}|[$€£#] ?|\d[.,:/-]|[a-z][_-]?)\Z", re.IGNORECASE)
 _MEASURE = re.compile(r"\b(?:mark|score|rate|limit|total|level|weight|size|count|pulse)(?: is| was| of|:)? \Z", re.I)
-_PHONE_FOLLOWS = re.compile(r" [+(]?\d[\d ().-]{6}")
 _PART_OF_MORE = re.compile(r"[.,:/-]\d|%|[a-z]", re.IGNORECASE)
 
 
-class Guesser:
-    def __init__(self) -> None:
-        self._network = Network(load_tagger())
-
-    def find(self, text: str) -> list[Entity]:
-        placeholders = {offset for match in _PLACEHOLDER.finditer(text) for offset in range(*match.span())}
-        guesses = (guess for guess in self._tag(text) if guess.start not in placeholders)
-        trimmed = (_trim(text, part) for guess in guesses for part in _parts(text, guess))
-        found = [_scored(text, guess) for guess in trimmed if guess and _is_plausible(text, guess)]
-        taken = {offset for guess in found for offset in range(guess.start, guess.end)}
-        return found + [name for name in find_listed_names(text) if taken.isdisjoint((name.start, name.end - 1))]
-
-    def _tag(self, text: str) -> Iterator[Entity]:
-        tokens = tokenise(text)
-        for first in range(0, len(tokens), _WINDOW):
-            before = min(first, _MARGIN)
-            window = tokens[first - before : first + _WINDOW + _MARGIN]
-            words = words_of(window)
-            for label, start, end in self._network.spans(words, [_LEANING * looks_like_name(word) for word in words]):
-                if end > before and start < before + _WINDOW:
-                    yield Entity(label, window[start].start(), window[end - 1].end(), _POSSIBLE)
+def guesses_in(doc: Doc) -> list[Entity]:
+    text, spans = doc.text, doc.spans["tagger"]
+    placeholders = {offset for match in _PLACEHOLDER.finditer(text) for offset in range(*match.span())}
+    guesses = (
+        Entity(kind, span.start_char, span.end_char, round(_LEAST_SCORE + _SCORE_RANGE * chance, 2))
+        for span, chance in zip(spans, spans.attrs["scores"], strict=True)
+        if span.start_char not in placeholders and (kind := believed_type(span.text, span.label_, chance))
+    )
+    trimmed = (_trim(text, part) for guess in guesses for part in _parts(text, guess))
+    return [guess for guess in trimmed if guess and _is_plausible(text, guess)]
 
 
 def _parts(text: str, guess: Entity) -> list[Entity]:
@@ -79,14 +61,14 @@ def _trim(text: str, guess: Entity) -> Entity | None:
     if guess.entity_type in {"PERSON", "ORGANIZATION", "MEDICAL"} and re.match(r"[-_]?\d", text[end : end + 2]):
         end = start + len(_CODE_PREFIX.sub("", text[start:end]))
     if guess.entity_type == "PERSON" and (name := _NAME_CORE.fullmatch(text, start, end)):
-        start, end = whole_name(text, *name.span(1)) if name[1] else (end, end)
+        start, end = name.span(1)
     return replace(guess, start=start, end=end) if start < end else None
 
 
 def _is_in_a_code(text: str, guess: Entity) -> bool:
     """Whether it is a fragment, as "EMP" is of "EMP-777001"."""
     value = text[guess.start : guess.end]
-    is_name = guess.entity_type == "PERSON" and len(value) > 3 and (_is_listed_name(value) or not value.isupper())
+    is_name = guess.entity_type == "PERSON" and len(value) > 3 and not value.isupper()
     touches = _CODE_GOES_ON.match(text, guess.end) or _CODE_BEGAN.search(text, max(0, guess.start - 2), guess.start)
     return bool(touches) and value.isalpha() and not is_name
 
@@ -111,34 +93,4 @@ def _is_plausible(text: str, guess: Entity) -> bool:
         return False
     if value.isupper() and any(rules.is_label(value) for rules in (blocked_rules(), other_rules())):
         return False
-    if _is_an_instruction(text, guess):
-        return False
-    if kind == "PERSON":
-        return len(value) > 1 and not _names_a_type(value) and any(_could_be_name(word) for word in words)
     return bool(words) and len(value) > 1
-
-
-def _is_an_instruction(text: str, guess: Entity) -> bool:
-    """A verb that opens a sentence before a phone number, as in "Ring 415-555-0132"."""
-    word = text[guess.start : guess.end]
-    opens = not text[max(0, guess.start - 3) : guess.start].strip(" .!?\n")
-    is_verb = "verb" in lexicon.parts_of_speech().get(word.lower(), "") and not lexicon.is_first_name(word)
-    return opens and is_verb and word.istitle() and bool(_PHONE_FOLLOWS.match(text, guess.end))
-
-
-def _names_a_type(value: str) -> bool:
-    """Whether it says what kind of number follows, as "Amex" does."""
-    return not _is_listed_name(value) and blocked_rules().is_label(value)
-
-
-def _is_listed_name(word: str) -> bool:
-    return lexicon.is_first_name(word) or word.lower() in lexicon.surnames()
-
-
-def _could_be_name(word: str) -> bool:
-    return (_is_listed_name(word) or not lexicon.is_ordinary_word(word)) and not is_small_talk(word)
-
-
-def _scored(text: str, guess: Entity) -> Entity:
-    words = _WORD.findall(text, guess.start, guess.end)
-    return guess if all(map(lexicon.is_ordinary_word, words)) else replace(guess, score=_LIKELY)

@@ -44,7 +44,11 @@ def without_machine_text(text: str, findings: list[Entity]) -> list[Entity]:
 
 
 def _is_machine_text(text: str, found: Entity) -> bool:
-    if not (text[found.start].isdigit() or " -" in text[found.start : found.end + 2]):
+    # A guess may take in the number's label, as in "epoch 1766764800".
+    first = next((at for at in range(found.start, found.end) if text[at].isdigit()), None)
+    if " -" in text[found.start : found.end + 2]:
+        first = found.start
+    if first is None:
         return False
     value = text[found.start : found.end]
     # One number in a million is a whole count of megabytes by chance.
@@ -52,4 +56,4 @@ def _is_machine_text(text: str, found: Entity) -> bool:
         return True
     matches = _MACHINE.finditer(text, max(0, found.start - _REACH), found.end + _REACH)
     spans = (match.span(match.lastindex or 0) for match in matches)
-    return any(start <= found.start and found.end <= end for start, end in spans)
+    return any(start <= first and found.end <= end for start, end in spans)

@@ -1,4 +1,4 @@
-"""Presidio's NLP engine: a blank multilingual spaCy pipeline, to which components can be added."""
+"""Presidio's NLP engine: a multilingual spaCy pipeline, whose one component is the tagger."""
 
 import re
 import sys
@@ -10,6 +10,8 @@ from presidio_analyzer.nlp_engine import NlpArtifacts, NlpEngine
 from spacy.attrs import IS_ALPHA, IS_DIGIT, LOWER  # type: ignore[import-not-found]
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
+
+from engine.detection.tagger import TAGGER
 
 # spaCy's code for text in any language. A message may mix several, so Presidio is never told of one.
 ANY_LANGUAGE = "xx"
@@ -28,6 +30,7 @@ class ForgetfulEngine(NlpEngine):
     def __init__(self) -> None:
         self.pipeline = spacy.blank(ANY_LANGUAGE)
         self.pipeline.tokenizer = _tokenise
+        self.pipeline.add_pipe(TAGGER)
         self.pipeline.max_length = sys.maxsize
 
     def load(self) -> None:

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from engine.detection.unspaced import CHANGE_OF_SCRIPT
 from engine.values.normalise import Normalised, normalise
 
 DIGIT_WORDS = {
     word: str(digit % 10)
     for digit, word in enumerate(("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "oh"))
 }
+# Thai, Korean, Japanese and Chinese put no space between a word and a number.
+_UNSPACED = "[\u0e00-\u0e7f\u1100-\u11ff\u3040-\u30ff\u3400-\u9fff]"
+_CHANGE_OF_SCRIPT = re.compile(rf"(?<={_UNSPACED})(?=[A-Za-z0-9])|(?<=[A-Za-z0-9])(?={_UNSPACED})")
 _DIGIT_WORD = re.compile("|".join(DIGIT_WORDS), re.IGNORECASE | re.ASCII)
 _SPELLED = re.compile(
     rf"\b(?:{_DIGIT_WORD.pattern})(?:[ ,-]{{1,3}}(?:{_DIGIT_WORD.pattern})\b){{2,}}", re.IGNORECASE | re.ASCII
@@ -34,7 +36,7 @@ def read_words(text: str) -> Normalised:
     """All but the digits, of which a growing text may have only begun a run."""
     plain = normalise(with_form_spaces(text))
     if not plain.text.isascii():
-        plain = _edited(plain, ((*edge.span(), " ") for edge in CHANGE_OF_SCRIPT.finditer(plain.text)))
+        plain = _edited(plain, ((*edge.span(), " ") for edge in _CHANGE_OF_SCRIPT.finditer(plain.text)))
     if "alue" in plain.text:
         plain = _edited(plain, ((*pair.span(1), ":") for pair in _PAIR.finditer(plain.text)))
     return plain

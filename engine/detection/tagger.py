@@ -1,109 +1,83 @@
-"""Our small spaCy entity recognizer: its tokens, its features and its shape. Training shares all three."""
+"""The tagger: a small multilingual encoder, run in int8 on CTranslate2, as a spaCy component."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator
+from io import BytesIO
 from pathlib import Path
-from typing import Any, cast
+from zipfile import ZipFile
 
-from spacy.attrs import IS_SPACE, LOWER, NORM, PREFIX, SHAPE, SUFFIX  # type: ignore[import-not-found]
-from spacy.lang.lex_attrs import word_shape
+import numpy as np
+from ctranslate2 import Encoder  # type: ignore[import-untyped]
+from numpy.typing import NDArray
 from spacy.language import Language
-from spacy.pipeline import EntityRecognizer
-from spacy.tokens import Doc
-from spacy.vocab import Vocab
+from spacy.tokens import Doc, SpanGroup
+from tokenizers import Tokenizer
 
-from engine.detection import lexicon
-from engine.detection.medical import is_medical_word
+from engine.detection.pieces import Word, windows_over, words_in
+from engine.values.entities import SPECIAL_CATEGORIES
 
 WEIGHTS = Path(__file__).with_name("tagger.bin")
+TAGGER = "camp_tagger"
 # IDENTIFIER is a number that may be an account's, a card's or an SSN. It is a hint to the rules, not a type.
-LABELS = ("PERSON", "LOCATION", "ORGANIZATION", "MEDICAL", "AGE", "ETHNICITY", "PHONE_NUMBER", "IDENTIFIER")
-
-# Splitting at every change of character class opens up JSON, CSV, URLs and logs as well as prose.
-_TOKEN = re.compile(r"[^\W\d_]{1,40}|\d{1,40}|\n|\t|\S")
-_VISIBLE = {"\n": "¶", "\t": "→"}
-_MODEL = {
-    "@architectures": "spacy.TransitionBasedParser.v2",
-    "state_type": "ner",
-    "extra_state_tokens": False,
-    "hidden_width": 64,
-    "maxout_pieces": 2,
-    "use_upper": True,
-    "tok2vec": {
-        "@architectures": "spacy.Tok2Vec.v2",
-        "embed": {
-            "@architectures": "spacy.MultiHashEmbed.v2",
-            "width": 96,
-            "attrs": ["NORM", "PREFIX", "SUFFIX", "SHAPE", "LOWER"],
-            "rows": [7000, 700, 2500, 300, 1000],
-            "include_static_vectors": False,
-        },
-        "encode": {
-            "@architectures": "spacy.MaxoutWindowEncoder.v2",
-            "width": 96,
-            "depth": 4,
-            "window_size": 1,
-            "maxout_pieces": 2,
-        },
-    },
-}
+LABELS = (
+    *("PERSON", "LOCATION", "ORGANIZATION", "MEDICAL", "AGE", "ETHNICITY", "PHONE_NUMBER", "IDENTIFIER"),
+    *SPECIAL_CATEGORIES,
+)
+# A word is outside any value, or begins or goes on with one of each label.
+OUTSIDE, TAGS = 0, 1 + 2 * len(LABELS)
+# A missed value costs more than a word hidden for nothing.
+_LEAST_CHANCE = 0.35
+# Between a name and something else it is a name, which policies hide soonest.
+_LEANING = np.array([2 if label == "PERSON" else 1 for label in LABELS])
 
 
-def tokenise(text: str) -> list[re.Match[str]]:
-    return list(_TOKEN.finditer(text))
+def tag_of(label: str, *, goes_on: bool) -> int:
+    return 1 + 2 * LABELS.index(label) + goes_on
 
 
-def words_of(tokens: Sequence[re.Match[str]]) -> list[str]:
-    return [_VISIBLE.get(token[0], token[0]) for token in tokens]
+class Tagger:
+    """Sets `doc.spans["tagger"]`, with each span's probability in the group's "scores"."""
+
+    def __init__(self, weights: Path = WEIGHTS) -> None:
+        with ZipFile(weights) as archive:
+            files = {name: archive.read(name) for name in archive.namelist()}
+        self._tokenizer = Tokenizer.from_buffer(files.pop("tokenizer.json"))
+        # Its cache would keep words past their session's erasure.
+        self._tokenizer.model._resize_cache(0)
+        head = np.load(BytesIO(files.pop("head.npy")))
+        self._weight, self._bias = head[:-1], head[-1]
+        # One thread for each text, since a server screens many at once.
+        self._encoder = Encoder("tagger", files=files, compute_type="int8", intra_threads=1, inter_threads=2)
+
+    def __call__(self, doc: Doc) -> Doc:
+        found = list(self.find(doc.text))
+        spans = [doc.char_span(start, end, label, alignment_mode="expand") for label, start, end, _ in found]
+        doc.spans["tagger"] = SpanGroup(doc, spans=spans, attrs={"scores": [chance for *_, chance in found]})
+        return doc
+
+    def find(self, text: str) -> Iterator[tuple[str, int, int, float]]:
+        words = words_in(text, self._tokenizer)
+        chances = self._chances(words)
+        begins, goes_on = chances[:, 1::2], chances[:, 2::2]
+        runs: list[list[int]] = []
+        for index in np.flatnonzero(1 - chances[:, OUTSIDE] >= _LEAST_CHANCE).tolist():
+            if runs and runs[-1][-1] == index - 1 and goes_on[index].sum() > begins[index].sum():
+                runs[-1].append(index)
+            else:
+                runs.append([index])
+        for run in runs:
+            by_label = (begins[run] + goes_on[run]).mean(axis=0)
+            yield LABELS[(by_label * _LEANING).argmax()], words[run[0]].start, words[run[-1]].end, float(by_label.sum())
+
+    def _chances(self, words: list[Word]) -> NDArray[np.float32]:
+        scores = np.zeros((len(words), TAGS), np.float32)
+        for window in windows_over(words):
+            output = self._encoder.forward_batch([window.pieces], token_type_ids=[window.shapes])
+            states = np.asarray(output.last_hidden_state)[0, list(window.places.values())]
+            scores[list(window.places)] = np.einsum("ij,jk->ik", states, self._weight) + self._bias
+        odds: NDArray[np.float32] = np.exp(scores - scores.max(axis=1, keepdims=True))
+        return odds / odds.sum(axis=1, keepdims=True)
 
 
-def make_doc(vocab: Vocab, tokens: Sequence[re.Match[str]]) -> Doc:
-    return Doc(vocab, words=words_of(tokens))
-
-
-def features_of(word: str) -> tuple[str, ...]:
-    return tuple(feature(word) for feature in _FEATURES.values())
-
-
-def blank_tagger() -> EntityRecognizer:
-    language = Language(Vocab(lex_attr_getters={**_FEATURES, IS_SPACE: str.isspace}))
-    return cast(EntityRecognizer, language.create_pipe("ner", config={"model": _MODEL}))
-
-
-def load_tagger() -> EntityRecognizer:
-    return blank_tagger().from_bytes(WEIGHTS.read_bytes(), exclude=["vocab"])
-
-
-def _familiar_form(word: str) -> str:
-    """Numbers and rare words share one form each, so the model learns their settings and not the values."""
-    word = word.lower()
-    if word.isdigit():
-        return word if len(word) == 1 else "00"
-    return word if len(word) <= 3 or lexicon.zipf(word) >= 3 else "<rare>"
-
-
-def _word_class(word: str) -> str:
-    word = word.lower()
-    if not word.isalpha():
-        return f"digits {min(len(word), 17)}" if word.isdigit() else "mark"
-    population = lexicon.towns().get(word, 0)
-    marks = {
-        "o": lexicon.is_ordinary_word(word),
-        "f": word in lexicon.first_names(),
-        "s": word in lexicon.surnames(),
-        "t": population > 0,
-        "T": population > 200_000 or word in lexicon.regions(),
-        "m": is_medical_word(word),
-        "d": lexicon.is_demonym(word),
-    }
-    return f"{int(lexicon.zipf(word))}{''.join(mark for mark, holds in marks.items() if holds)}"
-
-
-# In the order of the model's "attrs".
-_FEATURES: dict[Any, Callable[[str], str]] = {
-    NORM: _familiar_form,
-    PREFIX: lambda word: word[:2].lower(),
-    SUFFIX: lambda word: word[-3:].lower(),
-    SHAPE: word_shape,
-    LOWER: _word_class,  # spaCy has no spare attribute for a feature of our own
-}
+@Language.factory(TAGGER)
+def _make_tagger(nlp: Language, name: str) -> Tagger:
+    return Tagger()

@@ -1,16 +1,15 @@
 """Names, employers, birth dates, ages and origins, where the words around them leave no doubt."""
 
 import calendar
-import re
 
 from babel import Locale
 
-from engine.detection.lexicon import gender_of, is_demonym, is_first_name, is_ordinary_word, surnames, zipf
+from engine.detection.lexicon import is_demonym, is_first_name, is_ordinary_word
 from engine.detection.rules import births, labels
 from engine.detection.rules.number_words import SPELT
 from engine.detection.rules.recognizer import Recognizer
 from engine.detection.rules.rule import END, FIELD, START, Rule
-from engine.detection.rules.words import AND, IS, LANGUAGES, WHOSE, Words, unaccented
+from engine.detection.rules.words import AND, IS, LANGUAGES, Words, unaccented
 
 MONTHS = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in calendar.month_name[1:]) + "|sept"
 _ORDINAL = "first|second|third|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|[a-z]{3,5}teen|twentie|thirtie)th"
@@ -43,7 +42,6 @@ _COMPANY = (
     r"Inc|LLC|LLP|Ltd|PLC|Corp|Corporation|GmbH|Pty|Holdings|Hospital|Clinic|University|Credit Union"
     r"|(?:Road|Street|Lane|Park|House) Surgery|(?:Medical|Health) Cent(?:re|er)|(?:Primary|Elementary) School"
 )
-_ROLE = r"customer|cust|client|patient|pt|caller|candidate|applicant|travell?er|passenger|pax|guest|borrower|tenant"
 _NOT_OPENER = r"(?!(?:the|at|to|from|for|our|my|a|an|in|dear|hi|call|contact|ask|and|is|i|with)\b)"
 _PEOPLES = (
     r"(?:(?:african|asian|native|mexican)[ -]american|hispanic|latin[oax]|caucasian|(?:south |east )?asian|african"
@@ -53,8 +51,6 @@ _SOMEONE_IS = (
     r"i'm|i am|s?he's|(?:s?he|customer|cust|patient|caller|client|candidate|applicant|who|wife|husband|mother|father|"
     r"son|daughter) (?:is|was)"
 )
-# Some are first names too.
-_LITTLE_WORD = re.compile(f"(?!mia|das)(?:{WHOSE.others})|un|in|nu|sie|beste|chere?", re.IGNORECASE)
 _YEARS = rf"{START}(?:1[01]\d|[1-9]\d?)"
 _ANY_YEARS = rf"(?:{_YEARS}|\b(?:{SPELT})\b)"
 _TENS = "(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
@@ -114,24 +110,6 @@ def _is_name(value: str) -> bool:
     return all(is_first_name(word) or not is_ordinary_word(word) for word in value.split())
 
 
-def _is_unmistakable_name(value: str) -> bool:
-    first, last = value.split()
-    if _LITTLE_WORD.fullmatch(first) or _LITTLE_WORD.fullmatch(last):
-        return False
-    return is_first_name(first) and not is_ordinary_word(first) and not is_ordinary_word(last)
-
-
-def _is_rare_name(value: str) -> bool:
-    words = value.lower().split()
-    is_rare = all(not is_ordinary_word(word) and (zipf(word) < 3 or is_first_name(word)) for word in words)
-    return is_rare and min(map(len, words)) > 3
-
-
-def _is_listed_name(value: str) -> bool:
-    first, last = value.split()
-    return gender_of(first) is not None and last.lower() in surnames() and not is_ordinary_word(last)
-
-
 RECOGNIZERS = (
     Recognizer("date of birth", *births.rules(DATE)),
     Recognizer(
@@ -168,12 +146,6 @@ RECOGNIZERS = (
         ),
         # A table's heading, or the label in a form's first column.
         Rule("PERSON", rf"\b{WORD}(?: {WORD}){{1,2}}", 0.8, "customer|client|patient|caller", r"\t", check=_is_name),
-    ),
-    Recognizer(
-        "listed name",
-        Rule("PERSON", rf"\b{_ANY_WORD} {_ANY_WORD}", 0.7, _ROLE, r"(?: is)?[ :(,]{1,3}", check=_is_rare_name),
-        Rule("PERSON", rf"\b{WORD} {WORD}", 0.5, check=_is_unmistakable_name),
-        Rule("PERSON", rf"(?<=[a-z:] ){WORD} {WORD}", 0.5, check=_is_listed_name),
     ),
     Recognizer(
         "company",

@@ -23,8 +23,7 @@ class Generator:
 
     def sample(self) -> Sample:
         runs = groupby(self._expand("message", PLAIN), lambda piece: piece.kind)
-        # Lower case keeps a generated value from being swapped as if it came from a corpus.
-        return tuple(Piece("".join(piece.text for piece in run), kind.lower()) for kind, run in runs)
+        return tuple(Piece("".join(piece.text for piece in run), kind) for kind, run in runs)
 
     def _expand(self, name: str, kind: str) -> Iterator[Piece]:
         if name.startswith("^"):

@@ -85,6 +85,12 @@ BLOCKED = [
 ]
 
 OTHERS = [
+    "She is «RELIGION:Muslim» and cannot take calls on Friday.",
+    "He told us that he is «SEXUAL_ORIENTATION:gay».",
+    "The customer is a «POLITICS:Republican» and wants no more leaflets.",
+    "She is a «UNION:shop steward» and wants the notes.",
+    "He is «CRIMINAL_RECORD:on parole» and cannot travel.",
+    "Her husband is «IMMIGRATION_STATUS:undocumented».",
     "he typed «CREDENTIAL:Winter2023» as his password",
     "she is «AGE:thirty-four» years old, and he is in his «AGE:late 40s»",
     "blood type «MEDICAL:O-», on «MEDICAL:insulin»",

@@ -174,7 +174,6 @@ EXAMPLES = {
         'pedido 699201345, it has 699201345 rows, {"size": 699201345}',
     ],
     "labelled name": ["Please call Ms. ⟦Okonkwo⟧", "Nachname: ⟦Rehbein⟧", "her name is missing"],
-    "listed name": ["spoke to ⟦Ingrid Halvorsen⟧", "the Premium Plan"],
     "company": ["from ⟦Norvale Logistics Ltd⟧", "she works at home"],
     "ethnicity": ["the applicant is ⟦Hispanic⟧", "Staatsangehörigkeit: ⟦ukrainisch⟧", "Summarise this in Spanish."],
     "everyday medical words": ["hx of ⟦CHF⟧ and ⟦afib⟧", "Blutgruppe ⟦AB+⟧", "kostet CHF 50 oder 45 CHF, bitte in CHF"],

@@ -1,5 +1,5 @@
+import gc
 import logging
-import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 
 import engine
 from engine.detection import detect
-from engine.detection.guesses import Guesser
 from tests.engine.detection.examples import MARK, OTHERS
 
 TEXTS = [MARK.sub(r"\2", example) for example in OTHERS]
@@ -43,11 +42,14 @@ def test_no_word_of_a_message_is_logged(caplog):
 
 
 def test_the_tagger_remembers_nothing_of_a_message():
-    guesser = Guesser()
-    # A cached method cannot be pickled, and anything else that was kept would show.
-    before = pickle.dumps(guesser)
-    assert guesser.find("My name is Thessaly Torres 90417732")
-    assert pickle.dumps(guesser) == before
+    def kept():
+        texts = (each for each in gc.get_referents(*gc.get_objects()) if isinstance(each, str))
+        return [text for text in texts if text.lower().endswith("hessaly") and len(text) > len("hessaly")]
+
+    # Put together here, or this file's own constant would be found.
+    assert detect(f"My name is {'Thessal' + chr(121)} Torres")
+    gc.collect()
+    assert kept() == []
 
 
 def test_threads_get_the_results_that_one_would():

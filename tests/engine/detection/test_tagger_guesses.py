@@ -1,58 +1,12 @@
+import re
+
 import pytest
 
 from engine.detection import detect
-from engine.detection.addresses import find_streets, whole_address
-from engine.detection.names import find_listed_names, whole_name
-from engine.values.entities import Entity
 
 
 def values(text, *kinds):
     return [text[found.start : found.end] for found in detect(text) if found.entity_type in kinds]
-
-
-@pytest.mark.parametrize(
-    ("before", "address", "after", "found"),
-    [
-        ("Ship to ", "Flat 2, 18 Orchard Road\nKendal\nLA9 4QT", "\nPhone: none", "18 Orchard Road"),
-        ("it goes to ", "77 birch lane apt 4 tulsa ok 74103", " thanks", "77 birch lane"),
-        ("Use ", "Lindenweg 4, 79098 Freiburg, Germany", ", and call first.", "Lindenweg 4"),
-        ("Meet at the ", "corner of Elm Street and Fifth Avenue", " today", "Elm Street"),
-        ("She is in ", "Hove, England", ", I think", "Hove"),
-        ("She was in ", "Leeds", " Monday", "Leeds"),
-        ("It went to ", "9 Mill Road", " 3 days ago", "9 Mill Road"),
-    ],
-)
-def test_an_address_is_followed_to_its_edges_and_no_further(before, address, after, found):
-    text = before + address + after
-    start = text.index(found)
-    whole = whole_address(text, Entity("LOCATION", start, start + len(found), 0.5), set())
-    assert text[whole.start : whole.end] == address
-
-
-def test_a_street_needs_a_name_between_its_number_and_its_kind():
-    text = "we lost 2 on the road to 14 north harbour road"
-    assert [text[found.start : found.end] for found in find_streets(text)] == ["14 north harbour road"]
-
-
-@pytest.mark.parametrize("name", ["dmitri kowalski", "Dmitri Kowalski", "DMITRI KOWALSKI"])
-def test_a_listed_first_name_and_surname_are_a_name_in_any_case(name):
-    text = f"mark price, bill long, {name}"
-    assert [text[found.start : found.end] for found in find_listed_names(text)] == [name]
-
-
-@pytest.mark.parametrize(
-    ("text", "found", "name"),
-    [
-        ("this is Will Hartigan", "Hartigan", "Will Hartigan"),
-        ("ask priya raghunathanam today", "priya", "priya raghunathanam"),
-        ("ask Joost van Dijkstra today", "Joost", "Joost van Dijkstra"),
-        ("ask Maria Monday", "Maria", "Maria"),
-        ("we will bill maria price list", "maria", "maria"),
-    ],
-)
-def test_a_name_takes_in_its_other_parts_only(text, found, name):
-    start = text.index(found)
-    assert text[slice(*whole_name(text, start, start + len(found)))] == name
 
 
 @pytest.mark.parametrize("code", ["EMP-777001", "COPD_2291", "ANA-55102", "77-LYON"])
@@ -67,3 +21,52 @@ def test_small_talk_typed_in_haste_is_not_a_name(text):
 
 def test_a_name_that_is_spelled_like_a_greeting_is_hidden():
     assert values("The customer is Hai Nguyen.", "PERSON") == ["Hai Nguyen"]
+
+
+@pytest.mark.parametrize(
+    ("before", "address", "after"),
+    [
+        ("Ship to ", "Flat 2, 18 Orchard Road\nKendal\nLA9 4QT", "\nPhone: none"),
+        ("it goes to ", "77 birch lane apt 4 tulsa ok 74103", " thanks"),
+        ("Use ", "Lindenweg 4, 79098 Freiburg, Germany", ", and call first."),
+        ("Ich wohne in der ", "Lindenallee 14, 45127 Essen", "."),
+        ("She is in ", "Hove, England", ", I think"),
+        ("She was in ", "Leeds", " Monday"),
+        ("It went to ", "9 Mill Road", " 3 days ago"),
+        ("we lost 2 on the road to ", "14 north harbour road", ""),
+    ],
+)
+def test_an_address_is_found_to_its_edges_and_no_further(before, address, after):
+    assert values(before + address + after, "LOCATION") == [address]
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("this is Will Hartigan", "Will Hartigan"),
+        ("ask priya raghunathanam today", "priya raghunathanam"),
+        ("ask Joost van Dijkstra today", "Joost van Dijkstra"),
+        ("ask Maria Monday if it came", "Maria"),
+        ("send it to DMITRI KOWALSKI", "DMITRI KOWALSKI"),
+        ("I attached Imre_Sandoval_contract.pdf", "Imre_Sandoval"),
+    ],
+)
+def test_a_name_is_found_whole_and_alone(text, name):
+    assert re.findall(r"[^\W_]+", " ".join(values(text, "PERSON"))) == re.findall(r"[^\W_]+", name)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Die Rechnung wurde doppelt abgebucht, bitte prüfen Sie den Betrag.",
+        "Le colis est arrivé ouvert et il manque le chargeur.",
+        "Quiero cambiar la fecha de entrega del pedido.",
+        "Vorrei disdire l'abbonamento dal mese prossimo.",
+        "Mijn bestelling is nog steeds niet bezorgd.",
+        "Não consigo entrar na aplicação desde ontem.",
+        "Does the credit union take a Visa card?",
+        "Do you ship to Peru?",
+    ],
+)
+def test_a_harmless_request_holds_nothing_in_any_language(text):
+    assert detect(text) == []

@@ -1,13 +1,12 @@
 import json
-from random import Random
 
 import pytest
 
-from engine.detection.tagger import LABELS, blank_tagger
-from engine.detection.training.__main__ import train
+from engine.detection.language import LANGUAGES
+from engine.detection.tagger import LABELS
 from engine.detection.training.corpus import Piece, read_corpus
-from engine.detection.training.generator import Generator
-from engine.detection.training.values import Values
+from engine.detection.training.samples import Mix
+from engine.detection.training.written import TEXTS, read_messages
 
 
 def write_corpus(folder, text, *spans):
@@ -27,16 +26,16 @@ def test_a_span_outside_its_text_is_refused_by_line(tmp_path):
         read_corpus(write_corpus(tmp_path, "short", (0, 9, "PERSON")))
 
 
-def test_the_generator_teaches_every_label():
-    random = Random(0)
-    generator = Generator(Values(random), random)
-    assert {piece.label for _ in range(1000) for piece in generator.sample()} == {*LABELS, "", "OTHER"}
+def test_the_written_messages_teach_every_label_in_every_language():
+    for language in LANGUAGES:
+        pieces = [piece for path in TEXTS.glob(f"{language}-*") for sample in read_messages(path) for piece in sample]
+        assert {piece.label for piece in pieces} == {*LABELS, "", "OTHER"} - {"IDENTIFIER"}
+        assert [piece.text for piece in pieces if "⟦" in piece.text or "⟧" in piece.text] == []
 
 
-def test_the_same_seed_trains_the_same_loadable_weights(tmp_path):
-    corpus = read_corpus(write_corpus(tmp_path, "ask Maria", (4, 9, "PERSON")))
-    for name in ("first", "second"):
-        train([corpus], tmp_path / name, epochs=1, generated=30, seed=7)
-    weights = (tmp_path / "first").read_bytes()
-    assert weights == (tmp_path / "second").read_bytes()
-    assert set(blank_tagger().from_bytes(weights, exclude=["vocab"]).labels) == set(LABELS)
+def test_a_round_is_the_same_whatever_came_before_so_training_can_resume(tmp_path):
+    mix = Mix([read_corpus(write_corpus(tmp_path, "ask Maria", (4, 9, "PERSON")))], seed=7)
+
+    first, second, again = ([sample for sample, _ in mix.samples(number, 5000)] for number in (1, 2, 1))
+
+    assert first == again != second
