@@ -229,9 +229,12 @@ def _repeats(state: SessionState, text: str, fleeting: Sequence[Entity]) -> list
 
 
 def _codes_hidden_by_hand(state: SessionState, text: str, entities: Sequence[Entity]) -> Iterator[Entity]:
-    """Digits inside a longer value, such as a phone number, are that value's."""
+    """Digits inside a longer value, such as a phone number, are that value's. A guess at a bare number is none."""
+    keys = ((entity, key_of(text[entity.start : entity.end])) for entity in entities)
     values = Cover(
-        (entity.start, entity.end) for entity in entities if len(key_of(text[entity.start : entity.end])) > 4
+        (entity.start, entity.end)
+        for entity, key in keys
+        if len(key) > 4 and (entity.score >= SURE or len(key) not in state.code_lengths)
     )
     return (code for code in possible_codes(text, state.code_lengths) if not values.holds(code.start, code.end))
 

@@ -17,11 +17,11 @@ from spacy.tokens import Doc
 from engine.detection.added import AddedRecognizer
 from engine.detection.added_sources import added_recognizers
 from engine.detection.answers import read_as_answer
-from engine.detection.doubts import unless_about_nobody
+from engine.detection.doubts import unless_about_nobody, unless_explained
 from engine.detection.guesses import guesses_in
 from engine.detection.machine import without_machine_text
 from engine.detection.medical import find_medical
-from engine.detection.namesakes import sort_namesakes
+from engine.detection.namesakes import find_listed, sort_namesakes
 from engine.detection.nlp import ANY_LANGUAGE, ForgetfulEngine
 from engine.detection.places import complete_places
 from engine.detection.rules import blocked_rules, other_rules
@@ -91,7 +91,7 @@ class _ConversationContext(ContextAwareEnhancer):
         ours = _entities(result for result in raw_results if result.recognition_metadata[_ID] not in added)
         findings = read_as_answer(text, context or (), ours)
         findings = without_machine_text(text, findings)
-        findings = complete_places(text, sort_namesakes(text, findings))
+        findings = complete_places(text, sort_namesakes(text, unless_explained(findings)))
         findings = unless_about_nobody(text, within_cells(text, findings))
         return _results([*theirs, *findings], _FROM_CONTEXT)
 
@@ -102,6 +102,7 @@ def _analyzer() -> AnalyzerEngine:
         *added_recognizers(os.environ.get("CAMP_RECOGNIZERS", "")),
         *(_RuleRecognizer(each, rules) for rules in (blocked_rules(), other_rules()) for each in rules.recognizers),
         _Finder("medical terms", lambda doc: find_medical(doc.text)),
+        _Finder("listed names", lambda doc: find_listed(doc.text)),
         _Finder("tagger", guesses_in),
     ]
     if name := os.environ.get("CAMP_SPACY_MODEL", "").strip():

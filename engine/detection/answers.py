@@ -176,7 +176,8 @@ def _unasked_numbers(text: str, earlier: list[str], findings: list[Entity]) -> l
     claimed = [found for found in kept if found.score > _SCORE]
     contacts = [found for found in kept if found.entity_type in {"LOCATION", "PHONE_NUMBER"}]
     # Many an account number and SSN is some country's mobile too.
-    contacts = [found for found in contacts if found.recognizer != BARE_MOBILES.name]
+    mobiles = [found for found in contacts if found.recognizer == BARE_MOBILES.name]
+    contacts = [found for found in contacts if not _overlaps(found, mobiles, within=True)]
     guessed = [
         replace(found, entity_type="ACCOUNT_NUMBER")
         for found in findings

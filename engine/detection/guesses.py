@@ -5,13 +5,14 @@ from dataclasses import replace
 
 from spacy.tokens import Doc
 
-from engine.detection.doubts import believed_type
+from engine.detection.doubts import believed_type, is_plain_word
 from engine.detection.rules import blocked_rules, other_rules
 from engine.detection.rules.rule import AFTER_REFERENCE, is_not_date, only_digits
 from engine.values.entities import ENTITY_TYPES, Entity
 
 # From the usual minimum confidence to just below that of a rule.
 _LEAST_SCORE, _SCORE_RANGE = 0.3, 0.4
+_NEARLY_CERTAIN = 0.68
 
 _WORD = re.compile(r"[^\W\d_]+")
 _CORE = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
@@ -62,6 +63,9 @@ def _trim(text: str, guess: Entity) -> Entity | None:
         end = start + len(_CODE_PREFIX.sub("", text[start:end]))
     if guess.entity_type == "PERSON" and (name := _NAME_CORE.fullmatch(text, start, end)):
         start, end = name.span(1)
+        head, _, last = text[start:end].rpartition(" ")
+        if head and guess.score < _NEARLY_CERTAIN and is_plain_word(last):
+            end = start + len(head)
     return replace(guess, start=start, end=end) if start < end else None
 
 

@@ -4,7 +4,7 @@ import calendar
 
 from babel import Locale
 
-from engine.detection.lexicon import is_demonym, is_first_name, is_ordinary_word
+from engine.detection.lexicon import is_first_name, is_ordinary_word
 from engine.detection.rules import births, labels
 from engine.detection.rules.number_words import SPELT
 from engine.detection.rules.recognizer import Recognizer
@@ -277,7 +277,6 @@ RECOGNIZERS = (
             " (?:an? )?",
             needs="black|white",
         ),
-        Rule("ETHNICITY", _ANY_WORD, 0.75, _SOMEONE_IS, " (?:an? |half )?", check=is_demonym),
         Rule(
             "ETHNICITY",
             rf"\b{WORD}",
