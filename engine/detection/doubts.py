@@ -1,5 +1,6 @@
 """The tagger's guesses that something plainer explains."""
 
+import calendar
 import re
 
 from engine.detection import brands, lexicon, regions
@@ -84,6 +85,10 @@ def _is_everyday(value: str, words: list[str], kind: str) -> bool:
         is_personal = word in lexicon.first_names() or lexicon.share_of_surname(word) > _RARE_SURNAME
         return is_personal or word in lexicon.towns() or (kind == "ORGANIZATION" and brands.is_listed(word))
 
-    if not words or any(map(str.isdigit, value)) or regions.is_region(value) or value.lower() in lexicon.towns():
+    if words and any(map(str.isdigit, value)):
+        return all(map(is_plain_word, _WORD.findall(value)))
+    if not words or regions.is_region(value) or value.lower() in lexicon.towns():
         return False
+    if value.title() in calendar.month_name:
+        return True
     return all(frequency_anywhere(word) and not is_name(word) for word in words)

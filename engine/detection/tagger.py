@@ -1,8 +1,11 @@
 """The tagger: a small multilingual encoder, run in int8 on CTranslate2, as a spaCy component."""
 
+import ctypes
+import os
 from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 from zipfile import ZipFile
 
 import numpy as np
@@ -38,15 +41,13 @@ class Tagger:
     """Sets `doc.spans["tagger"]`, with each span's probability in the group's "scores"."""
 
     def __init__(self, weights: Path = WEIGHTS) -> None:
+        self._weights = weights
         with ZipFile(weights) as archive:
-            files = {name: archive.read(name) for name in archive.namelist()}
-        self._tokenizer = Tokenizer.from_buffer(files.pop("tokenizer.json"))
+            self._tokenizer = Tokenizer.from_buffer(archive.read("tokenizer.json"))
+            head = np.load(BytesIO(archive.read("head.npy")))
         # Its cache would keep words past their session's erasure.
         self._tokenizer.model._resize_cache(0)
-        head = np.load(BytesIO(files.pop("head.npy")))
         self._weight, self._bias = head[:-1], head[-1]
-        # One thread for each text, since a server screens many at once.
-        self._encoder = Encoder("tagger", files=files, compute_type="int8", intra_threads=1, inter_threads=2)
 
     def __call__(self, doc: Doc) -> Doc:
         found = list(self.find(doc.text))
@@ -71,11 +72,33 @@ class Tagger:
     def _chances(self, words: list[Word]) -> NDArray[np.float32]:
         scores = np.zeros((len(words), TAGS), np.float32)
         for window in windows_over(words):
-            output = self._encoder.forward_batch([window.pieces], token_type_ids=[window.shapes])
+            output = _encoder(self._weights).forward_batch([window.pieces], token_type_ids=[window.shapes])
             states = np.asarray(output.last_hidden_state)[0, list(window.places.values())]
             scores[list(window.places)] = np.einsum("ij,jk->ik", states, self._weight) + self._bias
         odds: NDArray[np.float32] = np.exp(scores - scores.max(axis=1, keepdims=True))
         return odds / odds.sum(axis=1, keepdims=True)
+
+
+_encoders: dict[Path, Any] = {}
+
+
+def _encoder(weights: Path) -> Any:
+    if weights not in _encoders:
+        with ZipFile(weights) as archive:
+            files = {name: archive.read(name) for name in ("model.bin", "config.json", "vocabulary.json")}
+        # One thread for each text, since a server screens many at once.
+        _encoders[weights] = Encoder("tagger", files=files, compute_type="int8", intra_threads=1, inter_threads=2)
+    return _encoders[weights]
+
+
+def _abandon_encoders() -> None:
+    """Their threads do not survive a fork, so the child would wait for ever, to use one or to free it."""
+    while _encoders:
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(_encoders.popitem()[1]))
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_abandon_encoders)
 
 
 @Language.factory(TAGGER)

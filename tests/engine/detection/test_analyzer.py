@@ -35,6 +35,21 @@ def test_loading_and_running_open_no_network_connection():
     assert run.stdout.splitlines() == ["EMAIL_ADDRESS MEDICAL PERSON", "[]", "['socket.getaddrinfo']"]
 
 
+FORK = """
+import os, sys
+from engine.detection import detect
+detect("Ask Maria Lopez")
+if not os.fork():
+    sys.exit(0 if detect("Ask Maria Lopez") else 1)
+sys.exit(os.waitstatus_to_exitcode(os.wait()[1]))
+"""
+
+
+def test_a_process_forked_after_loading_detects_and_exits():
+    root = Path(engine.__file__).parent.parent
+    assert subprocess.run([sys.executable, "-c", FORK], cwd=root, timeout=120, check=False).returncode == 0
+
+
 def test_no_word_of_a_message_is_logged(caplog):
     with caplog.at_level(logging.DEBUG):
         assert detect("My name is Quillon Varga, SSN 219-09-9999", previous=["Is that Ottoline?"])
