@@ -32,7 +32,8 @@ def believed_type(value: str, kind: str, chance: float) -> str | None:
             return "LOCATION"
         return "PERSON" if words and all(map(_is_only_a_name, words)) else None
     is_acronym = kind in {"ORGANIZATION", "MEDICAL"} and value.isupper() and len(words) == 1
-    if is_acronym or kind in {"AGE", *SPECIAL_CATEGORIES}:
+    is_prose = kind == "PERSON" and value.islower() and len(words) > 1 and all(map(lexicon.is_ordinary_word, words))
+    if is_acronym or is_prose or kind in {"AGE", *SPECIAL_CATEGORIES}:
         return kind if chance >= _FIRM else None
     return None if chance < _CERTAIN and kind in _NAMED and _is_everyday(value, words, kind) else kind
 
@@ -87,8 +88,8 @@ def _is_everyday(value: str, words: list[str], kind: str) -> bool:
 
     if words and any(map(str.isdigit, value)):
         return all(map(is_plain_word, _WORD.findall(value)))
+    if value.title() in calendar.month_name and not lexicon.share_of_first_name(value):
+        return True
     if not words or regions.is_region(value) or value.lower() in lexicon.towns():
         return False
-    if value.title() in calendar.month_name:
-        return True
     return all(frequency_anywhere(word) and not is_name(word) for word in words)

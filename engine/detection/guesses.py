@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from spacy.tokens import Doc
 
+from engine.detection import lexicon
 from engine.detection.doubts import believed_type, is_plain_word
 from engine.detection.rules import blocked_rules, other_rules
 from engine.detection.rules.rule import AFTER_REFERENCE, is_not_date, only_digits
@@ -31,6 +32,8 @@ _CODE_BEGAN = re.compile(r"\d[-_]?\Z")
 _PLACEHOLDER = re.compile(r"\[[A-Z][A-Z_]{2,40}(?:_\d{1,6})?\]|\b[A-Z][A-Z_]{2,40}_\d{1,6}\b")
 _NOT_PERSONAL = re.compile(rf"(?:{AFTER_REFERENCE}|[$€£#] ?|\d[.,:/-]|[a-z][_-]?)\Z", re.IGNORECASE)
 _MEASURE = re.compile(r"\b(?:mark|score|rate|limit|total|level|weight|size|count|pulse)(?: is| was| of|:)? \Z", re.I)
+_PHONE_FOLLOWS = re.compile(r" [+(]?\d[\d ().-]{6}")
+_REFERENCE = re.compile(r"[A-Za-z]+[-_]\d")
 _PART_OF_MORE = re.compile(r"[.,:/-]\d|%|[a-z]", re.IGNORECASE)
 
 
@@ -91,10 +94,19 @@ def _is_plausible(text: str, guess: Entity) -> bool:
             (7 <= length <= _MOST_PHONE_DIGITS if kind == "PHONE_NUMBER" else length >= 4)
             and all(map(is_not_date, value.split()))
             and not attached
+            and not _REFERENCE.match(value)
             and not _PART_OF_MORE.match(text, guess.end)
         )
-    if _is_in_a_code(text, guess):
+    if _is_in_a_code(text, guess) or _is_an_instruction(text, guess):
         return False
     if value.isupper() and any(rules.is_label(value) for rules in (blocked_rules(), other_rules())):
         return False
     return bool(words) and len(value) > 1
+
+
+def _is_an_instruction(text: str, guess: Entity) -> bool:
+    """A verb that opens a sentence before a phone number, as in "Ring 415-555-0132"."""
+    word = text[guess.start : guess.end]
+    opens = not text[max(0, guess.start - 3) : guess.start].strip(" .!?\n")
+    is_verb = "verb" in lexicon.parts_of_speech().get(word.lower(), "") and not lexicon.is_first_name(word)
+    return opens and is_verb and word.istitle() and bool(_PHONE_FOLLOWS.match(text, guess.end))

@@ -5,16 +5,17 @@ import os
 from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 from zipfile import ZipFile
 
 import numpy as np
 from ctranslate2 import Encoder  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 from spacy.language import Language
-from spacy.tokens import Doc, SpanGroup
+from spacy.tokens import Doc, Span, SpanGroup
 from tokenizers import Tokenizer
 
+from engine.detection.name_odds import odds_of_names
 from engine.detection.pieces import Word, windows_over, words_in
 from engine.values.entities import SPECIAL_CATEGORIES
 
@@ -51,13 +52,17 @@ class Tagger:
 
     def __call__(self, doc: Doc) -> Doc:
         found = list(self.find(doc.text))
-        spans = [doc.char_span(start, end, label, alignment_mode="expand") for label, start, end, _ in found]
+        spans = [
+            cast(Span, doc.char_span(start, end, label, alignment_mode="expand")) for label, start, end, _ in found
+        ]
         doc.spans["tagger"] = SpanGroup(doc, spans=spans, attrs={"scores": [chance for *_, chance in found]})
         return doc
 
     def find(self, text: str) -> Iterator[tuple[str, int, int, float]]:
         words = words_in(text, self._tokenizer)
-        chances = self._chances(words)
+        chances = self._odds(words)
+        chances[:, OUTSIDE] /= np.array(odds_of_names([text[word.start : word.end] for word in words]), np.float32)
+        chances /= chances.sum(axis=1, keepdims=True)
         begins, goes_on = chances[:, 1::2], chances[:, 2::2]
         runs: list[list[int]] = []
         for index in np.flatnonzero(1 - chances[:, OUTSIDE] >= _LEAST_CHANCE).tolist():
@@ -69,14 +74,13 @@ class Tagger:
             by_label = (begins[run] + goes_on[run]).mean(axis=0)
             yield LABELS[(by_label * _LEANING).argmax()], words[run[0]].start, words[run[-1]].end, float(by_label.sum())
 
-    def _chances(self, words: list[Word]) -> NDArray[np.float32]:
+    def _odds(self, words: list[Word]) -> NDArray[np.float32]:
         scores = np.zeros((len(words), TAGS), np.float32)
         for window in windows_over(words):
             output = _encoder(self._weights).forward_batch([window.pieces], token_type_ids=[window.shapes])
             states = np.asarray(output.last_hidden_state)[0, list(window.places.values())]
             scores[list(window.places)] = np.einsum("ij,jk->ik", states, self._weight) + self._bias
-        odds: NDArray[np.float32] = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        return cast(NDArray[np.float32], np.exp(scores - scores.max(axis=1, keepdims=True)))
 
 
 _encoders: dict[Path, Any] = {}

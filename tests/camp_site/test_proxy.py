@@ -76,9 +76,13 @@ def post(browser, web, path, data=None, origin=None):
 
 def open_chat(browser, web, origin):
     session_id = post(browser, web, "/chat/new/").json()["id"]
+    context = ssl.create_default_context(cafile=browser.verify)
+    # This client reads and writes from two threads, and TLS 1.3's late session tickets can then stall its handshake.
+    context.maximum_version = ssl.TLSVersion.TLSv1_2
     return connect(
         f"{web.public_url.replace('https', 'wss')}/ws/chat/{session_id}/",
-        ssl=ssl.create_default_context(cafile=browser.verify),
+        ssl=context,
+        open_timeout=45,
         origin=origin,
         additional_headers={"Cookie": f"sessionid={browser.cookies['sessionid']}"},
         proxy=None,

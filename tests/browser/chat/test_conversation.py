@@ -202,7 +202,7 @@ def test_messages_past_the_rate_limit_come_back_to_the_box_in_order(newcomer, se
     # The page sends one message at a time, and on a busy machine sixty would take it more than the minute.
     with ChatSocket(SimpleNamespace(url=server.url, cookies=cookies), chat.post("/chat/new/").json()["id"]) as other:
         earlier = [other.submit(f"note {number}") for number in range(1, 58)]
-        other.sync()
+        assert {other.finished(client_id)["status"] for client_id in earlier} == {"done"}
         chat.box.evaluate(
             """box => {
               for (let number = 58; number <= 62; number++) {
@@ -217,7 +217,6 @@ def test_messages_past_the_rate_limit_come_back_to_the_box_in_order(newcomer, se
         expect(chat.box).to_have_value("note 61\n\nnote 62\n\nstill typing")
         expect(chat.turns.locator(".reply")).to_have_text([f"You said: note {number}" for number in (58, 59, 60)])
         expect(chat.button("Stop")).to_be_hidden()
-        assert {other.finished(client_id)["status"] for client_id in earlier} == {"done"}
 
 
 def test_the_page_follows_a_reply_only_from_the_bottom(chat, provider):
