@@ -1,5 +1,6 @@
 """What the word lists add to the tagger, which goes by a word's sentence more than by the word."""
 
+import calendar
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -11,6 +12,7 @@ _FIRST_NAME, _FULL_NAME = 10.0, 3000.0
 _FOREIGN_LEAD, _RARE, _FREQUENT = 0.9, 3.0, 4.7
 # The per cent of people in the US census.
 _COMMON_NAME = 0.02
+_MONTHS = {name.lower() for name in calendar.month_name}
 _OTHERS = LANGUAGES[1:]
 
 
@@ -33,4 +35,5 @@ def _is_no_word(key: str) -> bool:
     is_foreign_word = frequency_anywhere(key, _OTHERS) > max(lexicon.zipf(key), _RARE) + _FOREIGN_LEAD
     # "German" is a first name too, but far too rare a one to be that frequent.
     is_mostly_a_word = lexicon.zipf(key) > _FREQUENT and lexicon.share_of_first_name(key) < _COMMON_NAME
+    is_mostly_a_word |= key in _MONTHS
     return len(key) > 2 and not (is_foreign_word or is_mostly_a_word or lexicon.is_ordinary_word(key))
