@@ -31,7 +31,7 @@ def test_a_hidden_name_is_marked_indexed_audited_and_no_longer_sent(session, say
 
 def test_a_turn_says_whether_a_hidden_term_was_replaced_before_protection_started(session, say):
     say("the blue heron called")
-    actions.hide_value(session.id, "blue heron", "CONFIDENTIAL_DATA")
+    actions.hide_value(session.id, "blue heron", "ORGANIZATION")
     say("greet blue heron")
     say("My name is Michael Torres.")
 
