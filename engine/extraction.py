@@ -22,7 +22,7 @@ from engine.masking.stand_ins import StandInSource, stand_ins_for
 from engine.masking.state import SessionState
 from engine.masking.tokens import TITLE, key_of, tokenise, words_of
 from engine.policies.policy import Policy
-from engine.values.entities import Entity, subject_of
+from engine.values.entities import NAMED_TYPES, Entity, subject_of
 from engine.values.escapes import unescaped
 from engine.values.messages import Form, Message, Role, Span
 
@@ -31,7 +31,6 @@ _POSSESSIVE = re.compile(r"(?<=\w)['’][sS]\Z")
 _SHORT_NUMBER = re.compile(r"\W?\d{1,4}")
 _LITTLE_WORDS = {"or", "and", "to", "vs", "not", "is", "usd", "eur", "gbp"}
 _NUMBERED_TYPES = {"CUSTOMER_ID", "HEALTH_ID", "TRANSACTION_ID", "PHONE_NUMBER", "PASSPORT", "US_DRIVER_LICENSE"}
-_NAMED_TYPES = {"PERSON", "LOCATION", "ORGANIZATION"}
 _YEAR = re.compile(r",? (?P<year>(?:19|20)\d\d)[,;]? +(?=\w)")
 # With fewer digits, a known value may by chance be a house number.
 _DISTINCTIVE_DIGITS = 5
@@ -141,7 +140,7 @@ def _is_misread(text: str, entity: Entity, known: Sequence[Span]) -> bool:
     codes = [
         span
         for span in known[first:last]
-        if span not in sums and span.entity_type not in {*_NAMED_TYPES, entity.entity_type}
+        if span not in sums and span.entity_type not in {*NAMED_TYPES, entity.entity_type}
         if sum(map(str.isdigit, text[span.start : span.end])) >= _DISTINCTIVE_DIGITS
     ]
     numbers = sorted([*sums, *codes], key=lambda span: span.start)
@@ -198,7 +197,7 @@ def _with_short_numbers(text: str, entities: Iterable[Entity]) -> list[Entity]:
         last = joined[-1] if joined else None
         if (
             last
-            and {last.entity_type, entity.entity_type} <= _NAMED_TYPES
+            and {last.entity_type, entity.entity_type} <= NAMED_TYPES
             and text[last.end : entity.start] in ("", " ", ", ", "-", "/")
             and any(_SHORT_NUMBER.fullmatch(text, part.start, part.end) for part in (last, entity))
         ):
@@ -215,7 +214,7 @@ def _bare_name(text: str, entity: Entity) -> Entity:
     start, end = entity.start, entity.end
     if entity.entity_type == "PERSON" and (title := _LEADING_TITLE.match(text, start, end)):
         start = title.end()
-    if entity.entity_type in _NAMED_TYPES and (possessive := _POSSESSIVE.search(text, start, end)):
+    if entity.entity_type in NAMED_TYPES and (possessive := _POSSESSIVE.search(text, start, end)):
         end = possessive.start()
     return replace(entity, start=start, end=end)
 

@@ -8,12 +8,11 @@ from engine.detection.addresses import is_street_word
 from engine.detection.language import frequency_anywhere
 from engine.detection.overlaps import SURE
 from engine.detection.rules import blocked_rules
-from engine.values.entities import SPECIAL_CATEGORIES, Entity
+from engine.values.entities import NAMED_TYPES, SPECIAL_CATEGORIES, Entity
 
 _WORD = re.compile(r"[^\W\d_]+")
 # A drawn-out greeting, or what a spreadsheet puts in an empty cell.
 _NO_NAME = re.compile(r"\w*(\w)\1\1\w*|NaN|NULL")
-_NAMED = {"PERSON", "LOCATION", "ORGANIZATION"}
 # The probabilities that a guess needs, by how easily it is made in error.
 _LIKELY, _FIRM, _CERTAIN = 0.45, 0.7, 0.85
 # The per cent of people in the US census. Many an ordinary word is the surname of a few.
@@ -23,7 +22,7 @@ _RARE_SURNAME = 0.002
 def believed_type(value: str, kind: str, chance: float) -> str | None:
     """None for a guess that is to be dropped."""
     words = _WORD.findall(value.lower())
-    if kind in _NAMED and _is_no_name(value, words, kind):
+    if kind in NAMED_TYPES and _is_no_name(value, words, kind):
         return None
     if kind == "LOCATION" and not words and len(value) <= 4 and chance < _FIRM:
         return None
@@ -35,7 +34,7 @@ def believed_type(value: str, kind: str, chance: float) -> str | None:
     is_prose = kind == "PERSON" and value.islower() and len(words) > 1 and all(map(lexicon.is_ordinary_word, words))
     if is_acronym or is_prose or kind in {"AGE", *SPECIAL_CATEGORIES}:
         return kind if chance >= _FIRM else None
-    return None if chance < _CERTAIN and kind in _NAMED and _is_everyday(value, words, kind) else kind
+    return None if chance < _CERTAIN and kind in NAMED_TYPES and _is_everyday(value, words, kind) else kind
 
 
 def unless_about_nobody(text: str, findings: list[Entity]) -> list[Entity]:

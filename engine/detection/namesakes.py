@@ -7,9 +7,8 @@ from dataclasses import replace
 from engine.detection import brands, lexicon, regions
 from engine.detection.medical import is_medical_word
 from engine.detection.overlaps import SURE
-from engine.values.entities import Entity
+from engine.values.entities import NAMED_TYPES, Entity
 
-_NAMED = {"PERSON", "LOCATION", "ORGANIZATION"}
 _PAIR = re.compile(r"\b(?=([A-Z][a-z]{2,14}) ([A-Z][a-z]{2,14})\b)")
 # The per cent of people in the US census who have a name, and a word's frequency on the Zipf scale.
 _COMMON, _EVERYDAY = 0.01, 5.2
@@ -37,7 +36,7 @@ def sort_namesakes(text: str, findings: list[Entity]) -> list[Entity]:
     firms = {(found.start, found.end) for found in findings if found.entity_type == "ORGANIZATION"}
     return [
         replace(found, entity_type=_type_of(text, found, is_called_a_firm=(found.start, found.end) in firms))
-        if found.score < SURE and found.entity_type in _NAMED
+        if found.score < SURE and found.entity_type in NAMED_TYPES
         else found
         for found in findings
     ]

@@ -8,11 +8,11 @@ from functools import cache
 from pathlib import Path
 
 from engine.detection import lexicon
+from engine.detection.language import LANGUAGES
 
 # What people call countries that the lists name otherwise.
 COUNTRY_ALIASES = frozenset({"usa", "uk", "uae", "england", "scotland", "wales", "britain", "holland", "korea"})
 _UNIONS = frozenset({"us", "eu", "great britain", "america", "europe", "european union", "northern ireland"})
-_LANGUAGES = ("en", "de", "es", "fr", "it", "nl", "pt")
 # Where an address gives the state by its code.
 _FEDERATIONS = ("US", "CA", "AU")
 _LOCAL = re.compile(r"municipal|city|town|council|parish|commune|district|capital|borough|quarter", re.IGNORECASE)
@@ -86,7 +86,7 @@ def _divisions() -> frozenset[str]:
 def _translated(names: set[str], standard: str) -> frozenset[str]:
     folder = lexicon.data_file("pycountry", "locales")
     spellings = set(names)
-    for path in gettext.find(f"iso{standard}", folder, _LANGUAGES, all=True):
+    for path in gettext.find(f"iso{standard}", folder, LANGUAGES, all=True):
         # gettext.translation would keep every catalogue.
         with Path(path).open("rb") as file:
             spellings.update(map(gettext.GNUTranslations(file).gettext, names))

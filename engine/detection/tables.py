@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from engine.detection.headings import names_no_one
 from engine.detection.overlaps import SURE
-from engine.values.entities import Entity
+from engine.values.entities import NAMED_TYPES, Entity
 
 _QUOTED = r' {0,3}"(?:[^"]|""){0,5000}"'
 # A quoted cell may run over lines.
@@ -35,7 +35,6 @@ _NUMBER = re.compile(
 )
 # Not a comma and a space, which may be prose that looks like a table.
 _WALL = re.compile(r'"?(?:[,;\t]|\r?\n|  +)"?')
-_NAMED_TYPES = {"PERSON", "LOCATION", "ORGANIZATION"}
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 
 
@@ -145,8 +144,8 @@ def within_cells(text: str, findings: list[Entity]) -> list[Entity]:
     return [
         piece
         for found in findings
-        for piece in (_cut(found, walls) if walls and found.entity_type in _NAMED_TYPES else [found])
-        if piece.score >= SURE or piece.entity_type not in _NAMED_TYPES or (piece.start, piece.end) not in plain
+        for piece in (_cut(found, walls) if walls and found.entity_type in NAMED_TYPES else [found])
+        if piece.score >= SURE or piece.entity_type not in NAMED_TYPES or (piece.start, piece.end) not in plain
     ]
 
 

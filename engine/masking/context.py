@@ -8,10 +8,9 @@ from engine.masking.everyday import means_everyday_word
 from engine.masking.senses import means_special_category
 from engine.masking.spellings import FAMILIES, Family, identities, is_number_in_words
 from engine.masking.tokens import TITLE, key_of
-from engine.values.entities import SPECIAL_CATEGORIES
+from engine.values.entities import NAMED_TYPES, SPECIAL_CATEGORIES
 
 _REACH = 48
-_NAMED_TYPES = {"PERSON", "LOCATION", "ORGANIZATION"}
 
 
 def _before(words: str) -> re.Pattern[str]:
@@ -117,7 +116,7 @@ def means_value(entity_type: str, value: str, before: str, written: str, after: 
         return False
     # The name in anna.koch@example.com is a part of that value.
     named = "PERSON" if entity_type in ("EMAIL_ADDRESS", "USERNAME") and value.istitle() else entity_type
-    if named in _NAMED_TYPES and means_everyday_word(named, value, before, written, after):
+    if named in NAMED_TYPES and means_everyday_word(named, value, before, written, after):
         return False
     if entity_type not in _INTRODUCES or not all(map(_is_ambiguous, key.split())):
         return True

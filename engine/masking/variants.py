@@ -11,8 +11,8 @@ from engine.masking.pairs import Alias, Kind
 from engine.masking.spans import Cover
 from engine.masking.tokens import Token, key_of, tokenise
 from engine.masking.vault import Found, Vault
+from engine.values.entities import NAMED_TYPES
 
-_NAMED_TYPES = {"PERSON", "LOCATION", "ORGANIZATION"}
 # No form of a made-up name is as frequent as this.
 _WORD_ZIPF = 4.2
 
@@ -69,7 +69,7 @@ class Variants:
         if not (text[token.start].isupper() and token.key.isalpha()) or self._vault.holds(token.key):
             return None
         aliases = (alias for base in bases_of(token.key) for alias in self._aliases(base))
-        named = (alias for alias in aliases if alias.entity_type in _NAMED_TYPES)
+        named = (alias for alias in aliases if alias.entity_type in NAMED_TYPES)
         return next((alias for alias in named if self._sides(alias)[0].isalpha()), None)
 
     def _aliases(self, key: str) -> Iterator[Alias]:

@@ -12,6 +12,7 @@ from engine.masking.pairs import Alias, Kind, Pair
 from engine.masking.shapes import in_same_style, is_same_value
 from engine.masking.spellings import FAMILIES, Family, Reading, agree, identities, in_different_currencies, readings
 from engine.masking.tokens import affixes, key_of, words_of
+from engine.values.entities import NAMED_TYPES
 from engine.values.escapes import suits, unfinished_escape_from
 
 _OPENING_BRACKET = re.compile(r"\\?\[\Z")
@@ -20,7 +21,6 @@ _HINT = r"(?:[,;:]| \(| [-–—] | (?i:aged?)\b)[^\[\]\n]{0,80}"
 _CLOSING_BRACKET = re.compile(rf"(?:{_HINT}?)?\\?\]")
 _UNFINISHED_HINT = re.compile(rf"\[[A-Za-z][\w\\ ]{{0,70}}\d(?:{_HINT}| [-–—]?| (?i:ag?))\Z")
 _OPENING_PUNCTUATION = re.compile(r"\\?[\[(+@]{0,2}\Z")
-_NAMED_TYPES = {"PERSON", "LOCATION", "ORGANIZATION"}
 _DISTINCTIVE_LENGTH = 5
 _INITIAL = re.compile(r"[^\W\d]\. ")
 
@@ -244,7 +244,7 @@ def _is_one_value(alias: Alias, text: str, entity_type: str) -> bool:
     if len(types) == 1:
         return True
     # A person's name brings parts to hide, which the value of another type has none of.
-    if entity_type == "PERSON" or (alias.real_key.isalpha() and types & _NAMED_TYPES):
+    if entity_type == "PERSON" or (alias.real_key.isalpha() and types & NAMED_TYPES):
         return False
     if Family.SUM in map(FAMILIES.get, types) and not (text == alias.real or text.isdigit()):
         return False
@@ -268,7 +268,7 @@ def _as_stand_in(alias: Alias, text: str, start: int, end: int) -> Found | None:
     ):
         return None
     # No such stand-in is drawn now, but a stored session may have one.
-    is_name = alias.entity_type in _NAMED_TYPES and is_listed_word(alias.stand_in)
+    is_name = alias.entity_type in NAMED_TYPES and is_listed_word(alias.stand_in)
     if is_name and means_everyday_word(alias.entity_type, alias.stand_in, before, text[start:end], ""):
         return None
     return start, end, alias

@@ -93,6 +93,7 @@ ENTITY_TYPES = {
 }
 
 ALWAYS_BLOCKED = frozenset(name for name, kind in ENTITY_TYPES.items() if kind.treatment is Treatment.BLOCK)
+NAMED_TYPES = frozenset({"PERSON", "LOCATION", "ORGANIZATION"})
 # Beside health and ethnicity.
 SPECIAL_CATEGORIES = ("RELIGION", "SEXUAL_ORIENTATION", "POLITICS", "UNION", "CRIMINAL_RECORD", "IMMIGRATION_STATUS")
 
