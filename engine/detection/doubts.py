@@ -67,7 +67,8 @@ def _is_no_name(value: str, words: list[str], kind: str) -> bool:
     """In a message of a word or two, the tagger takes nearly anything for a name."""
     if len(words) != 1 or value.lower() != words[0]:
         return False
-    is_label = not _is_only_a_name(words[0]) and blocked_rules().is_label(value)
+    is_listed = value.istitle() and (words[0] in lexicon.surnames() or words[0] in lexicon.first_names())
+    is_label = not is_listed and not _is_only_a_name(words[0]) and blocked_rules().is_label(value)
     return is_label or (kind != "PERSON" and is_plain_word(value)) or bool(_NO_NAME.fullmatch(value))
 
 

@@ -70,3 +70,8 @@ def test_a_name_is_found_whole_and_alone(text, name):
 )
 def test_a_harmless_request_holds_nothing_in_any_language(text):
     assert detect(text) == []
+
+
+@pytest.mark.parametrize("name", ["Pan", "Pin", "Tan"])
+def test_a_surname_that_is_also_a_label_is_a_name(name):
+    assert values(f"{name} wants a refund.", "PERSON") == [name]
