@@ -20,6 +20,8 @@ REFUSALS = {
     "prompt_filtered": (400, {"code": "content_filter"}),
     "too_large": (429, {"code": "rate_limit_exceeded", "message": "Request too large for gpt-4o on tokens per min."}),
     "bad_key_gemini": (400, {"status": "INVALID_ARGUMENT", "message": "API key not valid. Please pass a valid one."}),
+    "no_usage": (400, {"message": "Unrecognized request argument supplied: stream_options"}),
+    "no_temperature": (400, {"message": "Unsupported value: 'temperature' does not support 0 with this model."}),
     "no_store": (400, {"message": "Unrecognized request argument supplied: store"}),
 }
 ODD_STREAMS = {
@@ -44,7 +46,17 @@ ODD_STREAMS = {
 
 def echo(messages):
     last = next((message["content"] for message in reversed(messages) if message["role"] == "user"), "")
+    last = last if isinstance(last, str) else "".join(part["text"] for part in last)
     return f"You said: {last[:200]}"
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    """`reply` may return a list of texts and these. The arguments, JSON text or a dict, are sent in fragments."""
+
+    name: str
+    arguments: str | dict
+    id: str = ""
 
 
 @dataclass(frozen=True)
@@ -91,6 +103,8 @@ class RecordingProvider:
         # How a piece of text is put in `delta.content`, and how a good reply ends.
         self.content = lambda text: text
         self.finish_reason = "stop"
+        # Tokens of the prompt and of the reply, or None for a server that does not count.
+        self.usage = (11, 7)
         # Set once a reply is being held, and once a client has left in mid-reply.
         self.paused = threading.Event()
         self.disconnected = threading.Event()
@@ -136,6 +150,7 @@ class OpenAIHandler(BaseHTTPRequestHandler):
         fault = provider._faults.popleft() if provider._faults else None
         provider.calls.append(Call(self.path, headers, self.client_address[1]))
         provider.requests.append(body)
+        self.wants_usage = body.get("stream_options", {}).get("include_usage")
         try:
             self._respond(self._messages(body), fault)
         except OSError:
@@ -147,7 +162,7 @@ class OpenAIHandler(BaseHTTPRequestHandler):
 
     def _respond(self, messages, fault):
         # Real servers quote the request in their errors, so this one does too.
-        error = {"message": f"Could not handle: {messages[-1]['content']}"}
+        error = {"message": f"Could not handle: {messages[-1].get('content')}"}
         if isinstance(fault, int) or fault in self.refusals:
             status, body = self._refusal(fault, error)
             self._send(status, {"Content-Type": "application/json"}, json.dumps(body))
@@ -177,7 +192,10 @@ class OpenAIHandler(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.end_headers()
 
-    def _stream(self, text, fault, error):
+    def _stream(self, reply, fault, error):
+        parts = reply if isinstance(reply, list) else [reply]
+        text = "".join(part for part in parts if isinstance(part, str))
+        self.tool_calls = [part for part in parts if isinstance(part, ToolCall)]
         self._start(200, {"Content-Type": "text/event-stream", "Transfer-Encoding": "chunked"})
         if fault == "azure_chunks":
             self._event({"choices": [], "prompt_filter_results": []})
@@ -191,12 +209,23 @@ class OpenAIHandler(BaseHTTPRequestHandler):
         if fault in {"cut", "cut_in_event", "unfinished", "stream_error", "garbled"}:
             text = text[: len(text) // 2]
         self._text("" if fault == "empty" else text)
+        for index, call in enumerate(self.tool_calls):
+            arguments = call.arguments if isinstance(call.arguments, str) else json.dumps(call.arguments)
+            size = self.provider.chunk_size
+            fragments = [arguments[start : start + size] for start in range(0, len(arguments), size)]
+            self._tool_call(index, call.id or f"call_{len(self.provider.requests)}_{index}", call.name, fragments)
         if fault == "cut":
             self.close_connection = True
             return
         self._finish(fault, error)
         self._wait_until(lambda: fault != "lingering")
         self._write("")
+
+    def _tool_call(self, index, call_id, name, fragments):
+        opening = {"index": index, "id": call_id, "type": "function", "function": {"name": name, "arguments": ""}}
+        self._choice({"tool_calls": [opening]})
+        for fragment in fragments:
+            self._choice({"tool_calls": [{"index": index, "function": {"arguments": fragment}}]})
 
     def _keep_alive(self):
         self._write(": still here\n\n")
@@ -209,7 +238,11 @@ class OpenAIHandler(BaseHTTPRequestHandler):
         elif fault == "cut_in_event":
             self._write('data: {"choices": [{"del')
         elif fault != "unfinished":
-            self._choice({}, fault if fault in {"length", "content_filter"} else self.provider.finish_reason)
+            reason = "tool_calls" if self.tool_calls else self.provider.finish_reason
+            self._choice({}, fault if fault in {"length", "content_filter"} else reason)
+            if self.wants_usage and (usage := self.provider.usage):
+                counts = {"prompt_tokens": usage[0], "completion_tokens": usage[1], "total_tokens": sum(usage)}
+                self._event({"id": "1", "object": "chat.completion.chunk", "choices": [], "usage": counts})
             if fault == "azure_chunks":
                 self._event({"choices": [{"index": 0, "finish_reason": None, "delta": None}]})
                 self._event({"choices": [], "usage": {"total_tokens": 1}})

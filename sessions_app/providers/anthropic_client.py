@@ -1,18 +1,18 @@
 """Anthropic's Messages API."""
 
+import json
 import re
-from itertools import groupby
-from operator import itemgetter
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 import anthropic
 import httpx2
 
-from sessions_app.providers.base import Chat
+from sessions_app.providers.anthropic_request import conversation, options
 from sessions_app.providers.budget import longest_reply
 from sessions_app.providers.client import ChatClient, http_client, plain_headers, quieten
 from sessions_app.providers.config import ANTHROPIC_URL, ProviderConfig
+from sessions_app.providers.pieces import Chat, Emit, reply_limit, texts_of
 from sessions_app.providers.refusals import refusal
 from sessions_app.providers.reply import Reply
 
@@ -30,6 +30,7 @@ _ERROR_STATUSES = {
 # The API needs a limit. This is about as much as CAMP keeps of a reply, and a model that allows less says so.
 _MAX_TOKENS = 32_000
 _MODELS_LIMIT = re.compile(r"max_tokens: \d+ > ([1-9]\d{2,5}), which is the maximum")
+_INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 quieten("anthropic")
 
@@ -50,6 +51,12 @@ class _Reply(Reply):
     }
     broken_connection = (httpx2.RequestError, anthropic.APIConnectionError)
 
+    def __init__(self, emit: Emit) -> None:
+        super().__init__(emit)
+        self._usage: dict[str, int] = {}
+        # By block, the input that a call opened with. It counts only if no fragment follows.
+        self._inputs: dict[int, object] = {}
+
     def _take(self, event: Any) -> bool:
         match event["type"]:
             case "ping":
@@ -60,9 +67,26 @@ class _Reply(Reply):
                 self._add(event["content_block"]["text"])
             case "content_block_delta" if event["delta"]["type"] == "text_delta":
                 self._add(event["delta"]["text"])
+            case "content_block_start" if (block := event["content_block"])["type"] == "tool_use":
+                self._inputs[event["index"]] = block.get("input") or {}
+                self._add_to_call(event["index"], "", block["id"], block["name"])
+            case "content_block_delta" if event["index"] in self._calls and event["delta"].get("partial_json"):
+                self._inputs.pop(event["index"], None)
+                self._add_to_call(event["index"], event["delta"]["partial_json"])
+            case "content_block_stop" if event["index"] in self._inputs:
+                self._add_to_call(event["index"], json.dumps(self._inputs.pop(event["index"]), ensure_ascii=False))
+            case "message_start":
+                self._take_usage(event["message"].get("usage") or {})
             case "message_delta":
+                self._take_usage(event.get("usage") or {})
                 self._finish(event["delta"].get("stop_reason"))
         return True
+
+    def _take_usage(self, usage: dict[str, Any]) -> None:
+        """Counts are running totals. Cached input is counted apart, and OpenAI's prompt_tokens includes it."""
+        self._usage |= {name: count for name, count in usage.items() if type(count) is int}
+        inputs = [self._usage[name] for name in _INPUT_COUNTS if name in self._usage]
+        self._count(prompt_tokens=sum(inputs) if inputs else None, completion_tokens=self._usage.get("output_tokens"))
 
 
 class AnthropicClient(ChatClient):
@@ -97,27 +121,13 @@ class AnthropicClient(ChatClient):
         return bool(limit)
 
     async def _post(self, chat: Chat) -> httpx2.Response:
-        max_tokens = min(self._max_tokens, longest_reply([each["content"] for each in chat], self._context_tokens))
-        body = {"model": self._config.model, "max_tokens": max_tokens, **conversation(chat), "stream": True}
+        texts = ["".join(texts_of(message)) + str(message.get("tool_calls") or "") for message in chat]
+        wanted = reply_limit(chat.settings) or longest_reply(texts, self._context_tokens, chat.settings)
+        body = {"model": self._config.model, "max_tokens": min(self._max_tokens, wanted), "stream": True}
+        body |= conversation(chat) | options(chat.settings)
         try:
             return await self._sdk.post(
                 "/v1/messages", cast_to=httpx2.Response, body=body, options={"headers": self._headers}, stream=True
             )
         except anthropic.APIStatusError as error:
-            raise self._refusal(error.status_code, error.body) from None
-
-
-def conversation(chat: Chat) -> dict[str, object]:
-    """The system prompt apart, and turns that alternate. Blank texts, which the API refuses, are left out.
-
-    Each message stays a block of its own, so that what is sent is what was checked and recorded.
-    """
-    spoken = [message for message in chat if message["content"].strip()]
-    system = [_block(message) for message in spoken if message["role"] == "system"]
-    turns = groupby((message for message in spoken if message["role"] != "system"), itemgetter("role"))
-    messages = [{"role": role, "content": [_block(message) for message in turn]} for role, turn in turns]
-    return {"system": system, "messages": messages} if system else {"messages": messages}
-
-
-def _block(message: dict[str, str]) -> dict[str, str]:
-    return {"type": "text", "text": message["content"]}
+            raise self._refusal(error.status_code, error.body, chat.settings) from None

@@ -2,14 +2,16 @@
 
 import asyncio
 import logging
+import re
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 
 import httpx2
 
-from sessions_app.providers.base import Chat, Emit
 from sessions_app.providers.config import ProviderConfig
 from sessions_app.providers.departure import Departure, watch
 from sessions_app.providers.errors import ProviderError
+from sessions_app.providers.pieces import Chat, Emit
 from sessions_app.providers.refusals import refusal
 from sessions_app.providers.reply import Reply
 
@@ -40,11 +42,15 @@ class ChatClient(ABC):
                 raise ProviderError("unreachable", nothing_sent=True) from None
             raise ProviderError("timeout" if isinstance(error, TimeoutError) else "cut") from None
 
-    def _refusal(self, status: int, body: object) -> ProviderError:
+    def _refusal(self, status: int, body: object, settings: Iterable[str] = ()) -> ProviderError:
         # Asking again here would make a request that has no row in the ledger.
         if status in {400, 422} and self._adjust_to(str(body)):
             return ProviderError("adjusted")
-        return refusal(status, body)
+        error = refusal(status, body)
+        named = ", ".join(f"`{name}`" for name in settings if re.search(rf"\b{re.escape(name)}\b", str(body)))
+        if named and error.code == "rejected":
+            return ProviderError("rejected", f"The provider rejected the request, and its answer mentions {named}.")
+        return error
 
     @abstractmethod
     def _adjust_to(self, complaint: str) -> bool:

@@ -1,5 +1,6 @@
 """OpenAI's chat completions, as OpenAI, Azure and compatible servers offer them."""
 
+import json
 import re
 from typing import Any
 from urllib.parse import parse_qsl, quote, urlsplit
@@ -7,20 +8,23 @@ from urllib.parse import parse_qsl, quote, urlsplit
 import httpx2
 import openai
 
-from sessions_app.providers.base import Chat, Emit
 from sessions_app.providers.client import ChatClient, http_client, plain_headers, quieten
-from sessions_app.providers.config import OPENAI_URL, Kind, ProviderConfig
+from sessions_app.providers.config import OLLAMA_PORT, OPENAI_URL, Kind, ProviderConfig
+from sessions_app.providers.pieces import Chat, Emit
 from sessions_app.providers.refusals import refusal
 from sessions_app.providers.reply import Reply
 from sessions_app.providers.thinking import ThinkingFilter
 
 _AZURE_API_VERSION = "2024-10-21"
-# Any other address may be a gateway to OpenAI, so it is told not to store the request unless it refuses the field.
-_HOSTS_WITHOUT_STORE = {"generativelanguage.googleapis.com", "api.mistral.ai"}
-_REFUSES_STORE = re.compile(
-    r"(unknown|unrecognized|unsupported) (name|field|parameter|request argument supplied)\W+store\b"
-    r"|\bstore\W+is (unsupported|not supported)|'body', 'store'",
-    re.IGNORECASE,
+_FIRST_AZURE_VERSION_WITH_USAGE = "2024-09"
+# CAMP's own options. Any address may be a gateway to OpenAI, so each is sent until the server refuses it.
+_OPTIONS = {"store": False, "stream_options": {"include_usage": True}}
+# Servers that do not know this name of the limit on a reply know `max_tokens`.
+_LIMIT = "max_completion_tokens"
+_UNKNOWN_TO = {"generativelanguage.googleapis.com": {"store"}, "api.mistral.ai": {*_OPTIONS, _LIMIT}}
+_REFUSES = (
+    r"(unknown|unrecognized|unsupported) (name|field|parameter|request arguments? supplied)\W+(\w+, )*{0}\b"
+    r"|\b{0}\W+(is )?(unsupported|not supported|not allowed)|'body', '{0}'"
 )
 
 quieten("openai")
@@ -47,6 +51,7 @@ class _Reply(Reply):
     def __init__(self, emit: Emit) -> None:
         super().__init__(emit)
         self._thinking = ThinkingFilter()
+        self._call_ids: dict[object, str] = {}
 
     def _take(self, event: Any) -> bool:
         if event.get("error") or event.get("object") == "error":
@@ -55,10 +60,23 @@ class _Reply(Reply):
         choice = (event.get("choices") or [{}])[0]
         delta = choice.get("delta") or {}
         self._add(self._thinking.feed(_text_of(delta.get("content") or delta.get("refusal") or "")))
+        for call in delta.get("tool_calls") or ():
+            self._take_call(call)
+        if isinstance(usage := event.get("usage"), dict):
+            self._count(prompt_tokens=usage.get("prompt_tokens"), completion_tokens=usage.get("completion_tokens"))
         if reason := choice.get("finish_reason"):
             self._add(self._thinking.rest())
             self._finish(reason)
         return True
+
+    def _take_call(self, call: Any) -> None:
+        index, function = call.get("index"), call.get("function") or {}
+        # Some servers give every call the same index, or none, and some give the arguments as an object.
+        if call.get("id") and function.get("name"):
+            self._call_ids[index] = call["id"]
+        arguments = function.get("arguments")
+        fragment = json.dumps(arguments, ensure_ascii=False) if isinstance(arguments, dict) else arguments or ""
+        self._add_to_call((index, self._call_ids.get(index)), fragment, call.get("id"), function.get("name"))
 
 
 def _text_of(content: Any) -> str:
@@ -78,7 +96,12 @@ class OpenAIClient(ChatClient):
         super().__init__(config)
         base_url, query = _address(config)
         self._headers = _credentials(config, base_url)
-        self._options = {} if urlsplit(base_url).hostname in _HOSTS_WITHOUT_STORE else {"store": False}
+        url = urlsplit(base_url)
+        self._unknown = set(_UNKNOWN_TO.get(url.hostname or "", ()))
+        if url.port == OLLAMA_PORT:
+            self._unknown.add(_LIMIT)
+        if query.get("api-version", _AZURE_API_VERSION) < _FIRST_AZURE_VERSION_WITH_USAGE:
+            self._unknown |= {"stream_options", _LIMIT}
         # The SDK insists on a key, and would otherwise take OPENAI_API_KEY. `_credentials` decides what is sent.
         self._sdk = _Sdk(
             api_key="unused",
@@ -90,20 +113,24 @@ class OpenAIClient(ChatClient):
         )
 
     def _adjust_to(self, complaint: str) -> bool:
-        if refused := bool(_REFUSES_STORE.search(complaint)):
-            self._options = {}
-        return refused
+        refused = {name for name in (*_OPTIONS, _LIMIT) if re.search(_REFUSES.format(name), complaint, re.IGNORECASE)}
+        self._unknown |= refused
+        return bool(refused)
 
     async def _post(self, chat: Chat) -> httpx2.Response:
-        # Some models refuse `max_tokens` or `temperature`, so neither is sent.
-        body = {"model": self._config.model, "messages": chat, "stream": True, **self._options}
+        # Some models refuse `max_tokens` or `temperature`, so neither is sent unless the caller asks.
+        settings = dict(chat.settings)
+        if _LIMIT in settings and _LIMIT in self._unknown:
+            settings["max_tokens"] = settings.pop(_LIMIT)
+        options = {name: value for name, value in _OPTIONS.items() if name not in self._unknown}
+        body = {**settings, "model": self._config.model, "messages": chat, "stream": True, **options}
         try:
             # `chat.completions.create` would check every message against its type hints, on every turn.
             return await self._sdk.post(
                 "/chat/completions", cast_to=httpx2.Response, body=body, options={"headers": self._headers}, stream=True
             )
         except openai.APIStatusError as error:
-            raise self._refusal(error.status_code, error.body) from None
+            raise self._refusal(error.status_code, error.body, settings) from None
 
 
 def _address(config: ProviderConfig) -> tuple[str, dict[str, str]]:

@@ -8,15 +8,15 @@ from functools import cache
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
+from sessions_app.providers import anthropic_request
 from sessions_app.providers.base import Chat, Emit, Provider
-from sessions_app.providers.config import ANTHROPIC_URL, OPENAI_URL, Kind, ProviderConfig
+from sessions_app.providers.config import ANTHROPIC_URL, OLLAMA_PORT, OPENAI_URL, Kind, ProviderConfig
 
 if TYPE_CHECKING:
     from sessions_app.providers.client import ChatClient
 
 _CONTEXT_TOKENS = 128_000
 # Other servers refuse a prompt that is too long. Ollama cuts it, so assume its smallest default.
-_OLLAMA_PORT = 11434
 _OLLAMA_CONTEXT_TOKENS = 4096
 
 _lock = threading.Lock()
@@ -25,10 +25,14 @@ _lock = threading.Lock()
 class RemoteProvider(Provider):
     def __init__(self, config: ProviderConfig) -> None:
         url = urlsplit(config.base_url or (ANTHROPIC_URL if config.kind == Kind.ANTHROPIC else OPENAI_URL))
-        assumed_context = _OLLAMA_CONTEXT_TOKENS if url.port == _OLLAMA_PORT else _CONTEXT_TOKENS
+        assumed_context = _OLLAMA_CONTEXT_TOKENS if url.port == OLLAMA_PORT else _CONTEXT_TOKENS
         super().__init__(config.name or url.hostname or "", config.model, config.context_tokens or assumed_context)
         self._config = config
         self._client: ChatClient | None = None
+
+    def _why_not(self, chat: Chat) -> str | None:
+        # What an OpenAI-compatible server can do is known only from its answer.
+        return anthropic_request.why_not(chat) if self._config.kind == Kind.ANTHROPIC else None
 
     def _begin(self, chat: Chat, emit: Emit) -> Future[None]:
         with _lock:

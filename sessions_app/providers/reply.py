@@ -6,17 +6,22 @@ An SDK's own reader takes a cut stream or an HTML page for a whole reply, and cl
 import asyncio
 import codecs
 import json
+import secrets
 from abc import ABC, abstractmethod
 from typing import Any
 
 import httpx2
 
-from sessions_app.providers.base import Emit
 from sessions_app.providers.errors import ProviderError
+from sessions_app.providers.pieces import Emit, Ending, ToolCallPiece
 
 MAX_REPLY_CHARACTERS = 100_000
 # Reading on after the finish reason frees the connection for the next request, but is not worth a long wait.
 _DRAIN_SECONDS = 0.5
+_MOST_CALLS = 128
+_TOOL_FINISHES = {"tool_calls", "tool_use"}
+# The reply is not whole, but the stream goes on to give its usage.
+_EARLY_FINISHES = {"length", "content_filter"}
 
 
 class Reply(ABC):
@@ -26,7 +31,10 @@ class Reply(ABC):
     broken_connection: tuple[type[Exception], ...]
 
     def __init__(self, emit: Emit) -> None:
-        self._finished = False
+        self._finished = ""
+        self._tokens: dict[str, int] = {}
+        # The number of each tool call, by whatever the server tells them apart with.
+        self._calls: dict[object, int] = {}
         self._emit = emit
         self._room = MAX_REPLY_CHARACTERS
         # JSON can carry half of a surrogate pair, which could be neither stored nor shown.
@@ -49,6 +57,9 @@ class Reply(ABC):
                 raise
         if not self._finished:
             raise ProviderError("cut")
+        self._emit(Ending(self._finished, **self._tokens))
+        if self._finished in _EARLY_FINISHES:
+            raise ProviderError(self._finished)
 
     @abstractmethod
     def _take(self, event: Any) -> bool:
@@ -61,16 +72,41 @@ class Reply(ABC):
             raise ProviderError("bad_response") from None
 
     def _add(self, text: str) -> None:
-        text = self._decoder.decode(text.encode("utf-16-le", "surrogatepass"))
-        if kept := text[: self._room]:
+        if kept := self._within_limit(text):
             self._emit(kept)
-        self._room -= len(text)
         if self._room < 0:
             raise ProviderError("length")
+
+    def _add_to_call(self, key: object, arguments: str, call_id: str | None = None, name: str | None = None) -> None:
+        kept = self._within_limit(arguments)
+        if key not in self._calls:
+            call_id = call_id or f"call_{secrets.token_hex(12)}"
+            if not name or not (name + call_id).isprintable() or len(name + call_id) > 1024:
+                raise ProviderError("bad_response")
+            self._calls[key] = len(self._calls)
+            self._emit(ToolCallPiece(self._calls[key], call_id, name, kept))
+        elif kept:
+            self._emit(ToolCallPiece(self._calls[key], arguments=kept))
+        if self._room < 0 or len(self._calls) > _MOST_CALLS:
+            raise ProviderError("length")
+
+    def _within_limit(self, text: str) -> str:
+        text = self._decoder.decode(text.encode("utf-16-le", "surrogatepass"))
+        kept = text[: self._room]
+        self._room -= len(text)
+        return kept
+
+    def _count(self, **tokens: object) -> None:
+        """A count that makes no sense is left out, and costs nobody a reply."""
+        self._tokens |= {name: count for name, count in tokens.items() if type(count) is int and 0 <= count < 2**31}
 
     def _finish(self, reason: str | None) -> None:
         if not reason:
             return
-        if reason.lower() not in self.good_finishes:
-            raise ProviderError(self.bad_finishes.get(reason.lower(), "unfinished"))
-        self._finished = True
+        reason = reason.lower()
+        if reason in self.good_finishes or (self._calls and reason in _TOOL_FINISHES):
+            self._finished = self._finished or ("tool_calls" if self._calls else "stop")
+        elif (code := self.bad_finishes.get(reason, "unfinished")) in _EARLY_FINISHES:
+            self._finished = code
+        else:
+            raise ProviderError(code)

@@ -8,8 +8,9 @@ import ctranslate2  # type: ignore[import-untyped]
 from tokenizers import Tokenizer
 from tokenizers.decoders import DecodeStream
 
-from sessions_app.providers.base import Chat, Emit
 from sessions_app.providers.errors import ProviderError
+from sessions_app.providers.pieces import Chat, ChatMessage, Emit, Ending, reply_limit, stop_sequences, texts_of
+from sessions_app.providers.stops import StopFilter
 
 _START, _END = "<|im_start|>", "<|im_end|>"
 _ENDINGS = [_END, _START, "<|endoftext|>"]
@@ -25,27 +26,30 @@ class Model:
         threads = min(4, max(1, (os.cpu_count() or 1) // 2))
         self._generator = ctranslate2.Generator(str(folder), compute_type="int8", intra_threads=threads)
 
-    def prompt_tokens(self, chat: Chat) -> list[str]:
+    def prompt_tokens(self, chat: list[ChatMessage]) -> list[str]:
         tokens = []
         for message in chat:
-            tokens += [_START, *self._tokens(f"{message['role']}\n{message['content']}"), _END, *self._tokens("\n")]
+            text = "\n".join([message["role"], *texts_of(message)])
+            tokens += [_START, *self._tokens(text), _END, *self._tokens("\n")]
         return [*tokens, _START, *self._tokens("assistant\n")]
 
     def generate(self, chat: Chat, emit: Emit, stopped: Callable[[], bool], window: int) -> None:
         prompt = self.prompt_tokens(chat)
-        room = min(_MAX_REPLY_TOKENS, window - len(prompt))
+        room = min(_MAX_REPLY_TOKENS, reply_limit(chat.settings) or window, window - len(prompt))
         if room <= 0:
             raise ProviderError("context_full")
         # A character can span several tokens. The decoder holds back its bytes until it is whole.
         decoder = DecodeStream(skip_special_tokens=True)
-        last_token = ""
+        stops = StopFilter(stop_sequences(chat.settings))
+        last_token, written = "", 0
+        temperature = chat.settings.get("temperature", 0.3)
 
         def on_token(step: ctranslate2.GenerationStepResult) -> bool:
-            nonlocal last_token
-            last_token = step.token
-            if text := decoder.step(self._tokenizer, step.token_id):
+            nonlocal last_token, written
+            last_token, written = step.token, written + 1
+            if text := stops.feed(decoder.step(self._tokenizer, step.token_id) or ""):
                 emit(text)
-            return stopped()
+            return stops.reached or stopped()
 
         # A small model wanders when sampled freely and loops when not sampled at all.
         self._generator.generate_batch(
@@ -54,12 +58,17 @@ class Model:
             min_length=1,
             max_length=room,
             end_token=_ENDINGS,
-            sampling_temperature=0.3,
-            sampling_topk=40,
+            sampling_temperature=temperature or 1,
+            sampling_topk=40 if temperature else 1,
+            sampling_topp=max(chat.settings.get("top_p", 1), 0.01),
             repetition_penalty=1.1,
             callback=on_token,
         )
-        if last_token not in _ENDINGS:
+        if stops.held:
+            emit(stops.held)
+        is_whole = stops.reached or last_token in _ENDINGS
+        emit(Ending("stop" if is_whole else "length", len(prompt), written))
+        if not is_whole:
             raise ProviderError("length")
 
     def close(self) -> None:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sessions_app.providers.base import POLL_SECONDS, Chat, Emit, Provider
+from sessions_app.providers.base import POLL_SECONDS, Chat, Emit, Provider, beyond_plain_chat
 from sessions_app.providers.builtin.download import download_status, model_folder, start_download
 from sessions_app.providers.config import ProviderConfig, builtin_model
 from sessions_app.providers.errors import ProviderError
@@ -23,6 +23,7 @@ logger = logging.getLogger(__name__)
 _WINDOW_TOKENS = 8192
 # Well inside the window, because the whole prompt is read again before each reply's first word.
 _CONTEXT_TOKENS = 2048
+_TAKES = ("temperature", "top_p", "stop", "max_tokens", "max_completion_tokens")
 
 # Replies take turns: side by side they would share the same cores and all finish late.
 _turn = threading.Lock()
@@ -36,6 +37,9 @@ class BuiltinProvider(Provider):
         super().__init__(config.name or "Built-in", builtin_model(config.model), context_tokens)
         self._config = config
         self._models_dir = models_dir
+
+    def _why_not(self, chat: Chat) -> str | None:
+        return beyond_plain_chat(chat, "The built-in trial model", _TAKES)
 
     def _begin(self, chat: Chat, emit: Emit) -> Future[None]:
         reply: Future[None] = Future()

@@ -35,7 +35,8 @@ def test_the_request_holds_the_prompt_and_nothing_that_a_model_might_refuse(serv
     protected = prompt("Where is my parcel?")
     pieces = list(filter(None, connect().stream(protected, threading.Event())))
     assert pieces == ["You said", ": Where ", "is my pa", "rcel?"]
-    assert server.requests == [{"model": "chat", "messages": protected.as_chat(), "stream": True, "store": False}]
+    options = {"stream": True, "store": False, "stream_options": {"include_usage": True}}
+    assert server.requests == [{"model": "chat", "messages": protected.as_chat(), **options}]
 
 
 def test_a_server_that_refuses_store_is_asked_without_it_at_the_retry(server, connect):
