@@ -56,13 +56,14 @@ class Verification:
 def verify_chain(
     progress: Callable[[int, int], None] | None = None, checkpoint: Checkpoint | None = None
 ) -> Verification:
-    """Check every row that exists now. It takes no lock, so writers carry on."""
+    """Check every row that exists now. It seals the queue, and then reads without a lock, so writers carry on."""
     key = _audit_key()
-    last = AuditEvent.objects.aggregate(last=Max("number"))["last"] or 0
+    AuditEvent.catch_up()
+    last = AuditEvent.sealed.aggregate(last=Max("number"))["last"] or 0
     rows, digest = 0, ""
 
     def stream(after: int) -> Iterator[AuditEvent]:
-        for event in in_order(AuditEvent.objects.filter(number__lte=last), after):
+        for event in in_order(AuditEvent.sealed.filter(number__lte=last), after):
             if progress:
                 progress(event.number, last)
             yield event

@@ -59,7 +59,7 @@ class OnceOnly(MiddlewareMixin):
 
 
 def _carry_out(request: HttpRequest, note: Note, act: Callable[[], HttpResponse]) -> HttpResponse:
-    audited = AuditEvent.objects.values_list("number", flat=True).last() or 0
+    audited = AuditEvent.sealed.values_list("number", flat=True).last() or 0
     try:
         response = act()
         if isinstance(response, SimpleTemplateResponse):
@@ -91,7 +91,7 @@ def _may_hold_erased_text(answer: dict[str, Any]) -> bool:
     """An erasure deletes the answers that it finds, but this one may have been under way. An address holds no text."""
     if "location" in answer or "Location" in answer["headers"]:
         return False
-    return AuditEvent.objects.filter(number__gt=answer["audited"], action=AuditEvent.Action.SESSION_ERASED).exists()
+    return AuditEvent.sealed.filter(number__gt=answer["audited"], action=AuditEvent.Action.SESSION_ERASED).exists()
 
 
 def _repeat(request: HttpRequest, answer: dict[str, Any]) -> HttpResponse:

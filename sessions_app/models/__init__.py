@@ -1,4 +1,4 @@
-from sessions_app.models.audit import AuditEvent
+from sessions_app.models.audit import AuditEvent, QueuedEvent
 from sessions_app.models.connection_tests import ConnectionTest
 from sessions_app.models.connections import Connection
 from sessions_app.models.corrections import Correction
@@ -7,7 +7,7 @@ from sessions_app.models.jobs import Job
 from sessions_app.models.keys import Key
 from sessions_app.models.knowledge import Article, Passage
 from sessions_app.models.ledger import ProviderRequest, Rendering
-from sessions_app.models.oversight import Alert, Tally
+from sessions_app.models.oversight import Alert, QueuedTally, Tally
 from sessions_app.models.people import Export, IndexEntry
 from sessions_app.models.policies import Policy, PolicyVersion
 from sessions_app.models.sessions import ChatSession, Turn
@@ -30,6 +30,8 @@ __all__ = [
     "Policy",
     "PolicyVersion",
     "ProviderRequest",
+    "QueuedEvent",
+    "QueuedTally",
     "Rendering",
     "Tally",
     "Team",

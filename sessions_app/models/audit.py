@@ -1,7 +1,18 @@
 import hmac
 import json
+from collections.abc import Container, Sequence
+from typing import Any
 
-from django.db import models
+from django.db import models, transaction
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.signals import connection_created
+from django.dispatch import receiver
+
+from sessions_app.models.catching_up import CaughtUp, writers_overlap
+from sessions_app.models.keys import Key
+
+SEALED_AT_ONCE = 2000
+NO_LINK = "0" * 64
 
 
 class AuditEvent(models.Model):
@@ -67,13 +78,100 @@ class AuditEvent(models.Model):
     details = models.JSONField(default=dict)
     digest = models.CharField(max_length=64)
 
+    objects = CaughtUp.as_manager()
+    # Without the rows of turns that are still queued. It never takes a lock.
+    sealed = models.Manager["AuditEvent"]()
+
     class Meta:
         indexes = [models.Index(fields=["action", "number"]), models.Index(fields=["actor", "number"])]
 
     def __str__(self) -> str:
         return f"{self.number}: {self.action}"
 
+    @property
+    def content(self) -> list[Any]:
+        return [self.at.isoformat(), self.actor, self.action, str(self.session_id or ""), self.details]
+
     def digest_after(self, previous_digest: str, key: bytes) -> str:
-        session = str(self.session_id or "")
-        content = [previous_digest, self.number, self.at.isoformat(), self.actor, self.action, session, self.details]
-        return hmac.new(key, json.dumps(content, sort_keys=True).encode(), "sha256").hexdigest()
+        return _keyed_digest([previous_digest, self.number, *self.content], key)
+
+    def digest_while_queued(self, key: bytes) -> str:
+        return _keyed_digest(["queued", *self.content], key)
+
+    @classmethod
+    def catch_up(cls) -> None:
+        if writers_overlap() and QueuedEvent.objects.exists():
+            cls.seal()
+
+    @classmethod
+    def seal(cls, *then: "AuditEvent") -> None:
+        """Move the queue to the end of the chain, and `then` after it. Until the commit, only other sealers wait."""
+        with transaction.atomic(savepoint=False):
+            key = lock_chain().unwrap()
+            while writers_overlap() and (batch := list(QueuedEvent.objects.order_by("at", "pk")[:SEALED_AT_ONCE])):
+                events = [queued.as_event() for queued in batch]
+                _append(events, key, _not_genuine(events, key))
+                QueuedEvent.objects.filter(pk__in=[queued.pk for queued in batch]).delete()
+                if len(batch) < SEALED_AT_ONCE:
+                    break
+            if then:
+                _append(then, key)
+
+
+class QueuedEvent(models.Model):
+    """A turn's audit row, from its commit until it is sealed into the chain and gets its number."""
+
+    at = models.DateTimeField(db_index=True)
+    actor = models.CharField(max_length=150, blank=True)
+    action = models.CharField(max_length=40)
+    session_id = models.UUIDField(null=True)
+    details = models.JSONField()
+    digest = models.CharField(max_length=64)
+
+    COPIED = ("at", "actor", "action", "session_id", "details", "digest")
+
+    def __str__(self) -> str:
+        return f"Queued: {self.action}"
+
+    def as_event(self) -> AuditEvent:
+        return AuditEvent(**{name: getattr(self, name) for name in self.COPIED})
+
+
+def _keyed_digest(content: list[Any], key: bytes) -> str:
+    return hmac.new(key, json.dumps(content, sort_keys=True).encode(), "sha256").hexdigest()
+
+
+@receiver(connection_created)
+def _teach_sqlite_to_link(connection: BaseDatabaseWrapper, **_: Any) -> None:
+    """So that one statement can read the chain's end and add to it."""
+
+    def link(previous_digest: str, number: int, content: str) -> str:
+        return _keyed_digest([previous_digest, number, *json.loads(content)], Key.secret(Key.Purpose.AUDIT))
+
+    if connection.vendor == "sqlite":
+        connection.connection.create_function("camp_audit_link", 3, link)
+
+
+def lock_chain() -> Key:
+    """Make others who would extend the chain wait until this transaction commits."""
+    return Key.objects.select_for_update().get(purpose=Key.Purpose.AUDIT)
+
+
+def _not_genuine(queued: list[AuditEvent], key: bytes) -> set[int]:
+    """The places of rows that were altered, forged, or copied from one that is queued or already sealed."""
+    earlier = AuditEvent.sealed.filter(at__in=[event.at for event in queued])
+    seen, places = {event.digest_while_queued(key) for event in earlier}, set()
+    for place, event in enumerate(queued):
+        if event.digest in seen or event.digest != event.digest_while_queued(key):
+            places.add(place)
+        seen.add(event.digest)
+    return places
+
+
+def _append(events: Sequence[AuditEvent], key: bytes, not_genuine: Container[int] = ()) -> None:
+    """A row that is not genuine gets no valid link, so every verification from now on names it."""
+    number, digest = AuditEvent.sealed.values_list("number", "digest").last() or (0, "")
+    for place, event in enumerate(events):
+        event.number = number + place + 1
+        digest = event.digest = NO_LINK if place in not_genuine else event.digest_after(digest, key)
+    AuditEvent.sealed.bulk_create(events)

@@ -4,6 +4,7 @@ from django.db import models
 
 from sessions_app.core.encryption import Cipher, unwrap_key
 
+_secrets: dict[str, bytes] = {}
 _ciphers: dict[str, Cipher] = {}
 
 
@@ -28,14 +29,21 @@ class Key(models.Model):
 
     def save(self, *args: Any, **options: Any) -> None:
         super().save(*args, **options)
+        _secrets.pop(self.purpose, None)
         _ciphers.pop(self.purpose, None)
 
     def unwrap(self) -> bytes:
         return unwrap_key(self.wrapped, self.purpose)
 
     @classmethod
-    def cipher(cls, purpose: Purpose) -> Cipher:
+    def secret(cls, purpose: Purpose) -> bytes:
         """A key's own bytes never change, since rotation only rewraps, so a process reads each one once."""
+        if purpose not in _secrets:
+            _secrets[purpose] = cls.objects.get(purpose=purpose).unwrap()
+        return _secrets[purpose]
+
+    @classmethod
+    def cipher(cls, purpose: Purpose) -> Cipher:
         if purpose not in _ciphers:
-            _ciphers[purpose] = Cipher(cls.objects.get(purpose=purpose).unwrap())
+            _ciphers[purpose] = Cipher(cls.secret(purpose))
         return _ciphers[purpose]

@@ -1,10 +1,18 @@
 """What the dashboard reads, so that it never has to count or decrypt turns."""
 
 from django.conf import settings
-from django.db import models
+from django.db import connection, models, transaction
 from django.utils import timezone
 
+from sessions_app.models.catching_up import CaughtUp, writers_overlap
 from sessions_app.models.sessions import ChatSession
+
+_FOLD = """
+    WITH moved AS (DELETE FROM sessions_app_queuedtally RETURNING metric, day, key, count)
+    INSERT INTO sessions_app_tally AS tally (metric, day, key, count)
+    SELECT metric, day, key, sum(count) FROM moved GROUP BY metric, day, key
+    ON CONFLICT (metric, day, key) DO UPDATE SET count = tally.count + excluded.count
+"""
 
 
 class Tally(models.Model):
@@ -25,11 +33,35 @@ class Tally(models.Model):
     key = models.CharField(max_length=80)
     count = models.BigIntegerField()
 
+    objects = CaughtUp.as_manager()
+    # Without what is still queued. It never takes a lock.
+    folded = models.Manager["Tally"]()
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["metric", "day", "key"], name="one_tally_a_day")]
 
     def __str__(self) -> str:
         return f"{self.metric} {self.key} on {self.day}"
+
+    @classmethod
+    def catch_up(cls) -> None:
+        if writers_overlap() and QueuedTally.objects.exists():
+            with transaction.atomic(savepoint=False), connection.cursor() as cursor:
+                # Two at once could take the same rows in different orders.
+                cursor.execute("SELECT pg_advisory_xact_lock(hashtext('camp tallies'))")
+                cursor.execute(_FOLD)
+
+
+class QueuedTally(models.Model):
+    """An amount that is yet to be added to its tally."""
+
+    metric = models.CharField(max_length=20)
+    day = models.DateField()
+    key = models.CharField(max_length=80)
+    count = models.BigIntegerField()
+
+    def __str__(self) -> str:
+        return f"{self.count:+} {self.metric} {self.key} on {self.day}"
 
 
 class Alert(models.Model):

@@ -25,7 +25,7 @@ REVIEWS = {
 
 
 def record_view(user: User, session: ChatSession, *, continuing: bool) -> None:
-    views = AuditEvent.objects.filter(session_id=session.id, action=audit.Action.SESSION_VIEWED, actor=user.username)
+    views = AuditEvent.sealed.filter(session_id=session.id, action=audit.Action.SESSION_VIEWED, actor=user.username)
     if not (continuing and views.filter(at__gt=timezone.now() - VIEW_LASTS).exists()):
         audit.record(audit.Action.SESSION_VIEWED, user, session.id)
 

@@ -71,7 +71,7 @@ def inspect(session: ChatSession) -> dict[str, Any]:
         "vault": _vault(conversation),
         "blocked": sorted(blocked.items(), key=lambda item: item[0].label),
         "blocked_by": sorted((entity_type(kind).label, name) for kind, name in conversation.state.registry.blocked_by),
-        "reviews": AuditEvent.objects.filter(session_id=session.id, action__in=REVIEW_ACTIONS).order_by("-number"),
+        "reviews": AuditEvent.sealed.filter(session_id=session.id, action__in=REVIEW_ACTIONS).order_by("-number"),
     }
 
 

@@ -2,13 +2,15 @@ from collections.abc import Iterable, Mapping, Set
 from datetime import timedelta
 from uuid import UUID
 
-from django.db.models import Q, Sum
+from django.db import connection
+from django.db.models import Q
 from django.template.defaultfilters import floatformat
 from django.utils import timezone
 
 from engine import Band, entity_type
 from sessions_app.core import events
-from sessions_app.models import Alert, ChatSession, Tally, Turn
+from sessions_app.models import Alert, ChatSession, QueuedTally, Tally, Turn
+from sessions_app.models.catching_up import writers_overlap
 
 # A day's findings are a spike from this many, and this multiple of the past week's daily mean.
 SPIKE_AT_LEAST = 10
@@ -35,15 +37,24 @@ def check_reply(session_id: UUID, index: int, findings: Mapping[str, int], block
 def _check_for_spike() -> None:
     midnight = timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
     today = midnight.date()
-    totals = Tally.objects.filter(metric=Tally.Metric.FINDING, day__range=(today - timedelta(7), today)).aggregate(
-        today=Sum("count", filter=Q(day=today), default=0), week=Sum("count", filter=Q(day__lt=today), default=0)
-    )
-    usual = totals["week"] / 7
-    if totals["today"] < max(SPIKE_AT_LEAST, SPIKE_FACTOR * usual):
+    week = Q(metric=Tally.Metric.FINDING, day__range=(today - timedelta(7), today))
+    folded, queued = (rows.filter(week).values_list("day", "count") for rows in (Tally.folded, QueuedTally.objects))
+    counts = list(folded.union(queued, all=True))
+    so_far = sum(count for day, count in counts if day == today)
+    usual = sum(count for day, count in counts if day < today) / 7
+    if so_far < max(SPIKE_AT_LEAST, SPIKE_FACTOR * usual) or _another_is_raising_it():
         return
     if not Alert.objects.filter(kind=Alert.Kind.FINDINGS_SPIKE, raised_at__gte=midnight).exists():
-        detail = f"{totals['today']} so far on {today}, against {usual:.1f} a day in the past week."
+        detail = f"{so_far} so far on {today}, against {usual:.1f} a day in the past week."
         raise_alert(Alert.Kind.FINDINGS_SPIKE, None, detail)
+
+
+def _another_is_raising_it() -> bool:
+    if not writers_overlap():
+        return False
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_try_advisory_xact_lock(hashtext('camp findings spike'))")
+        return not cursor.fetchone()[0]
 
 
 def _labels(types: Iterable[str]) -> str:

@@ -13,7 +13,6 @@ from datetime import date
 from itertools import zip_longest
 
 from engine import Conversation, EntityType, entity_type
-from sessions_app import audit
 from sessions_app.models import ChatSession, ProviderRequest, Rendering
 from sessions_app.models.ledger import SYSTEM_POSITION, values_in_clear
 from sessions_app.pipeline import changes, tallies
@@ -121,5 +120,4 @@ def _recounting(session: ChatSession) -> Iterator[None]:
     for key, kind in session.sent_in_clear.items():
         counts[kind, before[key][1] if key in before else session.updated_at.date()] -= 1
     session.sent_in_clear = {key: kind for key, (kind, _) in after.items()}
-    audit.lock()
     tallies.count_by_day(tallies.Metric.SENT_IN_CLEAR, counts)

@@ -1,4 +1,4 @@
-"""Keeping the dashboard's daily counts. Call these after `audit.record`, whose lock keeps writers from deadlocking."""
+"""Keeping the dashboard's daily counts. Each call costs one query at most, and waits for no other session."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -7,17 +7,18 @@ from datetime import date
 from django.db import connection
 from django.utils import timezone
 
-from sessions_app import audit
 from sessions_app.core import events
-from sessions_app.models import ChatSession, Tally, Turn
+from sessions_app.models import ChatSession, QueuedTally, Tally, Turn
+from sessions_app.models.catching_up import writers_overlap
 
 Metric = Tally.Metric
 
 # The ORM's upsert can replace a value, but not add to it.
 _ADD = f"""
-    INSERT INTO {Tally._meta.db_table} AS tally (metric, day, key, count) VALUES (%s, %s, %s, %s)
+    INSERT INTO {Tally._meta.db_table} AS tally (metric, day, key, count) VALUES {{}}
     ON CONFLICT (metric, day, key) DO UPDATE SET count = tally.count + excluded.count
 """
+_QUEUE = f"INSERT INTO {QueuedTally._meta.db_table} (metric, day, key, count) VALUES {{}}"
 
 
 def count_turn(turn: Turn, before: ChatSession) -> None:
@@ -36,7 +37,6 @@ def count_turn(turn: Turn, before: ChatSession) -> None:
 
 def count_rescoring(session: ChatSession, before: ChatSession, types: Mapping[str, int]) -> None:
     """The session gained values, but no turn."""
-    audit.lock()
     counts = Counter({(Metric.TYPE, timezone.now().date(), name): count for name, count in types.items()})
     counts[Metric.BAND, session.updated_at.date(), str(session.band)] += 1
     counts[Metric.BAND, session.updated_at.date(), str(before.band)] -= 1
@@ -54,6 +54,7 @@ def count_by_day(metric: Metric, counts: Mapping[tuple[str, date], int]) -> None
 def _add(counts: Mapping[tuple[Metric, date, str], int]) -> None:
     rows = [(metric.value, day.isoformat(), key, count) for (metric, day, key), count in counts.items() if count]
     if rows:
+        statement = (_QUEUE if writers_overlap() else _ADD).format(", ".join(["(%s, %s, %s, %s)"] * len(rows)))
         with connection.cursor() as cursor:
-            cursor.executemany(_ADD, rows)
+            cursor.execute(statement, [cell for row in rows for cell in row])
         events.refresh_dashboard()

@@ -41,7 +41,7 @@ _OPENINGS = tuple(each.text[:24] for each in STARTERS)
 
 def retitle(session: ChatSession) -> None:
     """Call it while the session is `changing`."""
-    if AuditEvent.objects.filter(session_id=session.id, action=audit.Action.SESSION_RENAMED).exists():
+    if AuditEvent.sealed.filter(session_id=session.id, action=audit.Action.SESSION_RENAMED).exists():
         return
     first = session.turns.filter(removed=False).first()
     session.title_message = _title_for(session, first.message) if first else None

@@ -23,7 +23,7 @@ class ErasureWatch:
         self._again_at = float("inf")
 
     def look(self, now: float) -> None:
-        latest = AuditEvent.objects.filter(action__in=ERASING).values_list("number", flat=True).last()
+        latest = AuditEvent.sealed.filter(action__in=ERASING).values_list("number", flat=True).last()
         if latest != self._seen or now >= self._again_at:
             self._again_at = now + AGAIN_AFTER_SECONDS if latest != self._seen else float("inf")
             self._seen = latest

@@ -91,7 +91,7 @@ def reveal_correction(admin: User, correction: Correction, reason: str) -> str:
 @transaction.atomic
 def add_to_policy(admin: User, correction: Correction, policy: Policy) -> None:
     """What agents hid becomes a term always hidden, and what they lifted a term never hidden."""
-    reveals = AuditEvent.objects.filter(action=audit.Action.VALUE_REVEALED, session_id=correction.session_id)
+    reveals = AuditEvent.sealed.filter(action=audit.Action.VALUE_REVEALED, session_id=correction.session_id)
     if not reveals.filter(actor=admin.username, details__correction=correction.pk).exists():
         raise Refused("Reveal the value first, so that you know what you are adding.")
     draft, text = draft_of(policy), correction.text
