@@ -5,7 +5,11 @@ from typing import Any
 
 from channels.security.websocket import WebsocketDenier
 from django.conf import settings
+from django.http import HttpResponse
 from django.http.request import split_domain_port, validate_host
+
+from sessions_app.gateway.errors import GatewayError
+from sessions_app.gateway.limits import LARGEST_BODY, is_gateway_path
 
 Application = Callable[[Any, Any, Any], Awaitable[None]]
 
@@ -47,7 +51,9 @@ def bodies_in_memory_only(application: Application) -> Application:
     async def guarded(scope: Any, receive: Any, send: Any) -> None:
         headers = _headers(scope)
         limit = settings.FILE_UPLOAD_MAX_MEMORY_SIZE
-        if "transfer-encoding" in headers:
+        if is_gateway_path(scope["path"]):
+            await _with_whole_body(application, scope, receive, send)
+        elif "transfer-encoding" in headers:
             await _refuse(send, 411, "A request must state its length.")
         elif int(headers.get("content-length", 0)) > limit:
             await _refuse(send, 413, f"A request may be at most {limit:,} bytes long.")
@@ -57,10 +63,37 @@ def bodies_in_memory_only(application: Application) -> Application:
     return guarded
 
 
+async def _with_whole_body(application: Application, scope: Any, receive: Any, send: Any) -> None:
+    """API clients may send a body in chunks, so it is counted as it comes."""
+    body, more = bytearray(), True
+    stated = int(_headers(scope).get("content-length", 0))
+    while more and max(stated, len(body)) <= LARGEST_BODY:
+        message = await receive()
+        if message["type"] == "http.disconnect":
+            return
+        body += message.get("body", b"")
+        more = message.get("more_body", False)
+    if max(stated, len(body)) > LARGEST_BODY:
+        reason = f"A request may be at most {LARGEST_BODY:,} bytes long. CAMP takes text only: no images or files."
+        await _respond(send, GatewayError(413, reason, code="request_too_large").response())
+        return
+    unread = [{"type": "http.request", "body": bytes(body)}]
+
+    async def replay() -> Any:
+        return unread.pop() if unread else await receive()
+
+    await application(scope, replay, send)
+
+
 def _headers(scope: Any) -> dict[str, str]:
     return {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
 
 
 async def _refuse(send: Any, status: int, reason: str) -> None:
-    await send({"type": "http.response.start", "status": status, "headers": [(b"content-type", b"text/plain")]})
-    await send({"type": "http.response.body", "body": reason.encode()})
+    await _respond(send, HttpResponse(reason, "text/plain", status))
+
+
+async def _respond(send: Any, response: HttpResponse) -> None:
+    headers = [(name.lower().encode(), value.encode()) for name, value in response.items()]
+    await send({"type": "http.response.start", "status": response.status_code, "headers": headers})
+    await send({"type": "http.response.body", "body": response.content})

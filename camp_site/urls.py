@@ -11,6 +11,7 @@ from sessions_app.chat.consumers import ChatConsumer
 from sessions_app.core import urls as core
 from sessions_app.exports import urls as exports
 from sessions_app.files import urls as files
+from sessions_app.gateway import urls as gateway
 from sessions_app.knowledge import urls as knowledge
 from sessions_app.ops import urls as ops
 from sessions_app.oversight import urls as oversight
@@ -19,6 +20,7 @@ from sessions_app.privacy import urls as privacy
 
 urlpatterns = [
     *chat.urlpatterns,
+    *gateway.urlpatterns,
     *files.urlpatterns,
     *knowledge.urlpatterns,
     *oversight.urlpatterns,

@@ -14,7 +14,7 @@ def own_sessions(user: User | AnonymousUser) -> QuerySet[ChatSession]:
     if not isinstance(user, User) or not roles_of(user).support:
         return ChatSession.objects.none()
     return (
-        ChatSession.objects.filter(owner=user, erased_at=None, is_test=False)
+        ChatSession.objects.filter(owner=user, erased_at=None, is_test=False, way_in=ChatSession.WayIn.CHAT)
         .select_related("policy", "owner")
         .defer("sealed_state")
     )

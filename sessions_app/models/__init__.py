@@ -1,3 +1,4 @@
+from sessions_app.models.api_keys import ApiKey
 from sessions_app.models.audit import AuditEvent, QueuedEvent
 from sessions_app.models.connection_tests import ConnectionTest
 from sessions_app.models.connections import Connection
@@ -15,6 +16,7 @@ from sessions_app.models.teams import Team
 
 __all__ = [
     "Alert",
+    "ApiKey",
     "Article",
     "AuditEvent",
     "ChatSession",

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from engine import Conversation, Message, SessionState, language_names
 from sessions_app.core.encryption import Cipher, unwrap_key
+from sessions_app.models.api_keys import ApiKey
 from sessions_app.models.connections import Connection
 from sessions_app.models.policies import Policy, PolicyVersion
 from sessions_app.models.teams import Team
@@ -37,11 +38,17 @@ class ChatSession(models.Model):
         CLEARED = "cleared"
         ERASED = "erased"
 
+    class WayIn(models.TextChoices):
+        CHAT = "chat"
+        GATEWAY = "gateway"
+
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="chat_sessions")
     policy = models.ForeignKey(Policy, models.PROTECT, related_name="sessions")
     # The owner's team when the session began.
     team = models.ForeignKey(Team, models.PROTECT, null=True, related_name="sessions")
+    way_in = models.CharField(max_length=10, choices=WayIn, default=WayIn.CHAT, db_default="chat")
+    api_key = models.ForeignKey(ApiKey, models.PROTECT, null=True, related_name="sessions")
     # A connection test has a row here for its ledger's sake. No list or count of sessions includes it.
     is_test = models.BooleanField(default=False, db_default=False)
     tested_provider = models.ForeignKey(Connection, models.SET_NULL, null=True, related_name="tests")

@@ -38,6 +38,10 @@ PAGES = {
     "readyz": set(WHO),
     # It takes a token, and no sign-in.
     "metrics": set(),
+    # They take an API key, and no sign-in.
+    "^v1/models/?$": set(),
+    "v1/models/<path:name>": set(),
+    "^v1(?:/|$)": set(),
     "chat/": AGENTS,
     "chat/new/": AGENTS,
     "chat/model/": AGENTS,
@@ -116,7 +120,7 @@ def path_of(route, session):
     known = known.replace("<uuid:job_id>", str(Job.objects.earliest("created_at").id))
     known = known.replace("<int:article_id>", str(Article.objects.get().id))
     known = known.replace("receipts/<int:number>", f"receipts/{AuditEvent.objects.get(action='erased').number}")
-    return "/" + re.sub(r"\(\?P<.*\)|<.*?>", "1", known).strip("^$")
+    return "/" + re.sub(r"\(\?P<.*\)|<.*?>", "1", known.replace("(?:/|$)", "/")).strip("^?$")
 
 
 def routes_under(patterns, prefix=""):
@@ -130,7 +134,7 @@ def routes_under(patterns, prefix=""):
 def gets_in(user, path):
     responses = [client_of(user).get(path), client_of(user).post(path)]
     return any(
-        response.status_code not in (403, 404, 405) and "login/?next=" not in response.get("Location", "")
+        response.status_code not in (401, 403, 404, 405) and "login/?next=" not in response.get("Location", "")
         for response in responses
     )
 
