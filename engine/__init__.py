@@ -8,6 +8,7 @@ import sys
 from engine.conversation import Conversation, Screening
 from engine.corrections import CannotCorrect, types_to_hide_as
 from engine.detection.language import LANGUAGES, language_names, unread_languages
+from engine.history import History, ScreenedCall
 from engine.masker import CAMPMasker
 from engine.masking import state
 from engine.masking.pairs import Kind
@@ -29,7 +30,8 @@ from engine.session import CAMPSession
 from engine.values import decision, entities, messages, normalise
 from engine.values.decision import Decision, decide
 from engine.values.entities import ALWAYS_BLOCKED, ENTITY_TYPES, GRAINS, EntityType, Treatment, entity_type, subject_of
-from engine.values.messages import Form, Message, Role, Span
+from engine.values.messages import Form, Message, Part, PartKind, Role, Span
+from engine.values.parts import from_chat, text_part, tool_call, tool_result
 
 __all__ = [
     "ALWAYS_BLOCKED",
@@ -51,14 +53,18 @@ __all__ = [
     "EntityType",
     "Form",
     "Graph",
+    "History",
     "Kind",
     "LastCheckFailed",
     "Message",
+    "Part",
+    "PartKind",
     "Policy",
     "ProtectedPrompt",
     "Replay",
     "ReplyReader",
     "Role",
+    "ScreenedCall",
     "Screening",
     "SessionState",
     "Span",
@@ -68,11 +74,15 @@ __all__ = [
     "decide",
     "dump_policy",
     "entity_type",
+    "from_chat",
     "language_names",
     "parse_policy",
     "read_policy_file",
     "shares",
     "subject_of",
+    "text_part",
+    "tool_call",
+    "tool_result",
     "types_to_hide_as",
     "unread_languages",
 ]

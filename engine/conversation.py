@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from engine import corrections
 from engine.catching_up import catch_up
 from engine.detection.language import unread_languages
-from engine.extraction import extract
+from engine.extraction import as_typed, extract
 from engine.masking.leftovers import find_leftovers
 from engine.masking.phrases import Terms
 from engine.masking.reply import ReplyReader
 from engine.masking.rewriter import Rewriter
 from engine.masking.state import SessionState
 from engine.policies.policy import Policy
-from engine.prompt import Fits, ProtectedPrompt, protect
+from engine.prompt import Fits, ProtectedPrompt, protect, protect_call
 from engine.risk.registry import Value
 from engine.risk.score import Band, cpe
 from engine.risk.triggers import TriggerReason, trigger_reason
@@ -99,6 +99,12 @@ class Conversation:
         with self.state.transaction() as state:
             return extract(self.policy, state, text, None, (), remember=remember_blocked).message
 
+    def find_aside(self, text: str) -> tuple[Span, ...]:
+        """The same for a text that the caller keeps: where its values stand, as it was typed."""
+        with self.state.transaction() as state:
+            found = extract(self.policy, state, text, None, (), remember=False)
+        return as_typed(found.message, found.entities)
+
     def hide(self, text: str, kind: str, history: Sequence[Message]) -> tuple[str, int | None]:
         """Hide text of the history whatever the score. Gives the text as it was taken, and its value's id.
 
@@ -139,6 +145,8 @@ class Conversation:
 
     def redact(self, message: Message) -> Message:
         """Redact the distinctive blocked values that were recognised after the message was stored."""
+        if message.parts:
+            return message.changed(self.redact)
         by_hand = [Entity(kind, *at, 1.0) for kind, term in self._blocked_by_hand for at in term.find(message.text)]
         return self._rewriter().redact(message, by_hand)
 
@@ -171,6 +179,11 @@ class Conversation:
             history = list(map(self.redact, history))
         catch_up(self.policy, self.state, history)
         return protect(self._rewriter(), history, fits)
+
+    def protect_call(self, messages: Sequence[Message], settings: Message | None = None) -> ProtectedPrompt:
+        """The same for a caller with its own instructions: exactly these messages, and its screened settings."""
+        catch_up(self.policy, self.state, messages)
+        return protect_call(self._rewriter(), messages, settings)
 
     def reply_reader(self) -> ReplyReader:
         return ReplyReader(self._rewriter())

@@ -90,6 +90,11 @@ def extract(
     return Extraction(rewrite(typed, lambda piece, span: _redacted(policy, piece, span)), found, any(learnt))
 
 
+def as_typed(message: Message, entities: Sequence[Entity]) -> tuple[Span, ...]:
+    """The spans of an extraction's message, where they stood before anything was redacted."""
+    return tuple(replace(span, start=at.start, end=at.end) for span, at in zip(message.spans, entities, strict=True))
+
+
 def _as_entity(state: SessionState, span: Span, score: float = 1.0) -> Entity:
     value = state.registry.values.get(span.value_id or 0)
     return Entity(span.entity_type, span.start, span.end, score, value.grain if value else "")

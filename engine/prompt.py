@@ -1,6 +1,8 @@
 """The only thing that may be sent to a provider."""
 
+import json
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from engine.masking.last_check import find_leak
 from engine.masking.rewriter import Rewriter
@@ -27,15 +29,18 @@ class LastCheckFailed(Exception):
 
 
 class ProtectedPrompt:
-    """Rendered messages that have passed the last check, the system prompt first."""
+    """Rendered messages that have passed the last check. Those of `protect` begin with the system prompt."""
 
-    __slots__ = ("_dropped", "_messages")
+    __slots__ = ("_dropped", "_messages", "_settings")
 
-    def __init__(self, messages: tuple[Message, ...], dropped: int = 0, proof: object = None) -> None:
+    def __init__(
+        self, messages: tuple[Message, ...], dropped: int = 0, proof: object = None, settings: Message | None = None
+    ) -> None:
         if proof is not _CHECKED:
             raise TypeError("Only Conversation.protect() makes a ProtectedPrompt.")
         self._messages = messages
         self._dropped = dropped
+        self._settings = settings
 
     @property
     def messages(self) -> tuple[Message, ...]:
@@ -46,8 +51,17 @@ class ProtectedPrompt:
         """How many of the oldest history messages were left out to fit the model."""
         return self._dropped
 
-    def as_chat(self) -> list[dict[str, str]]:
-        return [{"role": message.role.value, "content": message.text} for message in self._messages]
+    @property
+    def settings_message(self) -> Message | None:
+        return self._settings
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The request's other fields, such as `tools`, under OpenAI's names."""
+        return dict(json.loads(self._settings.parts[0].content)) if self._settings else {}
+
+    def as_chat(self) -> list[dict[str, Any]]:
+        return [message.as_chat() for message in self._messages]
 
     def __repr__(self) -> str:
         return f"ProtectedPrompt(messages={len(self._messages)}, dropped={self._dropped})"
@@ -66,6 +80,16 @@ def protect(rewriter: Rewriter, history: Sequence[Message], fits: Fits | None) -
     for position in range(dropped, len(rendered)):
         check(rewriter, rendered[position], position)
     return ProtectedPrompt((system, *rendered[dropped:]), dropped, _CHECKED)
+
+
+def protect_call(rewriter: Rewriter, messages: Sequence[Message], settings: Message | None) -> ProtectedPrompt:
+    rendered = tuple(map(rewriter.for_model, messages))
+    for position, message in enumerate(rendered):
+        check(rewriter, message, position)
+    if settings:
+        settings = rewriter.for_model(settings)
+        check(rewriter, settings, None)
+    return ProtectedPrompt(rendered, 0, _CHECKED, settings)
 
 
 def check(rewriter: Rewriter, rendered: Message, position: int | None) -> None:

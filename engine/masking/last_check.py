@@ -11,7 +11,7 @@ from engine.values.messages import Form, Message, Span
 
 def find_leak(rewriter: Rewriter, rendered: Message) -> str | None:
     """The type of a value that the message should not hold, if there is one."""
-    return next(_leaks(rewriter, rendered), None)
+    return next((kind for leaf in rendered.leaves() for kind in _leaks(rewriter, leaf)), None)
 
 
 def _leaks(rewriter: Rewriter, rendered: Message) -> Iterator[str]:

@@ -117,6 +117,8 @@ class Rewriter:
         ]
 
     def find_values(self, message: Message) -> Message:
+        if message.parts:
+            return message.changed(self.find_values)
         # Known values go first, since their spans take in the punctuation that belongs to them.
         return self._with_hidden_by_hand(self._with_known_values(self._without_lifted(message)))
 
@@ -135,6 +137,9 @@ class Rewriter:
         return replace(message, spans=tuple(sorted(spans, key=lambda span: span.start)))
 
     def redact(self, message: Message, also: Sequence[Entity] = ()) -> Message:
+        """`also` are more stretches to redact, of a plain message."""
+        if message.parts:
+            return message.changed(self.redact)
         repeats = [*self.blocked_repeats(message.text, distinctive_only=True), *also]
         message = self._redact(message, [*self._retired(message), *repeats], Form.REDACTED_LATER)
         retired = self.state.registry.retired
@@ -146,13 +151,13 @@ class Rewriter:
             hidden = span.form is Form.REAL and self.hides(span.entity_type, span.value_id, piece)
             return self._replaced(piece, span) if hidden else (piece, span)
 
-        return rewrite(self.for_agent(message), change)
+        return message.changed(lambda leaf: rewrite(self.for_agent(leaf), change))
 
     def for_officer(self, message: Message) -> Message:
         def change(piece: str, span: Span) -> tuple[str, Span]:
             return self._replaced(piece, span) if span.form is Form.REAL else (piece, span)
 
-        return rewrite(self.for_agent(message), change)
+        return message.changed(lambda leaf: rewrite(self.for_agent(leaf), change))
 
     def stand_in_at(self, text: str, span: Span) -> str:
         piece = text if len(text) == span.end - span.start else text[span.start : span.end]
@@ -199,6 +204,8 @@ class Rewriter:
 
     def for_agent(self, message: Message) -> Message:
         """The message with a span on every value, and without what may never be shown."""
+        if message.parts:
+            return message.changed(self.for_agent)
         repeats = self.blocked_repeats(message.text)
         message = self._redact(message, [*self._retired(message), *repeats], Form.REDACTED_LATER)
         message = self.find_values(self._under_new_patterns(message))

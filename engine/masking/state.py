@@ -40,6 +40,8 @@ class SessionState:
     rules_throughout: frozenset[str] | None = None
     # Marks of the replies that have been searched for a type that was blocked later.
     replies_read: frozenset[str] = frozenset()
+    # For a history that the caller keeps: where the values stand in each text, by a keyed hash of it. Replaced whole.
+    readings: dict[str, list[list[Any]]] = field(default_factory=dict)
 
     @property
     def band(self) -> Band:
@@ -92,7 +94,7 @@ class SessionState:
             "code_lengths": sorted(self.code_lengths),
             "rules_throughout": None if self.rules_throughout is None else sorted(self.rules_throughout),
             "replies_read": sorted(self.replies_read),
-        }
+        } | ({"readings": self.readings} if self.readings else {})
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
@@ -115,6 +117,7 @@ class SessionState:
             # An older state does not say what its texts were screened under, so every rule counts as new.
             None if (rules := data.get("rules_throughout", ())) is None else frozenset(rules),
             frozenset(data.get("replies_read", ())),
+            dict(data.get("readings", {})),
         )
 
     def __repr__(self) -> str:

@@ -1,0 +1,97 @@
+import json
+
+import pytest
+
+from engine import PRESETS, Conversation, History, Message, Role, SessionState, from_chat, text_part
+
+TOOLS = [
+    {
+        "type": "function",
+        "function": {
+            "name": "get_customer",
+            "description": "Look up a customer by e-mail address.",
+            "parameters": {
+                "type": "object",
+                "title": "GetCustomer",
+                "properties": {
+                    "name": {"type": "string", "title": "Name", "description": "The customer's full name"},
+                    "password": {"type": "string"},
+                    "unit": {"enum": ["celsius", "fahrenheit"], "default": "celsius"},
+                    "limit": {"type": "integer", "maximum": 9007199254740991, "default": 10},
+                },
+                "required": ["name"],
+            },
+        },
+    }
+]
+
+
+@pytest.fixture
+def history():
+    return History(Conversation(PRESETS["Support"]))
+
+
+def send(history, chat, settings=None):
+    call = history.screen([from_chat(each) for each in chat], 0, settings)
+    return history.conversation.protect_call(call.messages, call.settings)
+
+
+def user(text):
+    return {"role": "user", "content": text}
+
+
+def calling(arguments, name="find"):
+    function = {"name": name, "arguments": arguments}
+    return {"role": "assistant", "content": None, "tool_calls": [{"id": "c", "type": "function", "function": function}]}
+
+
+def test_a_call_without_personal_data_goes_as_it_came(history):
+    chat = [user("Where is it?"), calling('{ "a":[1, true] }'), {"role": "tool", "content": "[]", "tool_call_id": "c"}]
+    prompt = send(history, chat, {"tools": TOOLS, "temperature": 0.5})
+
+    assert (prompt.as_chat(), prompt.settings) == (chat, {"tools": TOOLS, "temperature": 0.5})
+    assert not history.conversation.state.registry.values
+
+
+def test_json_stays_json_and_hides_values_in_strings_numbers_and_keys(history):
+    record = {"name": "José Álvarez", "ssn": 512347891, "jose.a@corp.test": 'said "hi"\nto José Álvarez'}
+    prompt = send(history, [{"role": "tool", "content": json.dumps(record), "tool_call_id": "c"}])
+
+    sent = json.loads(prompt.as_chat()[0]["content"])
+    assert sent["ssn"] == "[BLOCKED]"
+    assert list(sent.values())[2] == f'said "hi"\nto {sent["name"]}'
+    assert not any(value in str(sent) for value in ("lvarez", "jose.a@"))
+    assert Message.from_dict(prompt.messages[0].to_dict()) == prompt.messages[0]
+
+
+def test_settings_are_screened_but_not_scored(history):
+    function = {"name": "mail_Michael_Torres", "description": "Writes to m.torres@corp.test, SSN 512-34-7891."}
+    prompt = send(history, [user("Hello")], {"tools": [{"function": function}], "stop": ["Michael Torres:"]})
+
+    assert not any(value in str(prompt.settings).lower() for value in ("torres", "7891"))
+    assert prompt.settings["tools"][0]["function"]["name"].replace("-", "_").isidentifier()
+    assert (history.conversation.state.score, history.conversation.state.distinct_values()) == (0, 0)
+
+
+def test_a_stored_state_remembers_what_was_read_and_holds_none_of_the_text(history):
+    chat = [{"role": "assistant", "content": "What is the CVV on the card?"}, user("it is 737")]
+    send(history, chat)
+    stored = json.dumps(history.conversation.state.to_dict())
+    later = History(Conversation(PRESETS["Support"], SessionState.from_dict(json.loads(stored))))
+
+    # Another code has the same reading, so the state cannot confirm a guess.
+    call = later.screen([from_chat(user("it is 738")), from_chat(user("Thanks"))], 1)
+    assert (call.messages[0].text, list(call.new)) == ("it is [BLOCKED]", [1])
+    assert "it is" not in stored
+
+
+def test_a_reply_that_comes_back_is_not_scored(history):
+    history.note_reply(from_chat(calling('{"name":"Ada Whitlock"}')))
+
+    assert not history.screen([from_chat(calling('{"name": "Ada Whitlock"}'))], 0).new
+
+
+def test_a_field_is_read_with_its_label(history):
+    call = history.screen([Message.of(Role.TOOL, [text_part("512347891", "ssn")])], 0)
+
+    assert call.messages[0].text == "[BLOCKED]"
