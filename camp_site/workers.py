@@ -11,6 +11,7 @@ from celery.worker import state
 
 from camp_site.celery import app, make_app
 from engine.detection import load_detector
+from sessions_app.audit.sealing import sealing_regularly
 from sessions_app.core import heartbeats
 from sessions_app.pipeline.answering import shutting_down
 from sessions_app.privacy.forgetting import forgetting_after_erasures
@@ -37,7 +38,7 @@ def running_workers(threads_by_queue: Mapping[str, int], *, beat: bool) -> Itera
         parts[heartbeats.SCHEDULER].start()
     heartbeats.announce(parts)
     try:
-        with forgetting_after_erasures():
+        with forgetting_after_erasures(), sealing_regularly():
             yield list(parts.values())
     finally:
         shutting_down.set()

@@ -8,7 +8,7 @@ from sessions_app.audit import actions as trail
 from sessions_app.core import form_notes, jobs
 from sessions_app.exports.fine_tuning import actions as fine_tuning
 from sessions_app.exports.report import actions as report
-from sessions_app.models import AuditEvent, Job, Tally
+from sessions_app.models import Job, Tally
 from sessions_app.ops.connections import forget_ended_tests
 from sessions_app.pipeline import claims, exposure
 from sessions_app.policies import what_if
@@ -28,13 +28,12 @@ WORKS: dict[str, jobs.Work] = {
 
 @shared_task(name="camp.sweep")
 def sweep() -> None:
-    AuditEvent.catch_up()
-    Tally.catch_up()
     claims.sweep()
     jobs.sweep_jobs()
     form_notes.sweep_notes()
     forget_ended_tests()
     exposure.read_old_ledgers()
+    Tally.catch_up()
 
 
 @shared_task(name="camp.job")

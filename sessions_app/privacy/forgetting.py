@@ -1,13 +1,10 @@
 """Every process empties its caches after an erasure, wherever that ran. A message pays nothing for the check."""
 
-import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-
-from django.db import Error, connection
+from contextlib import AbstractContextManager
 
 from engine.text import forget_cached_text
+from sessions_app.core.repeating import repeating
 from sessions_app.models import AuditEvent
 
 # A person leaves an article only when an admin edits or deletes it.
@@ -30,21 +27,6 @@ class ErasureWatch:
             forget_cached_text()
 
 
-@contextmanager
-def forgetting_after_erasures() -> Iterator[None]:
-    ended = threading.Event()
-    threading.Thread(target=_watch, args=[ended], name="erasure watch", daemon=True).start()
-    try:
-        yield
-    finally:
-        ended.set()
-
-
-def _watch(ended: threading.Event) -> None:
+def forgetting_after_erasures() -> AbstractContextManager[None]:
     watch = ErasureWatch()
-    while not ended.wait(LOOK_SECONDS):
-        with suppress(Error):
-            try:
-                watch.look(time.monotonic())
-            finally:
-                connection.close()
+    return repeating("erasure watch", lambda: watch.look(time.monotonic()), LOOK_SECONDS)

@@ -67,6 +67,9 @@ def test_it_invents_weeks_of_varied_answered_sessions_and_contacts_no_model(inst
     assert not provider.requests
     times = list(AuditEvent.objects.exclude(session_id=None).order_by("number").values_list("at", flat=True))
     assert times == sorted(times)
+    # The demo's clock stands still, and sealing takes a second row of the same content and time for a copy.
+    contents = [str(event.content) for event in AuditEvent.objects.exclude(session_id=None)]
+    assert len(set(contents)) == len(contents)
     assert times[0] + timedelta(weeks=2) < times[-1] < timezone.now()
     assert "camp serve" in printed
     assert sent_under(invented, "name") | sent_under(invented, "other_name") == {"General"}
