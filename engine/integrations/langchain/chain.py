@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Self
 
-from langchain_core.callbacks import BaseCallbackManager
 from langchain_core.messages import BaseMessage
 from langchain_core.runnables import ConfigurableFieldSpec, Runnable, RunnableConfig, ensure_config
 from langchain_core.runnables.base import RunnableLike, coerce_to_runnable
@@ -13,13 +12,14 @@ from langchain_core.runnables.config import run_in_executor
 
 from engine.integrations.conversations import Conversations
 from engine.integrations.guard import Changes, Guard, Source
-from engine.integrations.langchain.handler import CAMPCallbackHandler
 from engine.integrations.langchain.messages import masked, masked_content, restored
-from engine.integrations.langchain.models import GuardCarrier, innermost_carrier, wrap_entry_points
-from engine.integrations.langchain.search import holds_model
+from engine.integrations.langchain.models import guarded, with_models
+from engine.integrations.langchain.patch import wrap_entry_points
+from engine.integrations.langchain.runs import Runs
+from engine.integrations.langchain.search import holds_model, may_call_model, reach_of
 from engine.integrations.langchain.streams import Outputs, restore_async_stream, restore_stream
 
-_CONVERSATION_KEYS = {"thread_id", "session_id", "conversation_id", "user_id"}
+_ADVICE = "Pass is_model=False if the model is out of sight. It must use BaseChatModel's or BaseLLM's calls."
 _ROLES = {
     **dict.fromkeys(("user", "human"), Source.USER),
     **dict.fromkeys(("assistant", "ai"), Source.MODEL),
@@ -27,7 +27,7 @@ _ROLES = {
 }
 
 
-class CAMPChain(Runnable[Any, Any]):
+class CAMPChain(Runs, Runnable[Any, Any]):
     """Prompts, memory, retrievers and tools work with real values. Only the models get stand-ins.
 
     A runnable with no LangChain model in it is taken for the model: its input is masked and its output restored.
@@ -43,11 +43,14 @@ class CAMPChain(Runnable[Any, Any]):
         is_model: bool | None = None,
         **options: Any,
     ) -> None:
-        wrap_entry_points()
         self.runnable: Runnable[Any, Any] = coerce_to_runnable(runnable)
-        self._conversations = Conversations(threshold, alpha, **options)
+        keys = (spec.id for spec in self.config_specs if spec.is_shared)
+        super().__init__(Conversations(threshold, alpha, **options), keys)
         self._is_the_model = not holds_model(self.runnable) if is_model is None else is_model
-        self._keys = sorted(_CONVERSATION_KEYS | {spec.id for spec in self.config_specs if spec.is_shared})
+        # What is left once the models that can be swapped are taken out.
+        self._is_patched = is_model is False or may_call_model(with_models(self.runnable, reach_of))
+        if self._is_patched:
+            wrap_entry_points()
 
     @classmethod
     def from_runnable(
@@ -55,18 +58,6 @@ class CAMPChain(Runnable[Any, Any]):
     ) -> Self:
         """Further options are CAMPMasker's, `is_model` and `max_conversations`."""
         return cls(runnable, threshold, alpha, **options)
-
-    @property
-    def handler(self) -> CAMPCallbackHandler:
-        """The state of the conversation that ran last."""
-        return CAMPCallbackHandler.of(self._conversations.latest)
-
-    def handler_for(self, config: RunnableConfig | None) -> CAMPCallbackHandler:
-        return CAMPCallbackHandler.of(self._conversations.guard(self._key(config)))
-
-    def forget(self, config: RunnableConfig | None = None) -> None:
-        """Drop the vault and score of the conversation that this config names."""
-        self._conversations.forget(self._key(config))
 
     @property
     def config_specs(self) -> list[ConfigurableFieldSpec]:
@@ -79,42 +70,30 @@ class CAMPChain(Runnable[Any, Any]):
         return self.runnable.get_output_schema(config)
 
     def invoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
-        guard, config = self._start(config)
-        output = self.runnable.invoke(self._input(guard, input), config, **kwargs)
+        runnable, guard, config = self._start(config)
+        output = runnable.invoke(self._input(guard, input), config, **kwargs)
         return _restored_output(guard, output) if self._is_the_model else output
 
     async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
-        guard, config = self._start(config)
-        output = await self.runnable.ainvoke(await run_in_executor(None, self._input, guard, input), config, **kwargs)
+        runnable, guard, config = self._start(config)
+        output = await runnable.ainvoke(await run_in_executor(None, self._input, guard, input), config, **kwargs)
         return await run_in_executor(None, _restored_output, guard, output) if self._is_the_model else output
 
     def stream(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Iterator[Any]:
-        guard, config = self._start(config)
-        chunks = self.runnable.stream(self._input(guard, input), config, **kwargs)
+        runnable, guard, config = self._start(config)
+        chunks = runnable.stream(self._input(guard, input), config, **kwargs)
         yield from restore_stream(chunks, _outputs(guard)) if self._is_the_model else chunks
 
     async def astream(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> AsyncIterator[Any]:
-        guard, config = self._start(config)
-        chunks = self.runnable.astream(await run_in_executor(None, self._input, guard, input), config, **kwargs)
+        runnable, guard, config = self._start(config)
+        chunks = runnable.astream(await run_in_executor(None, self._input, guard, input), config, **kwargs)
         async for chunk in restore_async_stream(chunks, _outputs(guard)) if self._is_the_model else chunks:
             yield chunk
 
-    def _key(self, config: RunnableConfig | None) -> frozenset[tuple[str, str]] | None:
-        given = ensure_config(config).get("configurable", {})
-        return frozenset((name, str(given[name])) for name in self._keys if given.get(name) is not None) or None
-
-    def _start(self, config: RunnableConfig | None) -> tuple[Guard, RunnableConfig]:
+    def _start(self, config: RunnableConfig | None) -> tuple[Runnable[Any, Any], Guard, RunnableConfig]:
         config = ensure_config(config)
-        key, callbacks = self._key(config), config.get("callbacks")
-        names, outer = key or frozenset(), innermost_carrier(callbacks)
-        guard = self._conversations.guard(key, outer.guard if outer and names <= outer.names else None)
-        carrier = GuardCarrier(guard, names)
-        if isinstance(callbacks, BaseCallbackManager):
-            callbacks = callbacks.copy()
-            callbacks.add_handler(carrier, inherit=True)
-        else:
-            callbacks = [*(callbacks or ()), carrier]
-        return guard, {**config, "callbacks": callbacks}
+        run = self._run(config, _ADVICE, is_patched=self._is_patched)
+        return guarded(self.runnable, run.guard), run.guard, run.added_to(config)
 
     def _input(self, guard: Guard, input: Any) -> Any:
         return guard.mask(partial(_masked_input, input)) if self._is_the_model else input

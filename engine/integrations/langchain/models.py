@@ -1,87 +1,64 @@
-"""Reaching the models inside a chain or agent.
+"""A guarded copy of a model, and of a chain of them. The caller's own objects stay as they are."""
 
-LangChain has no hook that may change a request: callbacks get copies, and their results are ignored. Nor can a
-model be swapped once a graph has closed over it. So the entry points of the two base classes are wrapped. A call
-that carries a GuardCarrier runs on a guarded copy of its model, and any other call runs as before.
-"""
-
-import inspect
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
-from functools import cache, partial, wraps
+from functools import partial
 from typing import Any
 
-from langchain_core.callbacks import BaseCallbackHandler, BaseCallbackManager
 from langchain_core.language_models import BaseChatModel, BaseLLM
 from langchain_core.outputs import ChatGeneration, ChatResult, LLMResult
-from langchain_core.runnables import ensure_config
+from langchain_core.runnables import (
+    RunnableAssign,
+    RunnableBinding,
+    RunnableBranch,
+    RunnableParallel,
+    RunnableSequence,
+    RunnableWithFallbacks,
+)
+from langchain_core.runnables.base import RunnableEach
 from langchain_core.runnables.config import run_in_executor
+from langchain_core.runnables.retry import RunnableRetry
 
-from engine.integrations.errors import CallStopped, refuse_provider_history
+from engine.integrations.errors import refuse_provider_history
 from engine.integrations.guard import Changes, Guard, Source
 from engine.integrations.langchain import streams
 from engine.integrations.langchain.messages import masked, restored
 
 _MARK = "camp_guarded"
-_ENTRY_POINTS = ("generate", "agenerate", "stream", "astream", "stream_events", "astream_events")
 _PROVIDER_HISTORY = ("previous_response_id", "conversation")
+# These run nothing but what their public fields hold.
+_COMPOSITIONS = (
+    RunnableAssign,
+    RunnableBinding,
+    RunnableBranch,
+    RunnableEach,
+    RunnableParallel,
+    RunnableRetry,
+    RunnableSequence,
+    RunnableWithFallbacks,
+)
 
 
 def is_guarded(metadata: Mapping[str, Any] | None) -> bool:
     return bool(metadata and metadata.get(_MARK))
 
 
-class GuardCarrier(BaseCallbackHandler):
-    """Travels with a run's callbacks to each model in it, and stops one that starts unguarded."""
-
-    raise_error = True
-    run_inline = True
-
-    def __init__(self, guard: Guard, names: frozenset[tuple[str, str]]) -> None:
-        self.guard = guard
-        self.names = names
-
-    def on_llm_start(self, *args: Any, metadata: dict[str, Any] | None = None, **kwargs: Any) -> None:
-        if not is_guarded(metadata):
-            raise CallStopped("CAMPChain cannot guard this model: it does not use BaseChatModel's or BaseLLM's calls.")
-
-    on_chat_model_start = on_llm_start
+def guarded(runnable: Any, guard: Guard) -> Any:
+    return with_models(
+        runnable, lambda model: model if is_guarded(model.metadata) else _GuardedCalls(model, guard).copy()
+    )
 
 
-@cache
-def wrap_entry_points() -> None:
-    for base in (BaseChatModel, BaseLLM):
-        for name in vars(base).keys() & _ENTRY_POINTS:
-            setattr(base, name, _on_guarded_copy(vars(base)[name]))
-
-
-def _on_guarded_copy(method: Callable[..., Any]) -> Callable[..., Any]:
-    signature = inspect.signature(method)
-
-    @wraps(method)
-    def entry_point(model: BaseChatModel | BaseLLM, /, *args: Any, **kwargs: Any) -> Any:
-        if not is_guarded(model.metadata):
-            given = signature.bind(model, *args, **kwargs).arguments
-            callbacks = given.get("callbacks") or (given.get("config") or {}).get("callbacks")
-            if carrier := innermost_carrier(callbacks):
-                model = _GuardedCalls(model, carrier.guard).copy()
-        return method(model, *args, **kwargs)
-
-    return entry_point
-
-
-def innermost_carrier(callbacks: object) -> GuardCarrier | None:
-    carriers = [*_carriers(ensure_config().get("callbacks")), *_carriers(callbacks)]
-    return carriers[-1] if carriers else None
-
-
-def _carriers(callbacks: object) -> Iterator[GuardCarrier]:
-    if isinstance(callbacks, GuardCarrier):
-        yield callbacks
-    elif isinstance(callbacks, BaseCallbackManager):
-        yield from _carriers(callbacks.handlers)
-    elif isinstance(callbacks, list):
-        for item in callbacks:
-            yield from _carriers(item)
+def with_models(item: Any, change: Callable[[BaseChatModel | BaseLLM], object]) -> Any:
+    """A copy with each model changed, as far as LangChain's own ways of composing them reach."""
+    if isinstance(item, BaseChatModel | BaseLLM):
+        return change(item)
+    if isinstance(item, _COMPOSITIONS) and type(item).__module__.startswith("langchain_core."):
+        return item.model_copy(update={name: with_models(value, change) for name, value in item})
+    if type(item) is dict:
+        return {name: with_models(value, change) for name, value in item.items()}
+    if type(item) in (list, tuple):
+        return type(item)(with_models(value, change) for value in item)
+    return item
 
 
 class _GuardedCalls:

@@ -1,8 +1,9 @@
-"""Whether a runnable holds a LangChain model, or must itself be taken for the model."""
+"""Looking into a runnable for LangChain models, and for code that may call one."""
 
 import inspect
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import islice
 from types import CellType, CodeType, FunctionType
 
 from langchain_core.language_models import BaseChatModel, BaseLLM
@@ -11,20 +12,44 @@ from langchain_core.runnables import Runnable
 _MOST_OBJECTS = 20_000
 _EMPTY_CELL = CellType()
 _FRAMEWORK = ("langchain", "langgraph")
+_PLUMBING = {"builtins", "functools", "operator", "typing"}
 
 
-def holds_model(runnable: Runnable[object, object]) -> bool:
+def holds_model(runnable: object) -> bool:
     """A wrong no sends nothing real, but the runnable and its tools then work with stand-ins."""
-    waiting: list[object] = [runnable]
+    return any(map(_is_or_makes_model, islice(_within(runnable), _MOST_OBJECTS)))
+
+
+def may_call_model(runnable: object) -> bool:
+    """A wrong no sends nothing: the run stops the model that it did not expect."""
+    return any(
+        count == _MOST_OBJECTS or _is_or_makes_model(item) or _is_unknown_code(item)
+        for count, item in enumerate(_within(runnable))
+    )
+
+
+def reach_of(model: BaseChatModel | BaseLLM) -> object:
+    """Where a model may keep another, to which it hands its calls."""
+    methods = [method for method in vars(type(model)).values() if _is_unknown_code(method) and holds_model(method)]
+    return vars(model), model.__pydantic_private__, methods
+
+
+def _within(start: object) -> Iterator[object]:
+    waiting = [start]
     seen: dict[int, object] = {}
-    while waiting and len(seen) < _MOST_OBJECTS:
+    while waiting:
         item = waiting.pop()
-        if _is_or_makes_model(item):
-            return True
         if id(item) not in seen:
             seen[id(item)] = item
+            yield item
             waiting += _parts(item)
-    return False
+
+
+def _is_unknown_code(item: object) -> bool:
+    if inspect.isclass(item) or not (callable(item) or isinstance(item, Runnable)):
+        return False
+    module = (item if inspect.isfunction(item) else type(item)).__module__ or ""
+    return inspect.ismethod(item) or not (module.startswith(_FRAMEWORK) or module in _PLUMBING)
 
 
 def _is_or_makes_model(item: object) -> bool:

@@ -1,26 +1,44 @@
 import asyncio
 import json
+from operator import itemgetter
 from types import SimpleNamespace
 
 import httpx
 import pytest
 from langchain.agents import create_agent
+from langchain.agents.middleware import ModelFallbackMiddleware, wrap_model_call
 from langchain_core.chat_history import InMemoryChatMessageHistory
+from langchain_core.language_models import BaseChatModel, BaseLLM, SimpleChatModel
 from langchain_core.messages import AIMessage, HumanMessage
 from langchain_core.output_parsers import StrOutputParser
 from langchain_core.prompts import ChatPromptTemplate
-from langchain_core.runnables import RunnableLambda
+from langchain_core.runnables import RunnableLambda, RunnablePassthrough
 from langchain_core.runnables.history import RunnableWithMessageHistory
 from langchain_openai import ChatOpenAI, OpenAI
 from langgraph.checkpoint.memory import InMemorySaver
 from pydantic import BaseModel
 
-from engine.integrations.langchain import CallStopped, CAMPCallbackHandler, CAMPChain
+from engine.integrations.langchain import CallStopped, CAMPCallbackHandler, CAMPChain, CAMPMiddleware
+from engine.integrations.langchain.patch import wrap_entry_points
 from tests.engine.integrations.desk import ADDRESS, EMAIL, NAME, PHONE, RECORD, SSN, leaks, looks_up, texts
 from tests.tool_provider import ToolCall
 
 WAYS = ["invoke", "ainvoke", "stream", "astream"]
 every_way = pytest.mark.parametrize("way", WAYS)
+
+
+@pytest.fixture(autouse=True)
+def is_patched():
+    """Each test starts with LangChain as it ships, so that none passes on an earlier one's patch."""
+    shipped = {base: dict(vars(base)) for base in (BaseChatModel, BaseLLM)}
+
+    def changed():
+        return [(base, name) for base, own in shipped.items() for name in own if vars(base)[name] is not own[name]]
+
+    yield lambda: bool(changed())
+    for base, name in changed():
+        setattr(base, name, shipped[base][name])
+    wrap_entry_points.cache_clear()
 
 
 @pytest.fixture
@@ -95,8 +113,13 @@ def test_the_history_is_rewritten_once_the_score_passes_the_threshold(either_api
     assert history.messages[-1].text == f"You said: Write to {EMAIL}"
 
 
-@every_way
-def test_an_agents_tool_gets_real_arguments_and_its_result_is_screened(either_api, provider, run, way):
+@pytest.mark.parametrize(
+    ("way", "by_middleware"),
+    [("invoke", False), ("astream", False), ("ainvoke", True), ("stream", True)],
+)
+def test_an_agents_tool_gets_real_arguments_and_its_result_is_screened(
+    either_api, provider, run, way, by_middleware, is_patched
+):
     asked = []
 
     def find_customer(email: str) -> str:
@@ -105,7 +128,11 @@ def test_an_agents_tool_gets_real_arguments_and_its_result_is_screened(either_ap
         return RECORD
 
     provider.reply = looks_up
-    agent = CAMPChain.from_runnable(create_agent(either_api, [find_customer]), threshold=0)
+    if by_middleware:
+        agent = create_agent(either_api, [find_customer], middleware=[CAMPMiddleware(threshold=0)])
+    else:
+        agent = CAMPChain.from_runnable(create_agent(either_api, [find_customer]), threshold=0)
+    assert is_patched() != by_middleware
     streams = way.endswith("stream")
     chunks = run(agent, way, {"messages": [("user", f"Find {EMAIL}")]}, stream_mode="messages" if streams else "values")
     messages = [message for message, _ in chunks] if streams else chunks[0]["messages"]
@@ -116,28 +143,85 @@ def test_an_agents_tool_gets_real_arguments_and_its_result_is_screened(either_ap
     assert reply.count("Ingrid Halvorsen") == reply.count(PHONE) == 1
 
 
-def test_two_threads_never_share_a_vault(model, provider):
-    agent = CAMPChain.from_runnable(create_agent(model, checkpointer=InMemorySaver()), threshold=0)
+@pytest.mark.parametrize("by_middleware", [False, True])
+def test_two_threads_never_share_a_vault(model, provider, by_middleware):
+    if by_middleware:
+        camp = CAMPMiddleware(threshold=0)
+        agent = create_agent(model, checkpointer=InMemorySaver(), middleware=[camp])
+    else:
+        camp = agent = CAMPChain.from_runnable(create_agent(model, checkpointer=InMemorySaver()), threshold=0)
 
     def ask(text, name):
         return agent.invoke({"messages": [("user", text)]}, thread(name))["messages"][-1].text
 
     ask(f"Write to {EMAIL}", "a")
-    stand_in = agent.handler_for(thread("a")).pseudonym_map[EMAIL]
+    stand_in = camp.handler_for(thread("a")).pseudonym_map[EMAIL]
     provider.reply = lambda _: f"Try {stand_in}"
     assert ask("Any address?", "b") == f"Try {stand_in}"
-    assert agent.handler_for(thread("b")).cpe_score == 0
+    assert camp.handler_for(thread("b")).cpe_score == 0
     assert ask("Which address?", "a") == f"Try {EMAIL}"
-    agent.forget(thread("a"))
-    assert agent.handler_for(thread("a")).pseudonym_map == {}
+    camp.forget(thread("a"))
+    assert camp.handler_for(thread("a")).pseudonym_map == {}
     ask("And now?", "a")
     assert leaks(provider.requests, "torres") == []
 
 
 def test_the_same_model_outside_the_chain_is_left_alone(model, provider):
-    CAMPChain.from_runnable(model, threshold=0).invoke(f"Write to {EMAIL}")
-    model.invoke(f"Write to {EMAIL}")
-    assert [leaks(request, EMAIL) for request in provider.requests] == [[], [EMAIL]]
+    for runnable in (model, lambda text: model.invoke(text)):
+        CAMPChain.from_runnable(runnable, threshold=0).invoke(f"Write to {EMAIL}")
+        model.invoke(f"Write to {EMAIL}")
+    assert [leaks(request, EMAIL) for request in provider.requests] == [[], [EMAIL]] * 2
+
+
+def test_a_composed_chain_is_guarded_without_patching_langchain(settings, model, provider, is_patched):
+    provider.reply = lambda messages: json.dumps({"email": ADDRESS.search(messages[-1]["content"])[0]})
+    branches = RunnablePassthrough.assign(
+        retried=itemgetter("text") | model.with_retry().with_fallbacks([model]) | StrOutputParser(),
+        parsed=itemgetter("text") | model.with_structured_output(Contact, include_raw=True),
+        completed=itemgetter("text") | OpenAI(**settings).bind(stop=["."]),
+    )
+    result = CAMPChain.from_runnable(branches, threshold=0).invoke({"text": f"Save {EMAIL}"})
+    assert json.loads(result["retried"]) == json.loads(result["completed"]) == {"email": EMAIL}
+    assert result["parsed"]["parsed"] == Contact(email=EMAIL)
+    assert (len(provider.requests), leaks(provider.requests, "torres"), is_patched()) == (3, [], False)
+
+
+def test_a_model_that_hands_its_calls_to_another_is_guarded(model, provider):
+    class Relay(SimpleChatModel):
+        _llm_type = property(lambda _: "relay")
+
+        def _call(self, messages, *args, **options):
+            return model.invoke(messages).text
+
+    chain = CAMPChain.from_runnable(Relay() | StrOutputParser(), threshold=0)
+    assert chain.invoke(f"Write to {EMAIL}") == f"You said: Write to {EMAIL}"
+    assert leaks(provider.requests, "torres") == []
+
+
+def test_a_model_that_other_middleware_picks_is_guarded_or_stopped(settings, model, provider):
+    question = {"messages": [("user", f"Write to {EMAIL}")]}
+    swap = wrap_model_call(lambda request, handler: handler(request.override(model=model)), name="swap")
+    with pytest.raises(CallStopped, match="Put CAMPMiddleware last"):
+        create_agent(model, middleware=[CAMPMiddleware(threshold=0), swap]).invoke(question)
+    assert provider.requests == []
+
+    refused = ChatOpenAI(**settings, use_responses_api=True, model_kwargs={"conversation": "conv_9"})
+    agent = create_agent(refused, middleware=[ModelFallbackMiddleware(model), CAMPMiddleware(threshold=0)])
+    assert agent.invoke(question)["messages"][-1].text == f"You said: Write to {EMAIL}"
+    assert (len(provider.requests), leaks(provider.requests, "torres")) == (1, [])
+
+
+@pytest.mark.parametrize("way", ["invoke", "ainvoke"])
+def test_a_chain_that_an_agents_tool_runs_is_part_of_its_conversation(model, provider, run, way):
+    def greet() -> str:
+        """Greet the customer."""
+        return CAMPChain.from_runnable(model, threshold=1.0).invoke(f"Please thank {NAME}.").text
+
+    replies = iter([ToolCall("greet", {}), "Hello", "Done"])
+    provider.reply = lambda _: next(replies)
+    camp = CAMPMiddleware(threshold=1.0)
+    run(create_agent(model, [greet], middleware=[camp]), way, {"messages": [("user", f"I am {NAME}, {EMAIL}")]})
+    assert texts(provider.requests[1]) == [f"Please thank {camp.handler.pseudonym_map[NAME]}."]
 
 
 def test_a_model_that_a_function_calls_is_guarded(model, provider):
