@@ -5,6 +5,7 @@ This module is the front door, with `engine.detection`, `engine.evaluation`, `en
 
 import sys
 
+from engine.call_reader import CallReader
 from engine.conversation import Conversation, Screening
 from engine.corrections import CannotCorrect, types_to_hide_as
 from engine.detection.language import LANGUAGES, language_names, unread_languages
@@ -46,6 +47,7 @@ __all__ = [
     "Band",
     "CAMPMasker",
     "CAMPSession",
+    "CallReader",
     "CannotCorrect",
     "Conversation",
     "Decision",

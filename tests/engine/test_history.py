@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from engine import PRESETS, Conversation, History, Message, Role, SessionState, from_chat, text_part
+from engine import PRESETS, CallReader, Conversation, History, Message, Role, SessionState, from_chat, text_part
 
 TOOLS = [
     {
@@ -95,3 +95,60 @@ def test_a_field_is_read_with_its_label(history):
     call = history.screen([Message.of(Role.TOOL, [text_part("512347891", "ssn")])], 0)
 
     assert call.messages[0].text == "[BLOCKED]"
+
+
+def reader_of(history, chat, settings=None, **options):
+    call = history.screen([from_chat(each) for each in chat], 0, settings)
+    prompt = history.conversation.protect_call(call.messages, call.settings)
+    return CallReader(history.conversation, [*call.messages, *filter(None, [call.settings])], prompt, **options), prompt
+
+
+@pytest.mark.parametrize("size", [1, 7, 999])
+@pytest.mark.parametrize("fence", ["", "```"])
+def test_json_is_restored_in_any_chunks_and_stays_json(history, size, fence):
+    record = {
+        "name": "Seán O'Dowd",
+        "address": '14 "Old Mill" Road\nFlat 2',
+        "customer_id": 48201937,
+        "sean.od@corp.test": [True, None, -1.5e3, 1735689600, "a\\b"],
+        "order": "1234567890123",
+    }
+    reader, prompt = reader_of(history, [user(json.dumps(record))])
+    written = fence + json.dumps(json.loads(prompt.as_chat()[0]["content"]), indent=1) + fence
+    assert not any(value in written for value in ("Dowd", "48201937", "sean.od"))
+
+    shown = "".join(reader.feed(written[at : at + size]) for at in range(0, len(written), size)) + reader.close()
+
+    assert json.loads(shown.strip("`")) == record
+    assert reader.message.as_chat()["content"] == shown
+    history.note_reply(reader.message)
+    assert not history.screen([from_chat({"role": "assistant", "content": shown})], 1).new
+
+
+@pytest.mark.parametrize(
+    "text", ["[1] says so", "{{name}} is a field", '{"a": 1} and so on', '{"a": "cut sho', "`x`", " "]
+)
+def test_what_only_looks_like_json_is_passed_on(history, text):
+    reader, _ = reader_of(history, [user("Hello")])
+
+    assert "".join(map(reader.feed, text)) + reader.close() == text == reader.message.as_chat()["content"]
+
+
+def test_a_tool_call_gets_its_real_name_and_loses_a_blocked_value(history):
+    reader, prompt = reader_of(history, [user("Hello")], {"tools": [{"function": {"name": "mail_Michael_Torres"}}]})
+
+    reader.add_call("c", prompt.settings["tools"][0]["function"]["name"], '{"card": 4111111111111111}')
+
+    assert reader.message.as_chat() == calling('{"card": "[BLOCKED]"}', "mail_Michael_Torres")
+    assert reader.findings() == {"CREDIT_CARD": 1}
+
+
+@pytest.mark.parametrize("whole_session", [False, True])
+def test_only_a_named_conversation_gets_back_what_this_call_did_not_hold(history, whole_session):
+    text = "My name is Michael Torres, mail m.torres@corp.test"
+    other = send(history, [user(text)]).messages[0].text
+    reader, _ = reader_of(history, [user("My name is Michael.")], whole_session=whole_session)
+
+    shown = reader.feed(other) + reader.close()
+
+    assert shown == text if whole_session else "torres" not in shown.lower()
