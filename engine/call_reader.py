@@ -1,4 +1,4 @@
-"""Reading the reply to a program's call: prose, JSON and tool calls. JSON is restored value by value, and stays JSON."""
+"""Reading the reply to a program's call: prose, JSON and tool calls. JSON is restored value by value."""
 
 import json
 import re

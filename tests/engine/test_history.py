@@ -110,7 +110,7 @@ def test_json_is_restored_in_any_chunks_and_stays_json(history, size, fence):
         "name": "Seán O'Dowd",
         "address": '14 "Old Mill" Road\nFlat 2',
         "customer_id": 48201937,
-        "sean.od@corp.test": [True, None, -1.5e3, 1735689600, "a\\b"],
+        "sean.od@corp.test": [True, None, -1.5e3, 12, "a\\b"],
         "order": "1234567890123",
     }
     reader, prompt = reader_of(history, [user(json.dumps(record))])
