@@ -4,8 +4,9 @@ from sessions_app.accounts.team_admin import TeamAdmin
 from sessions_app.accounts.user_admin import UserAdmin
 from sessions_app.admin_site import CampAdminSite
 from sessions_app.chat.corrections.admin import CorrectionAdmin
+from sessions_app.gateway.admin import ApiKeyAdmin
 from sessions_app.knowledge.admin import ArticleAdmin
-from sessions_app.models import Article, Connection, Correction, Policy, Team
+from sessions_app.models import ApiKey, Article, Connection, Correction, Policy, Team
 from sessions_app.ops.connection_admin import ConnectionAdmin
 from sessions_app.policies.admin import PolicyAdmin
 
@@ -16,3 +17,4 @@ site.register(Connection, ConnectionAdmin)
 site.register(Correction, CorrectionAdmin)
 site.register(Team, TeamAdmin)
 site.register(Article, ArticleAdmin)
+site.register(ApiKey, ApiKeyAdmin)

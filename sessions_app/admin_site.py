@@ -18,6 +18,7 @@ PURPOSES = {
     "Team": "Group people, so that a policy can be kept for some of them.",
     "Article": "Give a team the help articles that its replies draw on.",
     "User": "Add people, give them roles, set passwords, unlock and deactivate.",
+    "ApiKey": "Let a helpdesk, a bot or Open WebUI reach the model through CAMP, and revoke that.",
 }
 
 

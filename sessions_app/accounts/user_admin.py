@@ -40,7 +40,7 @@ class UserForm(AccessForm):
     is_active = forms.BooleanField(
         label="Active",
         required=False,
-        help_text="Untick this to end their sign-ins at once. Their sessions are kept.",
+        help_text="Untick this to end their sign-ins and suspend their API keys at once. Their sessions are kept.",
     )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from sessions_app import audit
 from sessions_app.audit.chain import Checkpoint, Verification, in_order, verify_chain
-from sessions_app.audit.selectors import audit_trail
+from sessions_app.audit.selectors import audit_trail, with_way_in
 from sessions_app.core.errors import Refused
 from sessions_app.core.jobs import Progress, file_result, start_job
 from sessions_app.core.spreadsheets import to_csv
@@ -20,7 +20,7 @@ from sessions_app.models import AuditEvent, Job
 
 # A job's file is held in memory.
 MOST_EXPORTED_ROWS = 250_000
-COLUMNS = ("number", "at", "actor", "action", "session_id", "details", "digest")
+COLUMNS = ("number", "at", "actor", "action", "session_id", "details", "digest", "way_in")
 CONTENT_TYPES = {"csv": "text/csv; charset=utf-8", "jsonl": "application/jsonl"}
 
 
@@ -63,7 +63,7 @@ def run_export(job: Job, progress: Progress) -> dict[str, Any]:
     total = events.count()
 
     def rows() -> Iterator[dict[str, Any]]:
-        for done, event in enumerate(in_order(events)):
+        for done, event in enumerate(in_order(with_way_in(events))):
             progress(done, total)
             yield _plain(event)
 
@@ -76,7 +76,7 @@ def run_export(job: Job, progress: Progress) -> dict[str, Any]:
 
 
 def _plain(event: AuditEvent) -> dict[str, Any]:
-    row = {column: getattr(event, column) for column in COLUMNS}
+    row = {column: vars(event).get(column) for column in COLUMNS}
     return row | {"at": event.at and event.at.isoformat(), "session_id": event.session_id and str(event.session_id)}
 
 

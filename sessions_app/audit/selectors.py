@@ -2,11 +2,11 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 
 from sessions_app.core.periods import Period
 from sessions_app.core.roles import roles_of
-from sessions_app.models import AuditEvent
+from sessions_app.models import AuditEvent, ChatSession
 
 
 def audit_trail(user: User, filters: dict[str, Any]) -> QuerySet[AuditEvent]:
@@ -21,3 +21,12 @@ def audit_trail(user: User, filters: dict[str, Any]) -> QuerySet[AuditEvent]:
     if end := filters.get("end"):
         events = events.filter(at__lt=Period(end, end).ends_at.replace(tzinfo=zone))
     return events.order_by("-number")
+
+
+def with_way_in(events: QuerySet[AuditEvent]) -> QuerySet[AuditEvent]:
+    return events.annotate(way_in=Subquery(ChatSession.objects.filter(pk=OuterRef("session_id")).values("way_in")))
+
+
+def way_in(event: AuditEvent) -> str:
+    """For a row from `with_way_in`: "chat" or "gateway", and nothing if it is about no session."""
+    return vars(event).get("way_in") or ""

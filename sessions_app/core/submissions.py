@@ -58,6 +58,12 @@ class OnceOnly(MiddlewareMixin):
         return _carry_out(request, note, lambda: view(request, *args, **kwargs))
 
 
+def never_kept(response: HttpResponse) -> HttpResponse:
+    """For an answer that shows a secret. A repeat waits its turn, and then the view itself must know it for one."""
+    vars(response)["never_kept"] = True
+    return response
+
+
 def _carry_out(request: HttpRequest, note: Note, act: Callable[[], HttpResponse]) -> HttpResponse:
     audited = AuditEvent.sealed.values_list("number", flat=True).last() or 0
     try:
@@ -67,7 +73,9 @@ def _carry_out(request: HttpRequest, note: Note, act: Callable[[], HttpResponse]
     except BaseException:
         note.discard()
         raise
-    if isinstance(response, HttpResponseRedirect):
+    if hasattr(response, "never_kept"):
+        note.discard()
+    elif isinstance(response, HttpResponseRedirect):
         # Messages travel in a cookie, which is lost with a dropped answer.
         note.write({"location": response.url, "messages": _announce(request, [])}, REPEATS_WITHIN)
     elif response.status_code == HTTPStatus.OK and not _shows_blocked_value(request, response):

@@ -59,5 +59,5 @@ def revoke_key(actor: User | None, key: ApiKey) -> None:
 
 
 def described(key: ApiKey) -> dict[str, str | int]:
-    """For an audit row. The name is typed text, which a row could never give up again."""
-    return {"key": key.pk, "user": key.owner.username}
+    """For an audit row."""
+    return {"key": key.pk, "name": key.name, "user": key.owner.username}

@@ -86,9 +86,9 @@ class ChatSession(models.Model):
                     name=f"sessions_by_{order[0]}",
                 )
                 for order, rest in [
-                    (["updated_at"], ["block_count"]),
-                    (["score", "updated_at"], ["block_count"]),
-                    (["block_count", "updated_at"], []),
+                    (["updated_at"], ["block_count", "way_in"]),
+                    (["score", "updated_at"], ["block_count", "way_in"]),
+                    (["block_count", "updated_at"], ["way_in"]),
                 ]
             ),
             models.Index(fields=["review", "score", "updated_at", "band"], name="review_queue"),

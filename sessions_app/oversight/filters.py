@@ -12,6 +12,7 @@ class SessionFilters(PeriodFilters):
     agent = forms.CharField(required=False, max_length=150, widget=forms.TextInput({"placeholder": "Username"}))
     team = forms.ModelChoiceField(Team.objects.all(), required=False, empty_label="Any")
     policy = forms.ModelChoiceField(Policy.objects.all(), required=False, empty_label="Any")
+    way_in = forms.ChoiceField(required=False, choices=[ANY, *ChatSession.WayIn.choices])
     band = forms.ChoiceField(required=False, choices=[ANY, *((band, band) for band in Band)])
     triggered = forms.ChoiceField(required=False, choices=YES_OR_NO)
     blocks = forms.ChoiceField(required=False, choices=YES_OR_NO)

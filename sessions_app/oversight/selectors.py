@@ -17,7 +17,7 @@ ORDERS = {"activity": ["updated_at"], "score": ["score", "updated_at"], "blocks"
 def find_sessions(user: User, period: Period | None, filters: dict[str, Any], order: str) -> QuerySet[ChatSession]:
     """`order` is a key of ORDERS, with a minus sign for the highest first."""
     wanted: dict[str, Any] = {"updated_at__gte": period.starts_at, "updated_at__lt": period.ends_at} if period else {}
-    wanted |= {name: filters[name] for name in ("band", "review") if filters.get(name)}
+    wanted |= {name: filters[name] for name in ("band", "review", "way_in") if filters.get(name)}
     wanted |= {f"{name}_id": filters[name].pk for name in ("team", "policy") if filters.get(name)}
     if agent := filters.get("agent"):
         wanted["owner_id__in"] = User.objects.filter(username__iexact=agent).values("pk")

@@ -52,6 +52,7 @@ def held_in(session: ChatSession, own: Collection[int]) -> dict[str, Any]:
     return {
         "session": str(session.id),
         "started_at": session.created_at.isoformat(timespec="seconds"),
+        "way_in": session.way_in,
         "kept_for_days": session.policy.retention_days,
         "values": [
             {

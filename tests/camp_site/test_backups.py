@@ -1,3 +1,4 @@
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -5,6 +6,7 @@ from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
+import requests
 
 from tests.chat_socket import ChatSocket
 from tests.server import Server, Visitor, camp
@@ -42,6 +44,8 @@ def site(tmp_path_factory, provider_settings):
     with Server(folder / "data", **provider_settings) as server:
         visitor, backup = Visitor(server.url, "admin"), folder / "backup"
         session_id = chat(visitor)
+        made = visitor.post("/admin/sessions_app/apikey/add/", {"owner": 1, "name": "Helpdesk"}).text
+        visitor.headers["Authorization"] = "Bearer " + re.search(r"sk-camp-\w+", made)[0]
         said = succeeds(camp(server.data_dir, "backup", backup))
         succeeds(camp(server.data_dir, "rotate_keys"))
         [retired] = server.data_dir.glob("retired-*.key")
@@ -64,6 +68,7 @@ def test_a_backup_is_private_and_holds_no_master_key(site):
 def test_a_running_server_takes_up_the_new_key(site):
     assert reads(site.visitor, site.session)
     assert reads(site.visitor, chat(site.visitor))
+    assert site.visitor.get("/v1/models").status_code == 200
 
 
 def test_nothing_in_use_is_overwritten(site):
@@ -79,6 +84,7 @@ def test_an_earlier_backup_is_restored_under_the_new_key_with_nobody_signed_out(
     assert [file.read_bytes() for file in stopped.glob("replaced-*/camp.sqlite3-wal")] == [replaced]
     with Server(stopped, **provider_settings) as server:
         assert reads(SimpleNamespace(url=server.url, cookies=site.visitor.cookies), site.session)
+        assert requests.get(server.url + "/v1/models", headers=site.visitor.headers, timeout=30).status_code == 200
 
 
 @pytest.mark.parametrize("cause", ["Wrong master key", "is damaged", "newer version", "No such file"])

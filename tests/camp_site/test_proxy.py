@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import ssl
@@ -119,6 +120,19 @@ def test_large_bodies_pass_the_proxy_without_touching_its_disk(browser, web):
     assert post(browser, web, "/chat/new/", {"padding": "x" * 2_000_000}).ok
     assert len(browser.get(web.public_url + "/static/plotly/plotly.min.js").content) > 1_000_000
     assert post(browser, web, "/chat/new/", {"padding": "x" * 12_000_000}).status_code == 413
+
+
+def test_the_gateway_answers_in_json_through_the_proxy_and_beside_it(browser, web):
+    page = post(browser, web, "/admin/sessions_app/apikey/add/", {"owner": 1, "name": "Helpdesk"}).text
+    headers = {"Authorization": "Bearer " + re.search(r"sk-camp-\w+", page)[0]}
+    url = web.public_url + "/v1"
+
+    assert url in page
+    assert browser.get(url + "/models", headers=headers).json()["data"]
+    chunks = (b"x" * 100_000 for _ in range(15))
+    assert browser.post(url + "/embeddings", chunks, headers=headers).json()["error"]["code"] == "unsupported_route"
+    assert browser.post(url + "/embeddings", b"x" * 12_000_000).json()["error"]["code"] == "request_too_large"
+    assert url in requests.get(web.url + "/v1/models", headers=headers, timeout=30).json()["error"]["message"]
 
 
 def test_plain_http_is_redirected_but_probes_are_not(web):

@@ -24,6 +24,8 @@ POLICIES = "/admin/sessions_app/policy/"
 # The stored connection names a port that was the provider's when the fixture was made.
 READ_MODELS = """
 import json
+from django.contrib.auth.models import User
+from sessions_app.gateway.keys import create_key
 from sessions_app.models import *
 
 Connection.objects.update(base_url={base_url!r})
@@ -35,11 +37,13 @@ print(json.dumps({{
     "articles": sorted(Article.objects.values_list("title", flat=True)),
     "alerts": [[alert.kind, str(alert.session_id)] for alert in Alert.objects.all()],
     "corrections": [correction.text for correction in Correction.objects.all()],
+    "api_key": create_key(None, User.objects.get(username="agent"), "Helpdesk")[1],
 }}))
 """
 # The routes that open for nobody here, and why. Any other must open on the released data.
 CLOSED = {
     "metrics": "needs a token",
+    **dict.fromkeys(["v1/models/?", "v1/models/<path:name>", "v1(?:/|$)"], "needs an API key"),
     "admin/sessions_app/connection/tests/<uuid:session_id>/": "needs a session that tested a provider",
     "admin/sessions_app/connection/<path:object_id>/delete/": "a policy uses it",
     "admin/sessions_app/team/<path:object_id>/delete/": "teams are never deleted",
@@ -142,6 +146,16 @@ def test_every_page_opens(site):
     for name, session_id in site.sessions.items():
         assert site.officer.get(f"/dashboard/sessions/{session_id}/").status_code == 200
         assert site.agent.get(f"/chat/{session_id}/").status_code == (404 if name == "erased" else 200)
+
+
+def test_an_old_user_s_new_key_lists_the_old_policies_and_old_sessions_are_the_chat_s(site):
+    headers = {"Authorization": f"Bearer {site.stored['api_key']}"}
+
+    assert "Desk" in [model["id"] for model in site.agent.get("/v1/models", headers=headers).json()["data"]]
+    assert site.agent.get("/v1/models/desk", headers=headers).json()["id"] == "Desk"
+    for way_in, is_listed in (("chat", True), ("gateway", False)):
+        listed = BeautifulSoup(site.officer.get(f"/dashboard/?way_in={way_in}").text, "html.parser").select("td a.id")
+        assert bool(listed) == is_listed
 
 
 def test_the_models_hold_what_was_stored(site):

@@ -13,10 +13,11 @@ from django.utils import timezone
 
 from engine import ENTITY_TYPES, Decision, entity_type
 from sessions_app.audit.chain import verify_chain
+from sessions_app.audit.selectors import way_in, with_way_in
 from sessions_app.core.errors import Refused
 from sessions_app.core.periods import Period
 from sessions_app.core.roles import roles_of
-from sessions_app.models import AuditEvent, ChatSession, Policy, PolicyVersion
+from sessions_app.models import ApiKey, AuditEvent, ChatSession, Policy, PolicyVersion
 from sessions_app.oversight.figures import Chart, charts
 from sessions_app.policies.hiding import OUTCOMES, When, labels_by_when, subjects_of
 from sessions_app.policies.selectors import Change, history, own_types
@@ -74,9 +75,11 @@ def _tables(user: User, period: Period) -> list[Table]:
         *_policies(period, events),
         *(_charted(figures[name]) for name in ("decisions", "types")),
         _blocks(events),
+        _gateway(period, events),
         *(_charted(figures[name]) for name in ("clear", "findings")),
         _listed("Values shared by agents", events.filter(action__in=[Action.VALUE_SHARED, Action.SHARING_STOPPED])),
         *(_listed(title, events.filter(action__in=actions)) for title, actions in LISTED.items()),
+        _listed("API keys", events.filter(action__in=[Action.API_KEY_CREATED, Action.API_KEY_REVOKED])),
         erasures,
     ]
 
@@ -85,14 +88,17 @@ def _summary(events: Events, figures: dict[str, Chart], erasures: Table) -> Tabl
     counts = Counter(dict(events.order_by().values_list("action").annotate(total=Count("number"))))
     decisions = {series.name: sum(series.values) for series in figures["decisions"].series}
     tests = ChatSession.objects.filter(is_test=True).values("pk")
+    of_gateway = events.filter(session_id__in=_gateway_sessions().values("pk"))
     totals = {
         "Sessions started": counts[Action.SESSION_STARTED],
+        "Of those, gateway sessions": of_gateway.filter(action=Action.SESSION_STARTED).count(),
         "Messages screened": figures["decisions"].total,
         "Messages passed": decisions[Decision.PASS],
         "Messages pseudonymised": decisions[Decision.PSEUDONYMIZE],
         "Messages with a block": decisions[Decision.BLOCK],
         "Requests to providers": _requests_sent(events),
         "Of those, connection tests": _requests_sent(events.filter(session_id__in=tests)),
+        "Of those, through the gateway": _requests_sent(of_gateway),
         "Values sent in clear": figures["clear"].total,
         "Findings in replies": figures["findings"].total,
         **{title: sum(counts[action] for action in actions) for title, actions in LISTED.items()},
@@ -176,12 +182,26 @@ def _blocks(events: Events) -> Table:
     return Table("Blocks", ["Agent", "Messages"], [[agent, count] for agent, count in by_agent], "bars")
 
 
+def _gateway_sessions() -> QuerySet[ChatSession]:
+    return ChatSession.objects.filter(way_in=ChatSession.WayIn.GATEWAY)
+
+
+def _gateway(period: Period, events: Events) -> Table:
+    rows: list[Row] = []
+    for key in ApiKey.objects.filter(created_at__lt=period.ends_at).select_related("owner").order_by("pk"):
+        own = events.filter(session_id__in=key.sessions.values("pk"))
+        counts = [own.filter(action=Action.SESSION_STARTED).count(), _requests_sent(own)]
+        if any(counts):
+            rows.append([key.pk, key.name, key.owner.username, *counts])
+    return Table("Gateway sessions", ["API key", "Name", "User", "Sessions started", "Requests to providers"], rows)
+
+
 def _listed(title: str, events: Events) -> Table:
     rows: list[Row] = [
-        [*_who_and_when(event), event.get_action_display(), str(event.session_id or ""), _details(event)]
-        for event in events
+        [*_who_and_when(event), event.get_action_display(), str(event.session_id or ""), _details(event), way_in(event)]
+        for event in with_way_in(events)
     ]
-    return Table(title, ["Audit row", "Time", "User", "Event", "Session", "Details"], rows)
+    return Table(title, ["Audit row", "Time", "User", "Event", "Session", "Details", "Way in"], rows)
 
 
 def _erasures(events: Events) -> Table:

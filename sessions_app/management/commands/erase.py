@@ -53,7 +53,8 @@ class Command(PreparingCommand):
     def is_chosen(self, match: Match, yes: bool) -> bool:
         session = match.session
         hold = ", on legal hold and kept" if session.on_hold else ""
-        facts = f"{session.owner}, {session.turn_count} turns, {session.updated_at:%Y-%m-%d}{hold}"
+        gateway = " through the gateway" * (session.way_in == ChatSession.WayIn.GATEWAY)
+        facts = f"{session.owner}{gateway}, {session.turn_count} turns, {session.updated_at:%Y-%m-%d}{hold}"
         partial = ", only a partial match" + " and kept: run without --yes to be asked" * yes
         self.say(f"  {session.id}: {facts}{'' if match.exact else partial}")
         return bool(match.exact) if yes else not session.on_hold and self.ask("  Erase it?")

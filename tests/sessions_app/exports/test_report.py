@@ -55,12 +55,14 @@ def test_a_known_history_is_counted_and_its_values_are_left_out(download, say, s
 
     assert {row["Figure"]: row["Count"] for row in tables["Summary"]} == {
         "Sessions started": 1,
+        "Of those, gateway sessions": 0,
         "Messages screened": 5,
         "Messages passed": 2,
         "Messages pseudonymised": 1,
         "Messages with a block": 2,
         "Requests to providers": 6,
         "Of those, connection tests": 1,
+        "Of those, through the gateway": 0,
         "Values sent in clear": 1,
         "Findings in replies": 0,
         "Reveals": 1,

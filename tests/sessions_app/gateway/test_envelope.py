@@ -1,0 +1,73 @@
+"""What any call under /v1 gets from a real server."""
+
+import http.client
+import json
+
+import openai
+import pytest
+import requests
+
+from sessions_app.gateway.limits import LARGEST_BODY
+from tests.server import Visitor, camp
+
+pytestmark = pytest.mark.both_databases
+
+
+@pytest.fixture(scope="module")
+def secret(server):
+    made = camp(server.data_dir, "create_api_key", "Admin", "--name", "Envelope", **server.settings)
+    assert made.returncode == 0, made.stderr
+    return made.stdout.split()[-1]
+
+
+def error_of(response, status):
+    assert (response.status_code, response.headers["x-should-retry"]) == (status, "false")
+    assert set(response.json()["error"]) == {"message", "type", "param", "code"}
+    assert "Set-Cookie" not in response.headers
+    return response.json()["error"]["message"]
+
+
+def test_openai_s_client_lists_models_and_is_told_what_is_not_served(server, secret):
+    with openai.OpenAI(base_url=server.url + "/v1", api_key=secret) as sdk:
+        assert "Support" in [model.id for model in sdk.models.list()]
+        assert sdk.models.retrieve("support").id == "Support"
+        with pytest.raises(openai.NotFoundError, match="does not support /v1/responses"):
+            sdk.responses.create(model="Support", input="Hello")
+        with pytest.raises(openai.NotFoundError, match="does not support /v1/files"):
+            sdk.files.create(file=b"Hello", purpose="batch")
+        with pytest.raises(openai.AuthenticationError):
+            sdk.with_options(api_key=secret[:-1]).models.list()
+
+
+def test_a_cookie_is_no_key_and_a_key_is_no_cookie(server, secret):
+    with Visitor(server.url, "admin") as admin:
+        for path in ("/v1", "/v1/", "/v1/models", "/v1/chat/completions", f"/v1/models?api_key={secret}"):
+            for method in ("GET", "POST"):
+                assert "Bearer" in error_of(admin.request(method, path), 401)
+    headers = {"Authorization": f"Bearer {secret}"}
+    assert "/login/" in requests.get(server.url + "/chat/", headers=headers, timeout=30).url
+    assert secret not in server.log_path.read_text()
+
+
+def test_every_mistake_gets_json(server, secret):
+    def call(method, path, data=None, **headers):
+        headers["Authorization"] = f"bearer  {secret}"
+        return requests.request(method, server.url + path, data=data, headers=headers, timeout=30)
+
+    def chunks(size):
+        return iter([b"x" * (size // 2)] * 2)
+
+    assert "only GET" in error_of(call("DELETE", "/v1/models/Support"), 405)
+    assert "Torres" not in error_of(call("GET", "/v1/Torres%0A%00%ff"), 404)
+    assert "CAMP_ALLOWED_HOSTS" in error_of(call("GET", "/v1/models", Host="elsewhere.example"), 400)
+    assert error_of(call("POST", "/v1/embeddings", chunks(LARGEST_BODY)), 404)
+    assert "2,097,152" in error_of(call("POST", "/v1/embeddings", chunks(LARGEST_BODY + 2)), 413)
+    assert call("POST", "/login/", chunks(2)).status_code == 411
+
+
+def test_a_long_body_is_refused_before_it_is_sent(server):
+    connection = http.client.HTTPConnection("127.0.0.1", server.port, timeout=30)
+    connection.request("POST", "/v1/chat/completions", headers={"Content-Length": str(LARGEST_BODY + 1)})
+
+    assert json.load(connection.getresponse())["error"]["code"] == "request_too_large"
+    connection.close()
