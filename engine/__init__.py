@@ -31,6 +31,7 @@ from engine.session import CAMPSession
 from engine.values import decision, entities, messages, normalise
 from engine.values.decision import Decision, decide
 from engine.values.entities import ALWAYS_BLOCKED, ENTITY_TYPES, GRAINS, EntityType, Treatment, entity_type, subject_of
+from engine.values.errors import CallStopped
 from engine.values.messages import Form, Message, Part, PartKind, Role, Span
 from engine.values.parts import from_chat, text_part, tool_call, tool_result
 
@@ -48,6 +49,7 @@ __all__ = [
     "CAMPMasker",
     "CAMPSession",
     "CallReader",
+    "CallStopped",
     "CannotCorrect",
     "Conversation",
     "Decision",

@@ -2,7 +2,7 @@
 
 import asyncio
 import inspect
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from os import PathLike
 from threading import Lock
 from typing import Any, Self
@@ -37,7 +37,6 @@ class CAMPSession:
         self._model: Callable[[Any], object] | None = model
         self._takes_messages = takes_messages
         self._redact_blocked = redact_blocked
-        self._turns = 0
         self._history: list[Message] = []
         self._lock = Lock()
 
@@ -89,8 +88,7 @@ class CAMPSession:
     def process(self, text: str) -> TurnResult:
         """Screen the next message without calling the model."""
         with self._lock:
-            result = self._masker.process_turn(text, self._turns)
-            self._turns += 1
+            result = self._masker.process_turn(text, self._masker.turns)
             if result.decision is Decision.BLOCK:
                 self._history = list(map(self._masker.conversation.redact, self._history))
             return result
@@ -98,6 +96,18 @@ class CAMPSession:
     def demask(self, text: str) -> str:
         with self._lock:
             return self._masker.demask_response(text)
+
+    def mask_messages(self, messages: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
+        """process() for a whole history that the caller keeps, tool calls and results included."""
+        with self._lock:
+            try:
+                return self._masker.mask_messages(messages)
+            finally:
+                self._history = list(map(self._masker.conversation.redact, self._history))
+
+    def demask_message(self, message: Mapping[str, Any]) -> dict[str, Any]:
+        with self._lock:
+            return self._masker.demask_message(message)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON. It holds real values, though no blocked ones."""
@@ -107,7 +117,7 @@ class CAMPSession:
                 "masker": self._masker.to_dict(),
                 "takes_messages": self._takes_messages,
                 "redact_blocked": self._redact_blocked,
-                "turns": self._turns,
+                "turns": self._masker.turns,
                 "history": [message.to_dict() for message in self._history],
             }
 
@@ -120,7 +130,6 @@ class CAMPSession:
         try:
             session._masker = CAMPMasker.from_dict(data["masker"])
             session._history = list(map(Message.from_dict, data["history"]))
-            session._turns = data["turns"]
             session._takes_messages, session._redact_blocked = data["takes_messages"], data["redact_blocked"]
         except (LookupError, TypeError, AttributeError) as error:
             raise ValueError("This saved session is damaged: a part is missing or of the wrong kind.") from error
@@ -149,8 +158,7 @@ class CAMPSession:
         if not self._takes_messages:
             return result.sent_to_llm
         with self._lock:
-            # The policy's system prompt is for the app. The caller has its own.
-            return self._masker.conversation.protect([*self._history, result.message]).as_chat()[1:]
+            return self._masker.conversation.protect_call([*self._history, result.message]).as_chat()
 
     def _answered(self, result: TurnResult, reply: object) -> str:
         if not isinstance(reply, str):

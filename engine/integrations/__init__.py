@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from engine.integrations.errors import CallStopped
+from engine.values.errors import CallStopped
 
 __all__ = ["CallStopped"]
 

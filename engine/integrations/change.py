@@ -1,4 +1,4 @@
-"""One way of changing text, masking or restoring, applied to every string and number of some data."""
+"""Masking or restoring, applied to a framework's data as the engine's parts."""
 
 import json
 import re
@@ -7,22 +7,28 @@ from dataclasses import dataclass, fields, is_dataclass, replace
 from datetime import date
 from decimal import Decimal
 from enum import Enum
+from functools import partial
 from typing import Any
 from uuid import UUID
 
 from pydantic import BaseModel
 
-from engine.integrations.errors import cannot_screen
+from engine.values.errors import cannot_screen
+from engine.values.messages import Part
+from engine.values.parts import text_part, tool_call
 
 _WHOLE_NUMBER = re.compile(r"-?[1-9][0-9]{0,30}")
 _FRACTION = re.compile(r"-?[0-9]{1,30}\.[0-9]{1,30}")
 _FIELD_NAME = re.compile(r"[a-z_][A-Za-z_]*[0-9]?")
+_LONGEST_FIELD = 100
+_PROSE_FIELDS = {"", "content", "input", "message", "messages", "prompt", "query", "question", "text"}
+# In JSON that is cut off or is one string, the engine cannot tell a line break before a small letter from a path.
+_BREAK_BEFORE_A_WORD = re.compile(r"(\\\\)|(\\[nrt])(?=[a-z])")
 
 
 @dataclass(frozen=True)
 class Change:
-    # Takes a text, and the name of the field that holds it, or "".
-    labelled: Callable[[str, str], str]
+    part: Callable[[Part], Part]
     # None when restoring. When masking: whether what cannot be rewritten, such as signed reasoning, may go as it is.
     is_clean: Callable[[str], bool] | None = None
     # A framework's own objects: gives the changed object, or None for any other.
@@ -33,7 +39,9 @@ class Change:
         return self.is_clean is not None
 
     def text(self, text: str, label: str = "") -> str:
-        return self.labelled(text, label) if text.strip() else text
+        """`label` is the name of the field that holds it."""
+        is_field = label not in _PROSE_FIELDS and len(text) <= _LONGEST_FIELD
+        return self._changed(text, partial(text_part, label=label if is_field else ""))
 
     def author(self, name: str | None) -> str | None:
         """A message's author, whose name providers take without spaces."""
@@ -41,19 +49,20 @@ class Change:
         return name if (changed := self.text(spaced, "name")) == spaced else changed.replace(" ", "_")
 
     def keeps(self, value: object) -> bool:
-        return self.is_clean is None or self.is_clean(json.dumps(value, ensure_ascii=False, default=str))
+        return self.is_clean is None or self.is_clean(json.dumps([value], ensure_ascii=False, default=str))
 
-    def json(self, text: str) -> str:
-        """Value by value, so that the result is JSON too."""
+    def arguments(self, name: str | None, arguments: Any) -> Any:
+        """Those of a tool call: JSON, or what it was parsed into."""
+        if isinstance(arguments, str):
+            return self._changed(arguments, partial(tool_call, "", name or ""))
         try:
-            data = json.loads(text)
-        except ValueError:
-            return self.text(text)
-        changed = self.data(data)
-        return text if changed == data else json.dumps(changed, ensure_ascii=False)
-
-    def arguments(self, arguments: Any) -> Any:
-        return self.json(arguments) if isinstance(arguments, str) else self.data(arguments)
+            written = json.dumps(arguments, allow_nan=False) if isinstance(arguments, dict) else None
+        except (TypeError, ValueError):
+            written = None
+        if written is None:
+            return self.data(arguments)
+        changed = self.arguments(name, written)
+        return arguments if changed == written else json.loads(changed)
 
     def data(self, value: Any, label: str = "") -> Any:
         if (changed := self.special(value)) is not None:
@@ -79,6 +88,15 @@ class Change:
         if self.masks:
             raise cannot_screen(type(value).__name__)
         return value
+
+    def _changed(self, text: str, as_part: Callable[[str], Part]) -> str:
+        if not text.strip():
+            return text
+        part = as_part(text)
+        if self.masks and part.leaves[-1].text == text and text.lstrip().startswith(("{", "[", '"')):
+            part = as_part(_BREAK_BEFORE_A_WORD.sub(lambda found: found[1] or f"{found[2]} ", text))
+        changed = self.part(part).content
+        return text if changed == part.content else changed
 
     def _key(self, key: Any) -> Any:
         """A key may be data too, as in {"ana@corp.test": 3}."""

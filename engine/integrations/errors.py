@@ -1,12 +1,6 @@
 from collections.abc import Iterable, Mapping
 
-
-class CallStopped(RuntimeError):
-    """CAMP could not protect a call to the model, or the policy refuses it. Nothing was sent."""
-
-
-def cannot_screen(kind: str) -> CallStopped:
-    return CallStopped(f"CAMP screens only text, so it stopped a call that holds content of type {kind}.")
+from engine.values.errors import CallStopped
 
 
 def held_by_provider(setting: str) -> CallStopped:

@@ -26,8 +26,10 @@ from agent_framework import (
 from engine.integrations.agent_framework.messages import copy_of, masked, restored
 from engine.integrations.agent_framework.streams import restore_stream
 from engine.integrations.conversations import Conversations
-from engine.integrations.errors import CallStopped, held_by_provider, refuse_provider_history
-from engine.integrations.guard import Changes, Guard, Source
+from engine.integrations.errors import held_by_provider, refuse_provider_history
+from engine.integrations.guard import Changes, Guard
+from engine.values.errors import CallStopped
+from engine.values.messages import Role
 
 CallNext = Callable[[], Awaitable[None]]
 
@@ -128,7 +130,7 @@ class _ModelCalls(ChatMiddleware):
 def _request(context: ChatContext, changes: Changes) -> tuple[list[Message], Mapping[str, Any]]:
     options = dict(context.options or {})
     if options.get("instructions"):
-        options["instructions"] = changes(Source.OTHER).data(options["instructions"])
+        options["instructions"] = changes(Role.SYSTEM).data(options["instructions"])
     return masked(context.messages, changes), options
 
 

@@ -11,19 +11,21 @@ from langchain_core.runnables.base import RunnableLike, coerce_to_runnable
 from langchain_core.runnables.config import run_in_executor
 
 from engine.integrations.conversations import Conversations
-from engine.integrations.guard import Changes, Guard, Source
+from engine.integrations.guard import Changes, Guard
 from engine.integrations.langchain.messages import masked, masked_content, restored
 from engine.integrations.langchain.models import guarded, with_models
 from engine.integrations.langchain.patch import wrap_entry_points
 from engine.integrations.langchain.runs import Runs
 from engine.integrations.langchain.search import holds_model, may_call_model, reach_of
 from engine.integrations.langchain.streams import Outputs, restore_async_stream, restore_stream
+from engine.values.messages import Role
 
 _ADVICE = "Pass is_model=False if the model is out of sight. It must use BaseChatModel's or BaseLLM's calls."
 _ROLES = {
-    **dict.fromkeys(("user", "human"), Source.USER),
-    **dict.fromkeys(("assistant", "ai"), Source.MODEL),
-    **dict.fromkeys(("system", "developer", "tool"), Source.OTHER),
+    **dict.fromkeys(("user", "human"), Role.USER),
+    **dict.fromkeys(("assistant", "ai"), Role.ASSISTANT),
+    **dict.fromkeys(("system", "developer"), Role.SYSTEM),
+    "tool": Role.TOOL,
 }
 
 
@@ -108,18 +110,15 @@ def _masked_input(input: Any, changes: Changes) -> Any:
                 pair = role, masked_content(content, changes, _ROLES[role])
                 return list(pair) if isinstance(value, list) else pair
             case {"role": str(role), **rest} if role in _ROLES:
-                source = _ROLES[role]
-                content = {"content": masked_content(rest.pop("content"), changes, source)} if "content" in rest else {}
-                return {"role": role, **content, **changes(source).data(rest)}
+                writer = _ROLES[role]
+                content = {"content": masked_content(rest.pop("content"), changes, writer)} if "content" in rest else {}
+                return {"role": role, **content, **changes(writer).data(rest)}
         return None
 
-    return replace(changes(Source.USER), special=message).data(input)
+    return replace(changes(Role.USER), special=message).data(input)
 
 
 def _restored_output(guard: Guard, output: Any) -> Any:
-    if isinstance(output, str):
-        return guard.restore(output)
-
     def message(value: object) -> BaseMessage | None:
         return restored(value, guard) if isinstance(value, BaseMessage) else None
 

@@ -9,17 +9,18 @@ from langchain_core.messages import BaseMessage
 from langchain_core.outputs import LLMResult
 
 from engine.integrations.change import Change
-from engine.integrations.errors import CallStopped
-from engine.integrations.guard import Changes, Guard, Source
+from engine.integrations.guard import Changes, Guard
 from engine.integrations.langchain.messages import masked
 from engine.integrations.langchain.models import is_guarded
 from engine.masker import CAMPMasker, TurnResult
+from engine.values.errors import CallStopped
+from engine.values.messages import Role
 
 _CANNOT_MASK = (
     "This call holds personal data that must be hidden, and a LangChain callback cannot change what is sent, "
     "so it was stopped. Wrap the chain with CAMPChain.from_runnable(), which masks it."
 )
-_UNCHANGED = Change(lambda text, _label: text, lambda _: True)
+_UNCHANGED = Change(lambda part: part, lambda _: True)
 
 
 class CAMPCallbackHandler(BaseCallbackHandler):
@@ -52,7 +53,7 @@ class CAMPCallbackHandler(BaseCallbackHandler):
     @property
     def last_result(self) -> TurnResult | None:
         """The result for the latest user message."""
-        return self._guard.last_result
+        return self._guard.masker.last_result
 
     def on_chat_model_start(
         self, serialized: Any, messages: list[list[BaseMessage]], *, metadata: Any = None, **kwargs: Any
@@ -61,13 +62,13 @@ class CAMPCallbackHandler(BaseCallbackHandler):
             self._check(partial(masked, request), metadata)
 
     def on_llm_start(self, serialized: Any, prompts: list[str], *, metadata: Any = None, **kwargs: Any) -> None:
-        self._check(lambda changes: changes(Source.USER).data(prompts), metadata)
+        self._check(lambda changes: changes(Role.USER).data(prompts), metadata)
 
     def on_llm_end(self, response: LLMResult, **kwargs: Any) -> None:
         """The reply stays as it is. Reading it lets the next message be understood as its answer."""
         for replies in response.generations:
             for reply in replies:
-                self._guard.restore(reply.text)
+                self._guard.restoring.text(reply.text)
 
     def _check(self, rebuild: Callable[[Changes], object], metadata: Any) -> None:
         if self._guard.mask(rebuild) != rebuild(lambda _: _UNCHANGED) and not is_guarded(metadata):

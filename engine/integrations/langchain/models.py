@@ -19,9 +19,10 @@ from langchain_core.runnables.config import run_in_executor
 from langchain_core.runnables.retry import RunnableRetry
 
 from engine.integrations.errors import refuse_provider_history
-from engine.integrations.guard import Changes, Guard, Source
+from engine.integrations.guard import Changes, Guard
 from engine.integrations.langchain import streams
 from engine.integrations.langchain.messages import masked, restored
+from engine.values.messages import Role
 
 _MARK = "camp_guarded"
 _PROVIDER_HISTORY = ("previous_response_id", "conversation")
@@ -116,8 +117,8 @@ class _GuardedCalls:
 
     def _rebuild(self, request: Any, kwargs: dict[str, Any], changes: Changes) -> tuple[Any, dict[str, Any]]:
         if instructions := kwargs.get("instructions"):
-            kwargs = kwargs | {"instructions": changes(Source.OTHER).data(instructions)}
-        return masked(request, changes) if self._is_chat else changes(Source.USER).data(request), kwargs
+            kwargs = kwargs | {"instructions": changes(Role.SYSTEM).data(instructions)}
+        return masked(request, changes) if self._is_chat else changes(Role.USER).data(request), kwargs
 
     def _restore(self, result: ChatResult | LLMResult) -> ChatResult | LLMResult:
         guard, generations = self._guard, list[Any]()
@@ -128,7 +129,9 @@ class _GuardedCalls:
             )
         else:
             for replies in result.generations:
-                generations.append([reply.model_copy(update={"text": guard.restore(reply.text)}) for reply in replies])
+                generations.append(
+                    [reply.model_copy(update={"text": guard.restoring.text(reply.text)}) for reply in replies]
+                )
         return result.model_copy(update={"generations": generations})
 
     def _restorer(self) -> streams.Restorer:

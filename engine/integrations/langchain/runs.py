@@ -8,10 +8,10 @@ from langchain_core.callbacks import BaseCallbackHandler, BaseCallbackManager
 from langchain_core.runnables import RunnableConfig, ensure_config
 
 from engine.integrations.conversations import Conversations
-from engine.integrations.errors import CallStopped
 from engine.integrations.guard import Guard
 from engine.integrations.langchain.handler import CAMPCallbackHandler
 from engine.integrations.langchain.models import is_guarded
+from engine.values.errors import CallStopped
 
 _CONVERSATION_KEYS = {"thread_id", "session_id", "conversation_id", "user_id"}
 

@@ -4,10 +4,18 @@ from dataclasses import replace
 
 import pytest
 
-from engine import PRESETS, CAMPMasker, CAMPSession, Policy, dump_policy, language_names, parse_policy, unread_languages
+from engine import (
+    PRESETS,
+    CallStopped,
+    CAMPMasker,
+    CAMPSession,
+    Policy,
+    dump_policy,
+    language_names,
+    parse_policy,
+    unread_languages,
+)
 from engine.detection.language import language_of
-from engine.integrations.errors import CallStopped
-from engine.integrations.guard import Guard, Source
 
 POLISH = "Dzień dobry, nie mogę się zalogować na swoje konto."
 ENGLISH = "The customer wrote to us twice last week about a late parcel. Please draft a short reply. "
@@ -112,9 +120,9 @@ def test_a_refusing_session_makes_no_call_and_keeps_no_history(redact_blocked):
 
 
 def test_a_refused_language_does_not_leave_as_a_frameworks_history():
-    history = [(Source.USER, POLISH), (Source.MODEL, "Not sent."), (Source.USER, "Hello")]
+    history = [("user", POLISH), ("assistant", "Not sent."), ("user", "Hello")]
     with pytest.raises(CallStopped, match="Polish"):
-        Guard(CAMPMasker(policy=REFUSING)).mask(lambda change: [change(source).text(text) for source, text in history])
+        CAMPMasker(policy=REFUSING).mask_messages({"role": role, "content": text} for role, text in history)
 
 
 def test_the_setting_is_checked_and_travels_in_a_file():
