@@ -13,7 +13,7 @@ from camp_site.celery import app, make_app
 from engine.detection import load_detector
 from sessions_app.audit.sealing import sealing_regularly
 from sessions_app.core import heartbeats
-from sessions_app.pipeline.answering import shutting_down
+from sessions_app.pipeline.relay import shutting_down
 from sessions_app.privacy.forgetting import forgetting_after_erasures
 
 # Screening has its own worker, so it never waits behind slow replies. Replies mostly wait on the provider.

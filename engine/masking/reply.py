@@ -42,6 +42,8 @@ class ReplyReader:
         self._header, self._read_from = "", 0
         self._edits: list[_Edit] = []
         self._closed = False
+        # Where the latest release began, and its edits.
+        self._latest: tuple[int, list[_Edit]] = 0, []
         policy, state = rewriter.policy, rewriter.state
         self._hides_values = any(
             (state.triggered, policy.from_first_message, policy.always_hidden, state.hidden_by_hand, state.shared)
@@ -60,12 +62,16 @@ class ReplyReader:
         return self._release()
 
     @property
+    def latest(self) -> Message:
+        """What the latest `feed` or `close` returned, with its spans."""
+        start, edits = self._latest
+        moved = [_Edit(replace(span, start=span.start - start, end=span.end - start), text) for span, text in edits]
+        return _edited(self._raw[start : self._released], moved)
+
+    @property
     def message(self) -> Message:
         """The reply so far, restored. Once closed, it has been read again as a whole, by the full detector."""
-        edits = self._whole_edits if self._closed else self._edits
-        texts = {edit.span: edit.text for edit in edits}
-        raw = Message(Role.ASSISTANT, self._raw[: self._released], tuple(texts))
-        restored = rewrite(raw, lambda _, span: (texts[span], span))
+        restored = _edited(self._raw[: self._released], self._whole_edits if self._closed else self._edits)
         return self._rewriter.find_values(restored) if self._closed else restored
 
     def findings(self, public: Sequence[str] = ()) -> dict[str, int]:
@@ -121,9 +127,10 @@ class ReplyReader:
         start, offset = self._released, self._read_from - len(self._header)
         window = self._header + self._raw[self._read_from :]
         end = len(self._raw) if self._closed else max(offset + self._unsettled_from(window), start)
+        edits: list[_Edit] = []
+        self._latest = start, edits
         if end == start:
             return ""
-        edits = []
         for span, text in self._find_edits(window, offset):
             if span.end > end:
                 end = max(min(end, span.start), start)
@@ -188,6 +195,11 @@ class ReplyReader:
             is_ours = all(ours.holds(entity.start + word.start, entity.start + word.end) for word in tokenise(value))
             if not is_ours and not self._rewriter.is_redaction(value):
                 yield entity
+
+
+def _edited(raw: str, edits: list[_Edit]) -> Message:
+    texts = {edit.span: edit.text for edit in edits}
+    return rewrite(Message(Role.ASSISTANT, raw, tuple(texts)), lambda _, span: (texts[span], span))
 
 
 def _real(alias: Alias, written: str) -> str:

@@ -2,6 +2,7 @@ from uuid import UUID
 
 from channels.db import database_sync_to_async
 
+from sessions_app.chat.reply_frames import ReplyFrames
 from sessions_app.chat.selectors import own_sessions
 from sessions_app.chat.transcript import state_after
 from sessions_app.core import events
@@ -18,6 +19,7 @@ class ChatConsumer(SignedInConsumer):
     """One tab's view of one session. docs/architecture.md gives the frames."""
 
     revision = 0
+    reply: ReplyFrames | None = None
 
     def session(self) -> ChatSession:
         session = own_sessions(self.user()).filter(pk=self.scope["url_route"]["kwargs"]["session_id"]).first()
@@ -27,12 +29,14 @@ class ChatConsumer(SignedInConsumer):
 
     def authorise(self) -> list[str]:
         self.session_id = self.session().id
-        self.transit = Key.cipher(Key.Purpose.TRANSIT)
+        self.reply = self.reply or ReplyFrames(self.session_id, Key.cipher(Key.Purpose.TRANSIT))
         return [events.session_group(self.session_id)]
 
     async def handle(self, frame: Frame) -> None:
         if frame["type"] == "sync":
-            await self.send_state(whole_number(frame, "after"))
+            if self.reply and frame.get("edits") is True:
+                self.reply.takes_edits = True
+            await self.send_state(whole_number(frame, "after"), is_sync=True)
         elif frame["type"] == "send":
             await self.submit(frame)
         elif action := TURN_ACTIONS.get(frame["type"]):
@@ -57,18 +61,20 @@ class ChatConsumer(SignedInConsumer):
             if not queued:
                 await self.send_state(0)
 
-    async def send_state(self, after: int) -> None:
+    async def send_state(self, after: int, *, is_sync: bool = False) -> None:
         state = await database_sync_to_async(lambda: state_after(self.session(), after))()
         self.revision = state["revision"]
         await self.send_frame(state)
+        if self.reply:
+            self.reply.note_turns(state["turns"], is_catching_up=is_sync)
 
     async def session_changed(self, event: Frame) -> None:
         if event["revision"] > self.revision:
             await self.send_state(self.revision)
 
     async def reply_grew(self, event: Frame) -> None:
-        html = self.transit.open(event["sealed_html"], str(self.session_id))
-        await self.send_frame({"type": "reply", "turn": event["turn"], "attempt": event["attempt"], "html": html})
+        if self.reply and (frame := self.reply.frame_for(event)):
+            await self.send_frame(frame)
 
     async def message_refused(self, event: Frame) -> None:
         await self.send_frame({"type": "refused", "id": event["id"], "message": event["message"]})

@@ -3,6 +3,9 @@
 import asyncio
 import logging
 import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
 from typing import Any
 from uuid import UUID
 
@@ -15,7 +18,8 @@ DASHBOARD_GROUP = "dashboard"
 _PATIENCE_SECONDS = 10
 
 _loop: asyncio.AbstractEventLoop | None = None
-_loop_lock = threading.Lock()
+_loop_lock = threading.RLock()
+_listeners: dict[str, tuple[asyncio.AbstractEventLoop, Future[None]]] = {}
 
 
 def session_group(session_id: UUID) -> str:
@@ -32,6 +36,15 @@ def publish(group: str, event: dict[str, Any]) -> None:
 
 def publish_on_commit(group: str, event: dict[str, Any]) -> None:
     transaction.on_commit(lambda: publish(group, event), robust=True)
+
+
+def listen(group: str, hear: Callable[[dict[str, Any]], None]) -> None:
+    """Have this process hear a group's events. Call it at each need: it starts a listener only if none is running."""
+    with _loop_lock:
+        loop, listener = _listeners.get(group, (None, None))
+        if not (loop and listener) or loop.is_closed() or listener.done():
+            loop = _sending_loop()
+            _listeners[group] = loop, asyncio.run_coroutine_threadsafe(_listen(group, hear), loop)
 
 
 def refresh_dashboard() -> None:
@@ -52,6 +65,20 @@ def _sending_loop() -> asyncio.AbstractEventLoop:
             _loop = asyncio.new_event_loop()
             threading.Thread(target=_loop.run_forever, name="events", daemon=True).start()
         return _loop
+
+
+async def _listen(group: str, hear: Callable[[dict[str, Any]], None]) -> None:
+    layer: Any = get_channel_layer()
+    channel = None
+    try:
+        async with asyncio.timeout(_PATIENCE_SECONDS):
+            await layer.group_add(group, channel := await layer.new_channel())
+        while True:
+            hear(await layer.receive(channel))
+    except Exception as error:
+        logger.warning("Listening to the %s group failed: %s", group, type(error).__name__)
+        with suppress(Exception):
+            await layer.group_discard(group, channel)
 
 
 async def _send(group: str, event: dict[str, Any]) -> None:

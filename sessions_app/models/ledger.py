@@ -1,5 +1,7 @@
 """The record of what left. A request names a range of positions, and each rendering is stored once."""
 
+from typing import NamedTuple
+
 from django.db import models
 from django.utils import timezone
 
@@ -67,6 +69,14 @@ class Rendering(models.Model):
         self.sealed_message = self.session.seal_message(message, _place(self.position, self.since_request))
 
 
+class Usage(NamedTuple):
+    """What a request cost. Its fields are those of the request's row."""
+
+    prompt_tokens: int | None
+    completion_tokens: int | None
+    first_word_ms: int | None
+
+
 class ProviderRequest(models.Model):
     """A ledger row. It is committed before the request is made."""
 
@@ -87,6 +97,11 @@ class ProviderRequest(models.Model):
     article_ids = models.JSONField(default=list, db_default=[])
     # False only when no connection was made. In any doubt a request counts as sent.
     was_sent = models.BooleanField(default=True, db_default=True)
+    # Written when the reply ends. Tokens are as the provider counted them, and null if it did not say.
+    prompt_tokens = models.PositiveIntegerField(null=True)
+    completion_tokens = models.PositiveIntegerField(null=True)
+    # From the start of the request to the provider's first text or tool call.
+    first_word_ms = models.PositiveIntegerField(null=True)
 
     class Meta:
         ordering = ["number"]

@@ -13,6 +13,7 @@ from sessions_app import audit
 from sessions_app.core import queues
 from sessions_app.core.leases import MOST_LAPSES, TURNS, LeaseLost
 from sessions_app.models import ChatSession, Turn
+from sessions_app.models.ledger import Usage
 from sessions_app.models.sessions import Reply
 from sessions_app.pipeline import alerts, changes, tallies, turns
 
@@ -63,12 +64,16 @@ def finish(
     findings: dict[str, int] | None = None,
     error: str = "",
     restored: dict[int, str] | None = None,
+    usage: Usage | None = None,
 ) -> None:
     with changes.changing(claim.session_id) as session:
         turn = claim.turn_in(session)
         _settle(turn, _storable(turn, reply), findings or {}, restored or {}, is_whole=status == Turn.Status.DONE)
         turn.status, turn.error, turn.lease_until = status, error, None
         changes.save_turn(turn)
+        if usage and any(count is not None for count in usage):
+            # A session makes one request at a time, so its newest is this claim's.
+            session.requests.filter(number=session.request_count, turn_id=turn.pk).update(**usage._asdict())
         if findings and not session.is_test:
             audit.record(audit.Action.REPLY_FINDINGS, None, session.id, turn=turn.index + 1, types=findings)
             tallies.count_today(tallies.Metric.FINDING, findings)

@@ -38,6 +38,10 @@ class StandInsSent:
 
 
 def reply_html(reply: Message, restored: Mapping[int, str], unrestored: Sequence[tuple[int, int]] = ()) -> str:
+    return render_markdown(reply.text, reply_marks(reply, restored, unrestored))
+
+
+def reply_marks(reply: Message, restored: Mapping[int, str], unrestored: Sequence[tuple[int, int]] = ()) -> list[Mark]:
     marks = [Mark(start, end, {"class": "unrestored"}) for start, end in unrestored]
     for span in reply.spans:
         if span.form is Form.REAL and span.value_id is not None and span.value_id in restored:
@@ -45,4 +49,4 @@ def reply_html(reply: Message, restored: Mapping[int, str], unrestored: Sequence
             marks.append(
                 Mark(span.start, span.end, {"class": "restored", "data-seen": restored[span.value_id]} | about)
             )
-    return render_markdown(reply.text, sorted(marks, key=lambda mark: mark.start))
+    return sorted(marks, key=lambda mark: mark.start)

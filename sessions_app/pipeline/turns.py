@@ -5,7 +5,7 @@ from sessions_app.core import queues
 from sessions_app.core.errors import Refused
 from sessions_app.core.leases import TURNS
 from sessions_app.models import ChatSession, Turn
-from sessions_app.pipeline import changes, titles
+from sessions_app.pipeline import changes, nudges, titles
 from sessions_app.pipeline.passages import retrieve_again
 from sessions_app.policies.selectors import policies_open_to
 
@@ -71,3 +71,4 @@ def _stop(turn: Turn) -> None:
     elif turn.status == Turn.Status.ANSWERING:
         # Its worker holds the newest words of the reply, so it is the one to end the turn.
         turn.stop_requested = True
+        nudges.look_on_commit(turn.session_id)

@@ -17,7 +17,7 @@ from sessions_app.core.database import empty_the_write_ahead_log
 from sessions_app.core.errors import Refused
 from sessions_app.core.jobs import Progress
 from sessions_app.models import AuditEvent, ChatSession, Correction, IndexEntry, Job, Policy, Rendering, Turn
-from sessions_app.pipeline import changes
+from sessions_app.pipeline import changes, nudges
 from sessions_app.policies.selectors import past_retention
 from sessions_app.privacy.details import Person
 from sessions_app.privacy.holdings import Chosen, beyond_reach, chosen_sessions
@@ -106,6 +106,8 @@ def _lock(ids: Collection[UUID]) -> list[ChatSession]:
 
 def _erase(actor: User | None, sessions: list[ChatSession], details: dict[str, Any]) -> AuditEvent:
     turns = Turn.objects.filter(session__in=sessions)
+    for session_id in turns.filter(status=Turn.Status.ANSWERING).values_list("session_id", flat=True):
+        nudges.look_on_commit(session_id)
     turns.filter(status__in=Turn.UNFINISHED).update(status=Turn.Status.STOPPED, lease_until=None)
     counts = {
         "sessions": len(sessions),

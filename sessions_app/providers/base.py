@@ -3,8 +3,10 @@
 import logging
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
+from contextlib import suppress
+from itertools import groupby
 from queue import Empty, SimpleQueue
 from typing import Any, Literal, final, overload
 
@@ -16,6 +18,8 @@ from sessions_app.providers.pieces import Chat, ChatMessage, Emit, Ending, Piece
 __all__ = ["POLL_SECONDS", "Chat", "Emit", "Provider"]
 
 logger = logging.getLogger(__name__)
+
+Pause = Callable[[], float]
 
 POLL_SECONDS = 0.15
 # Values that ask for nothing, and that many clients send by default.
@@ -55,20 +59,23 @@ class Provider(ABC):
 
     @overload
     def stream(
-        self, prompt: ProtectedPrompt, cancelled: threading.Event, *, in_full: Literal[True]
+        self, prompt: ProtectedPrompt, cancelled: threading.Event, *, in_full: Literal[True], pause: Pause = ...
     ) -> Iterator[Piece]: ...
 
     @final
-    def stream(self, prompt: ProtectedPrompt, cancelled: threading.Event, *, in_full: bool = False) -> Iterator[Piece]:
+    def stream(
+        self, prompt: ProtectedPrompt, cancelled: threading.Event, *, in_full: bool = False, pause: Pause | None = None
+    ) -> Iterator[Piece]:
         """Make one request and yield its reply. A ProviderError may follow some text; cancelling raises nothing.
 
         While the model is silent it yields empty pieces, so that the caller can renew its lease and notice a Stop.
         `in_full` adds the pieces of tool calls, and an Ending if the model came to one. An Ending for length or
-        content_filter is followed by the ProviderError of that name.
+        content_filter is followed by the ProviderError of that name. `pause` gives the seconds for which to gather
+        the next text into one piece.
         """
         if type(prompt) is not ProtectedPrompt:
             raise TypeError(f"Only a ProtectedPrompt may be sent, not {type(prompt).__name__}.")
-        return self._relay(_chat_of(prompt), cancelled, in_full)
+        return self._relay(_chat_of(prompt), cancelled, in_full, pause)
 
     @abstractmethod
     def _begin(self, chat: Chat, emit: Emit) -> Future[None]:
@@ -78,22 +85,22 @@ class Provider(ABC):
         """Unless it says otherwise, a provider takes plain messages and no settings."""
         return beyond_plain_chat(chat, "This model")
 
-    def _relay(self, chat: Chat, cancelled: threading.Event, in_full: bool) -> Iterator[Piece]:
+    def _relay(self, chat: Chat, cancelled: threading.Event, in_full: bool, pause: Pause | None) -> Iterator[Piece]:
         if cancelled.is_set():
             return
         if reason := self.why_not(chat.settings, chat):
             raise ProviderError("unsupported", reason, nothing_sent=True)
         pieces: SimpleQueue[Piece | None] = SimpleQueue()
         reply = self._begin(chat, pieces.put)
+        is_over = threading.Event()
         reply.add_done_callback(lambda _: pieces.put(None))
+        reply.add_done_callback(lambda _: is_over.set())
         # A stop sequence may rightly end a reply before its first word.
         blank, ending = not stop_sequences(chat.settings), None
         try:
-            while not cancelled.is_set():
-                try:
-                    piece = pieces.get(timeout=POLL_SECONDS)
-                except Empty:
-                    piece = ""
+            for piece in _arrivals(pieces, is_over, pause):
+                if cancelled.is_set():
+                    return
                 if piece is None:
                     error = _failure(reply.exception(), blank)
                     if in_full and (ending := _ending(ending, error)):
@@ -110,6 +117,22 @@ class Provider(ABC):
             reply.cancel()
 
 
+def _arrivals(
+    pieces: SimpleQueue[Piece | None], is_over: threading.Event, pause: Pause | None
+) -> Iterator[Piece | None]:
+    while True:
+        batch: list[Piece | None] = []
+        with suppress(Empty):
+            batch.append(pieces.get(timeout=POLL_SECONDS))
+        batch += [pieces.get() for _ in range(pieces.qsize() if pause else 0)]
+        for is_text, run in groupby(batch or [""], lambda piece: isinstance(piece, str)):
+            alike = list(run)
+            yield from ["".join(map(str, alike))] if is_text else alike
+        # Waiting here, and not on the queue, spares a switch of threads for each piece.
+        if batch and pause:
+            is_over.wait(pause())
+
+
 def beyond_plain_chat(chat: Chat, who: str, takes: Iterable[str] = ()) -> str | None:
     if "tools" in chat.settings or any(each["role"] == "tool" or each.get("tool_calls") for each in chat):
         return f"{who} cannot use tools. Leave out `tools`, tool calls and tool results, or use another model."
@@ -122,7 +145,7 @@ def unknown_settings(settings: Settings, who: str, takes: Iterable[str]) -> str 
 
 
 def _chat_of(prompt: ProtectedPrompt) -> Chat:
-    return Chat(prompt.as_chat(), getattr(prompt, "settings", None))
+    return Chat(prompt.as_chat(), prompt.settings)
 
 
 def _ending(given: Ending | None, error: ProviderError | None) -> Ending | None:

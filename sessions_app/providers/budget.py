@@ -60,7 +60,7 @@ def messages_to_drop(messages: Sequence[Message], context_tokens: int, settings:
         if room < 0:
             break
         role = history[position].role
-        awaits_call = role == "tool" or (awaits_call and role is not Role.ASSISTANT)
+        awaits_call = role is Role.TOOL or (awaits_call and role is not Role.ASSISTANT)
         if role is Role.USER and not awaits_call:
             first_kept = position
     if room >= 0:
@@ -71,5 +71,5 @@ def messages_to_drop(messages: Sequence[Message], context_tokens: int, settings:
 
 
 def _cost(message: Message) -> int:
-    around = _TOKENS_AROUND_A_MESSAGE + _TOKENS_AROUND_A_PART * len(getattr(message, "parts", ()))
+    around = _TOKENS_AROUND_A_MESSAGE + _TOKENS_AROUND_A_PART * len(message.parts)
     return estimate_tokens(message.text) + around

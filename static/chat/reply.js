@@ -1,20 +1,27 @@
 /** A reply, with marks on the values that CAMP put back and on the stand-ins that it could not. */
 import { element, icon } from "../core/dom.js";
+import { Drawing } from "./drawing.js";
+
+const drawings = new WeakMap();
 
 export const describeSeen = (seen) => (seen ? `The model saw: ${seen}` : "The model was not sent this value.");
 
 export function showReply(node, html) {
   const reply = node.querySelector(".reply");
-  // Markdown that the server rendered, with raw HTML and images off.
-  reply.innerHTML = html;
-  for (const table of reply.querySelectorAll("table")) table.tabIndex = 0;
-  for (const mark of reply.querySelectorAll(".unrestored")) mark.title = "This looks like a stand-in. Check it before you use it.";
-  for (const mark of reply.querySelectorAll(".restored")) {
-    mark.title = describeSeen(mark.dataset.seen);
-    if (!mark.closest("a")) makeControl(mark);
+  if (!drawings.has(reply)) drawings.set(reply, new Drawing(reply, decorate));
+  drawings.get(reply).draw(html);
+  const working = node.querySelector(".working");
+  if (html && working && working.textContent !== "Writing…") working.textContent = "Writing…";
+}
+
+function decorate(node) {
+  if (node.matches("table")) node.tabIndex = 0;
+  if (node.matches(".unrestored")) node.title = "This looks like a stand-in. Check it before you use it.";
+  if (node.matches(".restored")) {
+    node.title = describeSeen(node.dataset.seen);
+    if (!node.closest("a")) makeControl(node);
   }
-  for (const link of reply.querySelectorAll("a:has(.restored)")) link.after(...controlsFor(link));
-  if (html) node.querySelector(".working")?.replaceChildren("Writing…");
+  return node.matches("a") ? controlsFor(node) : [];
 }
 
 export function makeControl(mark) {

@@ -6,7 +6,7 @@ import { showMeter } from "./meter.js";
 import { NOT_CONNECTED, showConnected, showProblem } from "./notices.js";
 import { Outbox } from "./outbox.js";
 import { refreshSidebar } from "./sidebar.js";
-import { applyReply, applyTurn, showPending, turnCount, unfinishedTurns } from "./transcript.js";
+import { applyEdit, applyReply, applyTurn, showPending, turnCount, unfinishedTurns } from "./transcript.js";
 
 const urls = byId("main").dataset;
 
@@ -58,11 +58,12 @@ export class Session {
     const handlers = {
       state: (frame) => this.#applyState(frame),
       reply: applyReply,
+      edit: applyEdit,
       refused: (frame) => this.outbox.has(frame.id) && this.#giveBack(frame.message),
       error: (frame) => showProblem(frame.message),
     };
     this.#socket = new LiveSocket(`/ws/chat/${id}/`, {
-      heartbeat: () => ({ type: "sync", after: this.#revision }),
+      heartbeat: () => ({ type: "sync", after: this.#revision, edits: true }),
       onOpen: () => this.outbox.flush(),
       onFrame: (frame) => handlers[frame.type]?.(frame),
       onDrop: () => showConnected(false),

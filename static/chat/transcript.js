@@ -5,8 +5,14 @@ import { announce } from "./notices.js";
 import { showReply } from "./reply.js";
 import { pendingElement, turnElement } from "./turn.js";
 
+// Laying a reply out takes longer as it grows, so it is drawn less often.
+const CHARACTERS_PER_MS = 30;
+
 const list = byId("turns");
 const shown = new Map();
+// The reply that is being written. It runs ahead of what the server has stored, and may come before its turn.
+let live = null;
+let isResting = false;
 let editedIndex;
 
 export const turnOf = (control) => shown.get(Number(control.closest(".turn").dataset.index)).turn;
@@ -18,22 +24,59 @@ export const unfinishedTurns = () => [...shown.values()].map(({ turn }) => turn)
 export function applyTurn(turn) {
   const old = shown.get(turn.index);
   if (old && old.turn.revision >= turn.revision) return;
-  // The stream runs ahead of what the server has stored.
-  const streamed = isUnfinished(turn) && old?.streamed?.attempt >= turn.attempt ? old.streamed : null;
-  const node = turnElement(turn);
-  node.classList.toggle("editing", turn.index === editedIndex);
-  showReply(node, streamed?.html ?? turn.reply_html);
-  shown.set(turn.index, { turn, node, streamed });
-  if (old) keepingFocus(old.node, byId("draft"), () => old.node.replaceWith(node));
-  else insert(node, turn.index);
+  const fresh = turnElement(turn);
+  fresh.classList.toggle("editing", turn.index === editedIndex);
+  const node = old?.node ?? fresh;
+  const show = () => showReply(node, isLive(turn) ? live.html : turn.reply_html);
+  shown.set(turn.index, { turn, node });
+  if (old) {
+    keepingFocus(node, byId("draft"), () => {
+      renew(node, fresh, [".answer", ".reply"]);
+      show();
+    });
+  } else {
+    show();
+    insert(node, turn.index);
+  }
   if (old ? isUnfinished(old.turn) : isUnfinished(turn)) announce(describeProgress(turn));
 }
 
 export function applyReply({ turn: index, attempt, html }) {
-  const entry = shown.get(index);
-  if (!entry || !isUnfinished(entry.turn) || attempt < entry.turn.attempt) return;
-  entry.streamed = { attempt, html };
+  live = { index, attempt, html };
+  drawLive();
+}
+
+/** The server sends an edit only to a socket that has had all that came before it. */
+export function applyEdit({ drop, add }) {
+  if (!live) return;
+  live.html = live.html.slice(0, live.html.length - drop.length) + add;
+  drawLive();
+}
+
+const isLive = (turn) => live?.index === turn.index && isUnfinished(turn) && live.attempt >= turn.attempt;
+
+function drawLive() {
+  const entry = shown.get(live?.index);
+  if (isResting || !entry || !isLive(entry.turn)) return;
+  const { html } = live;
   showReply(entry.node, html);
+  isResting = true;
+  setTimeout(() => {
+    isResting = false;
+    if (live?.html !== html) drawLive();
+  }, html.length / CHARACTERS_PER_MS);
+}
+
+/** Make `node` like `fresh`, but leave the descendant at `path` in place: moving it would end a selection in it. */
+function renew(node, fresh, [selector, ...path]) {
+  if (!selector) return;
+  for (const { name, value } of fresh.attributes) node.setAttribute(name, value);
+  const [kept, twin] = [node, fresh].map((parent) => parent.querySelector(`:scope > ${selector}`));
+  const children = [...fresh.children];
+  for (const child of [...node.children]) if (child !== kept) child.remove();
+  kept.before(...children.slice(0, children.indexOf(twin)));
+  kept.after(...children.slice(children.indexOf(twin) + 1));
+  renew(kept, twin, path);
 }
 
 export function showPending(messages) {
@@ -48,6 +91,7 @@ export function markEdited(index) {
 
 export function clearTranscript() {
   shown.clear();
+  live = null;
   fill(list);
 }
 
