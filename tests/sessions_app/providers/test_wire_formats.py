@@ -98,7 +98,8 @@ def test_the_sdks_own_call_agrees_with_the_client_and_understands_the_recording_
     else:
         sdk = openai.OpenAI(api_key="key", base_url=model.base_url)
     with sdk:
-        chunks = sdk.chat.completions.create(model="chat", messages=model.heard[0], stream=True, store=False)
+        options = {"stream": True, "store": False, "stream_options": {"include_usage": True}}
+        chunks = sdk.chat.completions.create(model="chat", messages=model.heard[0], **options)
         deltas = [choice.delta for chunk in chunks for choice in chunk.choices if choice.delta]
 
     assert "".join(delta.content or "" for delta in deltas) == REPLY
