@@ -6,7 +6,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('sessions_app', '0012_api_keys'),
+        ('sessions_app', '0013_sessions_by_way_in'),
     ]
 
     operations = [
