@@ -12,6 +12,7 @@ from engine.detection.language import LANGUAGES, language_names, unread_language
 from engine.history import History, ScreenedCall
 from engine.masker import CAMPMasker
 from engine.masking import state
+from engine.masking.memo import Memo
 from engine.masking.pairs import Kind
 from engine.masking.reply import ReplyReader
 from engine.masking.rewriter import HIDDEN_TERM
@@ -60,6 +61,7 @@ __all__ = [
     "History",
     "Kind",
     "LastCheckFailed",
+    "Memo",
     "Message",
     "Part",
     "PartKind",

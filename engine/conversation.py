@@ -8,12 +8,13 @@ from engine.catching_up import catch_up
 from engine.detection.language import unread_languages
 from engine.extraction import as_typed, extract
 from engine.masking.leftovers import find_leftovers
+from engine.masking.memo import Memo
 from engine.masking.phrases import Terms
 from engine.masking.reply import ReplyReader
 from engine.masking.rewriter import Rewriter
 from engine.masking.state import SessionState
 from engine.policies.policy import Policy
-from engine.prompt import Fits, ProtectedPrompt, protect, protect_call
+from engine.prompt import Checked, Fits, ProtectedPrompt, protect, protect_call
 from engine.risk.registry import Value
 from engine.risk.score import Band, cpe
 from engine.risk.triggers import TriggerReason, trigger_reason
@@ -158,6 +159,9 @@ class Conversation:
         """The message with a span on every known value, and without what may never be shown."""
         return self._rewriter().for_agent(message)
 
+    def all_for_agent(self, messages: Sequence[Message], memo: Memo[Message]) -> list[Message]:
+        return memo.results(self.policy, self.state, Rewriter.for_agent, messages)
+
     def for_model(self, message: Message) -> Message:
         """The message as the model gets it now."""
         return self._rewriter().for_model(message)
@@ -170,20 +174,25 @@ class Conversation:
         """The stand-in for one span. `text` is the piece under it, as Message.pieces() gives it."""
         return self._rewriter().stand_in_at(text, span)
 
-    def protect(self, history: Sequence[Message], fits: Fits | None = None) -> ProtectedPrompt:
+    def protect(
+        self, history: Sequence[Message], fits: Fits | None = None, *, memo: Memo[Checked] | None = None
+    ) -> ProtectedPrompt:
         """Rewrite and check a request. `fits` gets it, system prompt first, and says how many old messages to drop.
 
         A rule that the policy gained may find new values in the history. Keep the state afterwards, to restore them.
+        With the `memo` of the session's last request, only what is new is worked out, and the result is the same.
         """
         if self._blocked_by_hand:
             history = list(map(self.redact, history))
         catch_up(self.policy, self.state, history)
-        return protect(self._rewriter(), history, fits)
+        return protect(self._rewriter(), history, fits, memo)
 
-    def protect_call(self, messages: Sequence[Message], settings: Message | None = None) -> ProtectedPrompt:
+    def protect_call(
+        self, messages: Sequence[Message], settings: Message | None = None, *, memo: Memo[Checked] | None = None
+    ) -> ProtectedPrompt:
         """The same for a caller with its own instructions: exactly these messages, and its screened settings."""
         catch_up(self.policy, self.state, messages)
-        return protect_call(self._rewriter(), messages, settings)
+        return protect_call(self._rewriter(), messages, settings, memo)
 
     def reply_reader(self) -> ReplyReader:
         return ReplyReader(self._rewriter())

@@ -5,11 +5,14 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from engine.masking.last_check import find_leak
+from engine.masking.memo import Memo
 from engine.masking.rewriter import Rewriter
 from engine.policies.presets import PRESETS
 from engine.values.messages import Message, Role
 
 Fits = Callable[[Sequence[Message]], int]
+# A message as the model gets it, and the type of a value that it should not hold, if it does.
+Checked = tuple[Message, str | None]
 
 _CHECKED = object()
 _BUILT_IN_PROMPTS = {policy.system_prompt for policy in PRESETS.values()}
@@ -67,31 +70,48 @@ class ProtectedPrompt:
         return f"ProtectedPrompt(messages={len(self._messages)}, dropped={self._dropped})"
 
 
-def protect(rewriter: Rewriter, history: Sequence[Message], fits: Fits | None) -> ProtectedPrompt:
+def protect(
+    rewriter: Rewriter, history: Sequence[Message], fits: Fits | None, memo: Memo[Checked] | None = None
+) -> ProtectedPrompt:
     system = Message(Role.SYSTEM, rewriter.policy.system_prompt)
     # A preset's is the same in every session, so a word that it shares with a value gives nothing away.
-    if system.text not in _BUILT_IN_PROMPTS:
-        system = rewriter.for_model(system)
-        check(rewriter, system, None)
-    rendered = [rewriter.for_model(message) for message in history]
-    dropped = fits((system, *rendered)) if fits else 0
-    if not 0 <= dropped <= len(rendered):
-        raise ValueError(f"Cannot drop {dropped} of {len(rendered)} messages.")
-    for position in range(dropped, len(rendered)):
-        check(rewriter, rendered[position], position)
-    return ProtectedPrompt((system, *rendered[dropped:]), dropped, _CHECKED)
+    if system.text in _BUILT_IN_PROMPTS:
+        checked = _all_checked(rewriter, history, memo)
+    else:
+        own, *checked = _all_checked(rewriter, [system, *history], memo)
+        system = _passed(own, None)
+    dropped = fits((system, *(rendered for rendered, _ in checked))) if fits else 0
+    if not 0 <= dropped <= len(checked):
+        raise ValueError(f"Cannot drop {dropped} of {len(checked)} messages.")
+    kept = (_passed(checked[position], position) for position in range(dropped, len(checked)))
+    return ProtectedPrompt((system, *kept), dropped, _CHECKED)
 
 
-def protect_call(rewriter: Rewriter, messages: Sequence[Message], settings: Message | None) -> ProtectedPrompt:
-    rendered = tuple(map(rewriter.for_model, messages))
-    for position, message in enumerate(rendered):
-        check(rewriter, message, position)
-    if settings:
-        settings = rewriter.for_model(settings)
-        check(rewriter, settings, None)
-    return ProtectedPrompt(rendered, 0, _CHECKED, settings)
+def protect_call(
+    rewriter: Rewriter, messages: Sequence[Message], settings: Message | None, memo: Memo[Checked] | None = None
+) -> ProtectedPrompt:
+    checked = _all_checked(rewriter, [*messages, settings] if settings else messages, memo)
+    rendered = tuple(_passed(checked[position], position) for position in range(len(messages)))
+    return ProtectedPrompt(rendered, 0, _CHECKED, _passed(checked[-1], None) if settings else None)
+
+
+def _all_checked(rewriter: Rewriter, messages: Sequence[Message], memo: Memo[Checked] | None) -> list[Checked]:
+    if memo:
+        return memo.results(rewriter.policy, rewriter.state, _checked, messages)
+    return [_checked(rewriter, message) for message in messages]
+
+
+def _checked(rewriter: Rewriter, message: Message) -> Checked:
+    rendered = rewriter.for_model(message)
+    return rendered, find_leak(rewriter, rendered)
+
+
+def _passed(checked: Checked, position: int | None) -> Message:
+    rendered, leaked_type = checked
+    if leaked_type:
+        raise LastCheckFailed(position, leaked_type)
+    return rendered
 
 
 def check(rewriter: Rewriter, rendered: Message, position: int | None) -> None:
-    if leaked_type := find_leak(rewriter, rendered):
-        raise LastCheckFailed(position, leaked_type)
+    _passed((rendered, find_leak(rewriter, rendered)), position)

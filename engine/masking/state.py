@@ -61,16 +61,19 @@ class SessionState:
     @contextmanager
     def transaction(self) -> Iterator[Self]:
         """A draft to change, kept only if the block succeeds. A snapshot taken earlier is not affected."""
-        draft = replace(
+        draft = self.copy()
+        yield draft
+        for part in fields(self):
+            setattr(self, part.name, getattr(draft, part.name))
+
+    def copy(self) -> Self:
+        return replace(
             self,
             registry=self.registry.copy(),
             graph=self.graph.copy(),
             vault=self.vault.copy(),
             fingerprints=self.fingerprints.copy(),
         )
-        yield draft
-        for part in fields(self):
-            setattr(self, part.name, getattr(draft, part.name))
 
     def snapshot(self) -> Self:
         """The state as it is now, whatever comes later. It leaves out the vault's index, so many can be kept."""

@@ -3,13 +3,14 @@ from uuid import UUID
 from channels.db import database_sync_to_async
 
 from sessions_app.chat.reply_frames import ReplyFrames
-from sessions_app.chat.selectors import own_sessions
+from sessions_app.chat.selectors import Seat, own_sessions
 from sessions_app.chat.transcript import state_after
 from sessions_app.core import events
 from sessions_app.core.errors import Refused
+from sessions_app.core.sign_ins import stored_key
 from sessions_app.core.sockets import AccessDenied, Frame, SignedInConsumer, whole_number
 from sessions_app.files.attachments import Attachment
-from sessions_app.models import ChatSession, Key
+from sessions_app.models import ChatSession, Key, Turn
 from sessions_app.pipeline import screening, turns
 
 TURN_ACTIONS = {"stop": turns.stop_reply, "retry": turns.retry_reply, "remove": turns.remove_turn}
@@ -20,16 +21,24 @@ class ChatConsumer(SignedInConsumer):
 
     revision = 0
     reply: ReplyFrames | None = None
+    seat: Seat | None = None
+    # The last message that this socket was allowed to send, until its turn ends.
+    awaited: str | None = None
 
     def session(self) -> ChatSession:
-        session = own_sessions(self.user()).filter(pk=self.scope["url_route"]["kwargs"]["session_id"]).first()
+        if self.seat and (session := self.seat.still_open()):
+            return session
+        user = self.user()
+        session = own_sessions(user).filter(pk=self.scope["url_route"]["kwargs"]["session_id"]).first()
         if session is None:
             raise AccessDenied
+        self.seat = Seat(session.id, user.pk, user.password, stored_key(self.sign_in_cookie))
         return session
 
     def authorise(self) -> list[str]:
         self.session_id = self.session().id
-        self.reply = self.reply or ReplyFrames(self.session_id, Key.cipher(Key.Purpose.TRANSIT))
+        self.transit = Key.cipher(Key.Purpose.TRANSIT)
+        self.reply = self.reply or ReplyFrames(self.session_id, self.transit)
         return [events.session_group(self.session_id)]
 
     async def handle(self, frame: Frame) -> None:
@@ -52,25 +61,43 @@ class ChatConsumer(SignedInConsumer):
                 raise Refused('This frame needs "text" as a string.')
             replaces = None if frame.get("replaces") is None else whole_number(frame, "replaces")
             files = _files(frame)
-            queued = await database_sync_to_async(
-                lambda: screening.submit_message(self.session(), client_id, text, replaces, files)
-            )()
+            queued = await database_sync_to_async(self.queue)(client_id, text, replaces, files)
         except Refused as refusal:
             await self.message_refused({"id": str(client_id), "message": str(refusal)})
         else:
             if not queued:
                 await self.send_state(0)
 
+    def queue(self, client_id: UUID, text: str, replaces: int | None, files: list[Attachment]) -> bool:
+        cleared = self.seat and self.seat.cleared_to_send(client_id)
+        session = cleared or self.session()
+        self.awaited = str(client_id)
+        return screening.submit_message(session, client_id, text, replaces, files, is_cleared=bool(cleared))
+
     async def send_state(self, after: int, *, is_sync: bool = False) -> None:
         state = await database_sync_to_async(lambda: state_after(self.session(), after))()
+        await self.show(state, is_sync=is_sync)
+
+    async def show(self, state: Frame, *, is_sync: bool = False) -> None:
         self.revision = state["revision"]
+        if any(turn["id"] == self.awaited and turn["status"] not in Turn.UNFINISHED for turn in state["turns"]):
+            self.awaited = None
         await self.send_frame(state)
         if self.reply:
             self.reply.note_turns(state["turns"], is_catching_up=is_sync)
 
     async def session_changed(self, event: Frame) -> None:
-        if event["revision"] > self.revision:
+        if state := self.pushed_state(event):
+            await self.show(state)
+        elif event["revision"] > self.revision:
             await self.send_state(self.revision)
+
+    def pushed_state(self, event: Frame) -> Frame | None:
+        """The event's own frame, if it answers this socket's message, whose access was checked, and leaves no gap."""
+        if not self.awaited or "sealed_state" not in event or event["revision"] != self.revision + 1:
+            return None
+        state: Frame = self.transit.open(event["sealed_state"], f"state {self.session_id}")
+        return state if state["turns"][0]["id"] == self.awaited else None
 
     async def reply_grew(self, event: Frame) -> None:
         if self.reply and (frame := self.reply.frame_for(event)):

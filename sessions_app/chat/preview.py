@@ -5,11 +5,11 @@ from typing import Any
 from django.contrib.auth.models import User
 
 from engine import Conversation, LastCheckFailed, SessionState, language_names
-from sessions_app.chat.outcomes import outcome_if_sent
 from sessions_app.core.errors import Refused
 from sessions_app.core.parts import parts_of
 from sessions_app.models import ChatSession, Policy
 from sessions_app.pipeline.fates import what_is_hidden
+from sessions_app.pipeline.outcomes import outcome_if_sent
 from sessions_app.pipeline.screening import screen_next
 from sessions_app.pipeline.turns import find_turn
 

@@ -38,9 +38,11 @@ class Leases(Generic[Work]):
 
     def take(self, pk: Any, attempt: int) -> int | None:
         """Start the attempt after this one, and give its number, unless another worker was quicker."""
-        waiting = self.model.objects.filter(pk=pk, attempt=attempt, status=self.model.Status.WAITING)
-        won = waiting.update(status=self.running, attempt=attempt + 1, lease_until=self.ends())
+        won = self.waiting(pk, attempt).update(status=self.running, attempt=attempt + 1, lease_until=self.ends())
         return attempt + 1 if won else None
+
+    def waiting(self, pk: Any, attempt: int) -> QuerySet[Work]:
+        return self.model.objects.filter(pk=pk, attempt=attempt, status=self.model.Status.WAITING)
 
     def held(self, pk: Any, attempt: int) -> QuerySet[Work]:
         return self.model.objects.filter(pk=pk, attempt=attempt, status=self.running)

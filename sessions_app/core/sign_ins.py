@@ -13,25 +13,27 @@ from django.utils import timezone
 
 class SessionStore(db.SessionStore):
     def _get_session_from_db(self) -> Any:
-        row = self.model.objects.filter(session_key=_hashed(self.session_key), expire_date__gt=timezone.now()).first()
+        row = self.model.objects.filter(
+            session_key=stored_key(self.session_key), expire_date__gt=timezone.now()
+        ).first()
         if row is None:
             self._session_key = None
         return row
 
     def exists(self, session_key: str) -> bool:
-        return super().exists(_hashed(session_key))
+        return super().exists(stored_key(session_key))
 
     def create_model_instance(self, data: dict[str, Any]) -> Any:
         row = super().create_model_instance(data)
-        row.session_key = _hashed(row.session_key)
+        row.session_key = stored_key(row.session_key)
         return row
 
     def delete(self, session_key: str | None = None) -> None:
         if key := session_key or self.session_key:
-            super().delete(_hashed(key))
+            super().delete(stored_key(key))
 
 
-def _hashed(session_key: str | None) -> str:
+def stored_key(session_key: str | None) -> str:
     return hashlib.sha256((session_key or "").encode(errors="replace")).hexdigest()[:40]
 
 

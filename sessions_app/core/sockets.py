@@ -42,8 +42,13 @@ class SignedInConsumer(AsyncWebsocketConsumer):
     async def reply_grew(self, event: Frame) -> None:
         """It is for the session's owner."""
 
+    @property
+    def sign_in_cookie(self) -> str | None:
+        cookies: dict[str, str] = self.scope["cookies"]
+        return cookies.get(settings.SESSION_COOKIE_NAME)
+
     def user(self) -> User:
-        user = signed_in_user(self.scope["cookies"].get(settings.SESSION_COOKIE_NAME))
+        user = signed_in_user(self.sign_in_cookie)
         if isinstance(user, AnonymousUser):
             raise AccessDenied
         return user

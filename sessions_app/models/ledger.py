@@ -35,7 +35,7 @@ def values_in_clear(rendered: Message) -> dict[str, str]:
     return {key: span.entity_type for span in rendered.spans if (key := clear_key(span))}
 
 
-def _place(position: int, since_request: int) -> str:
+def rendering_place(position: int, since_request: int) -> str:
     return f"rendering {position} {since_request}"
 
 
@@ -62,11 +62,11 @@ class Rendering(models.Model):
 
     @property
     def message(self) -> Message | None:
-        return self.session.open_message(self.sealed_message, _place(self.position, self.since_request))
+        return self.session.open_message(self.sealed_message, rendering_place(self.position, self.since_request))
 
     @message.setter
     def message(self, message: Message | None) -> None:
-        self.sealed_message = self.session.seal_message(message, _place(self.position, self.since_request))
+        self.sealed_message = self.session.seal_message(message, rendering_place(self.position, self.since_request))
 
 
 class Usage(NamedTuple):
@@ -116,12 +116,8 @@ class ProviderRequest(models.Model):
 
     def by_position(self) -> dict[int, Message | None]:
         rows = self._renderings_so_far().values_list("position", "since_request", "sealed_message")
-        newest = {position: (sealed, _place(position, since)) for position, since, sealed in rows}
+        newest = {position: (sealed, rendering_place(position, since)) for position, since, sealed in rows}
         return {position: self.session.open_message(*row) for position, row in newest.items()}
-
-    def in_clear(self) -> dict[str, str]:
-        newest = dict(self._renderings_so_far().values_list("position", "in_clear"))
-        return {key: kind for values in newest.values() for key, kind in (values or {}).items()}
 
     def messages(self) -> list[Message]:
         """Exactly what the provider was sent."""

@@ -1,6 +1,7 @@
+import json
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from django.conf import settings
 from django.db import models
@@ -9,6 +10,11 @@ import engine
 from sessions_app.models.connections import Connection
 from sessions_app.models.keys import Key
 from sessions_app.models.teams import Team
+
+
+@lru_cache(maxsize=64)
+def parsed_rules(as_json: str) -> engine.Policy:
+    return engine.Policy.from_dict(json.loads(as_json))
 
 
 class Policy(models.Model):
@@ -87,7 +93,7 @@ class PolicyVersion(models.Model):
 
     @cached_property
     def parsed(self) -> engine.Policy:
-        return engine.Policy.from_dict(self.rules)
+        return parsed_rules(json.dumps(self.rules))
 
     @cached_property
     def hidden_terms(self) -> Sequence[str] | None:

@@ -22,6 +22,6 @@ class Team(models.Model):
         return cls.objects.filter(models.Q(is_retired=False) | models.Q(pk__in=[team.pk for team in chosen]))
 
     @classmethod
-    def of(cls, user_id: int) -> models.QuerySet["Team"]:
+    def of(cls, user_id: int | models.Expression) -> models.QuerySet["Team"]:
         """The teams that give this user access."""
         return cls.objects.filter(members=user_id, is_retired=False)

@@ -16,7 +16,7 @@ from sessions_app.pipeline.live_reply import LiveReply
 from sessions_app.pipeline.relay import Relay, shutting_down
 from sessions_app.pipeline.restored import StandInsSent
 from sessions_app.providers import Provider, ProviderError
-from sessions_app.providers.selectors import provider_of
+from sessions_app.providers.selectors import provider_in
 
 logger = logging.getLogger(__name__)
 activity = logging.getLogger("sessions_app.activity")
@@ -29,9 +29,11 @@ STORE_GROWTH = 1 / 2
 
 def answer_waiting_turns(session_id: UUID) -> None:
     with suppress(changes.SessionErased):
-        while not shutting_down.is_set() and (claim := claims.claim_next(session_id)):
+        while not shutting_down.is_set() and (claim := claims.next_waiting(session_id)):
             with suppress(LeaseLost):
                 _answer(claim)
+            if claim.was_last:
+                return
 
 
 def _answer(claim: Claim) -> None:
@@ -52,7 +54,7 @@ def _answer(claim: Claim) -> None:
 
 def _ask(claim: Claim) -> None:
     began = time.monotonic()
-    provider = provider_of(claim.session_id)
+    provider = provider_in(claim.turn().session)
     prompt, conversation = ledger.record_request(claim, provider)
     reader = conversation.reply_reader()
     sent = StandInsSent(conversation, prompt.messages)

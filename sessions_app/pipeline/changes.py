@@ -9,31 +9,19 @@ from uuid import UUID
 from django.db import transaction
 
 from sessions_app.core import events
-from sessions_app.core.errors import Refused
 from sessions_app.models import ChatSession, Turn
+from sessions_app.pipeline.loading import SessionErased as SessionErased
+from sessions_app.pipeline.loading import load as load
+from sessions_app.pipeline.loading import unless_erased
 
 
 class Overtaken(Exception):
     """The session changed while slow work was done on an earlier copy of it. Do the work again."""
 
 
-class SessionErased(Refused):
-    """Every writer loads or locks its session first, so nothing that was under way can bring text back."""
-
-
-def load(session_id: UUID) -> ChatSession:
-    return _unless_erased(ChatSession.objects.select_related("policy", "owner").get(pk=session_id))
-
-
 def lock(session_id: UUID) -> ChatSession:
     # no_key: a full lock would block the foreign-key check of a writer that holds the audit lock, and deadlock.
-    return _unless_erased(ChatSession.objects.select_for_update(no_key=True).get(pk=session_id))
-
-
-def _unless_erased(session: ChatSession) -> ChatSession:
-    if session.erased_at:
-        raise SessionErased("This session has been erased.")
-    return session
+    return unless_erased(ChatSession.objects.select_for_update(no_key=True).get(pk=session_id))
 
 
 @contextmanager
@@ -51,7 +39,26 @@ def changing(session_id: UUID, *, based_on: int | None = None, quietly: bool = F
         if not quietly:
             tell_pages(session_id, session.revision)
         yield session
-        session.save(update_fields=[name for name, value in _values(session).items() if value != before[name]])
+        session.save(update_fields=list(_changed(session, before)))
+
+
+def draft(read: ChatSession) -> ChatSession:
+    """A copy of a loaded session at its next revision, to change and then commit."""
+    session = copy(read)
+    session.revision, session.sent_in_clear = read.revision + 1, dict(read.sent_in_clear)
+    return session
+
+
+@contextmanager
+def committing(session: ChatSession, read: ChatSession) -> Iterator[None]:
+    """As `changing`, for a `draft`: one query checks, locks and writes it. The caller tells the pages."""
+    unchanged = ChatSession.objects.filter(pk=read.pk, revision=read.revision)
+    with transaction.atomic():
+        if not unchanged.update(**_changed(session, _values(read))):
+            raise Overtaken
+        written = _values(session)
+        yield
+        session.save(update_fields=list(_changed(session, written)))
 
 
 def tell_pages(session_id: UUID, revision: int) -> None:
@@ -62,6 +69,10 @@ def save_turn(turn: Turn, *only: str) -> None:
     """Save a turn of a session that is `changing`, so that pages fetch it again."""
     turn.revision = turn.session.revision
     turn.save(update_fields=["revision", *only] if only else None)
+
+
+def _changed(session: ChatSession, before: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in _values(session).items() if value != before[name]}
 
 
 def _values(session: ChatSession) -> dict[str, Any]:

@@ -1,7 +1,10 @@
 """A worker claims a turn, keeps its reply so far, and finishes it or gives it back."""
 
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, field
+from typing import TypeVar
 from uuid import UUID
 
 from django.db import transaction
@@ -15,15 +18,63 @@ from sessions_app.core.leases import MOST_LAPSES, TURNS, LeaseLost
 from sessions_app.models import ChatSession, Turn
 from sessions_app.models.ledger import Usage
 from sessions_app.models.sessions import Reply
-from sessions_app.pipeline import alerts, changes, tallies, turns
+from sessions_app.pipeline import alerts, changes, loading, memory, page_state, tallies, turns
+from sessions_app.pipeline.outcomes import Outcome
+
+Result = TypeVar("Result")
+
+_REPLY_FIELDS = "sealed_reply", "sealed_restored", "sealed_other_replies", "findings", "kept_reply"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Claim:
     session_id: UUID
     turn_id: int
     index: int
     attempt: int
+    # False while it is only meant: the transaction that writes the ledger row takes it.
+    is_taken: bool = True
+    # The turn and its session as last read or written. A write from them fails if the session has changed since.
+    seen: Turn | None = field(default=None, repr=False)
+    # Whether another turn was unfinished then. One that comes later has a task of its own.
+    others_wait: bool = True
+    # What became of the message's values, once its only request is recorded.
+    outcome: Outcome | None = field(default=None, repr=False)
+    # Whether it finished with nothing left to answer.
+    was_last: bool = False
+
+    def turn(self) -> Turn:
+        """With its session loaded."""
+        if self.seen is None:
+            self.take()
+            unfinished = loading.unfinished_turns(self.session_id)
+            held = (self.turn_id, self.attempt, Turn.Status.ANSWERING)
+            self.seen = next((turn for turn in unfinished if (turn.pk, turn.attempt, turn.status) == held), None)
+            self.others_wait = len(unfinished) > 1
+            if self.seen is None:
+                changes.load(self.session_id)
+                raise LeaseLost
+        return self.seen
+
+    def retrying(self, write: Callable[[Turn], Result]) -> Result:
+        """Call `write` with a copy of the turn, and again with a newer one for as long as it is overtaken."""
+        while True:
+            try:
+                return write(copy(self.turn()))
+            except changes.Overtaken:
+                self.seen = self.outcome = None
+
+    def save(self, turn: Turn, *names: str) -> None:
+        """Write these fields of the turn, while its session is `committing`, if the claim holds or can be taken."""
+        turn.revision, turn.attempt = turn.session.revision, self.attempt
+        rows = self.held() if self.is_taken else TURNS.waiting(self.turn_id, self.attempt - 1)
+        if not rows.update(**{name: getattr(turn, name) for name in ("revision", "attempt", "status", *names)}):
+            raise LeaseLost
+
+    def take(self) -> None:
+        if not self.is_taken and claim_next(self.session_id, only=self) is None:
+            raise LeaseLost
+        self.is_taken = True
 
     def held(self) -> QuerySet[Turn]:
         return TURNS.held(self.turn_id, self.attempt)
@@ -36,7 +87,20 @@ class Claim:
         return turn
 
 
-def claim_next(session_id: UUID) -> Claim | None:
+def next_waiting(session_id: UUID) -> Claim | None:
+    """As `claim_next`, but a turn that has only just begun to wait is not taken yet, which saves a commit."""
+    unfinished = loading.unfinished_turns(session_id)
+    if not unfinished or any(turn.status == Turn.Status.ANSWERING for turn in unfinished):
+        return None
+    turn = unfinished[0]
+    # Preparing its request may be what kills workers, and only a lease counts that.
+    if turn.lapses or (turn.lease_until and turn.lease_until < timezone.now()):
+        return claim_next(session_id)
+    others_wait = len(unfinished) > 1
+    return Claim(session_id, turn.pk, turn.index, turn.attempt + 1, is_taken=False, seen=turn, others_wait=others_wait)
+
+
+def claim_next(session_id: UUID, *, only: Claim | None = None) -> Claim | None:
     """Claim the oldest waiting turn, unless one is being answered: each request needs the replies before it."""
     with transaction.atomic():
         changes.lock(session_id)
@@ -45,6 +109,8 @@ def claim_next(session_id: UUID) -> Claim | None:
         if not rows or any(status == Turn.Status.ANSWERING for *_, status in rows):
             return None
         pk, index, attempt, _ = rows[0]
+        if only and (only.turn_id, only.attempt) != (pk, attempt + 1):
+            return None
         taken = TURNS.take(pk, attempt)
     return Claim(session_id, pk, index, taken) if taken else None
 
@@ -66,18 +132,27 @@ def finish(
     restored: dict[int, str] | None = None,
     usage: Usage | None = None,
 ) -> None:
-    with changes.changing(claim.session_id) as session:
-        turn = claim.turn_in(session)
+    def write(turn: Turn) -> None:
+        read = turn.session
+        session = turn.session = changes.draft(read)
         _settle(turn, _storable(turn, reply), findings or {}, restored or {}, is_whole=status == Turn.Status.DONE)
         turn.status, turn.error, turn.lease_until = status, error, None
-        changes.save_turn(turn)
-        if usage and any(count is not None for count in usage):
-            # A session makes one request at a time, so its newest is this claim's.
-            session.requests.filter(number=session.request_count, turn_id=turn.pk).update(**usage._asdict())
-        if findings and not session.is_test:
-            audit.record(audit.Action.REPLY_FINDINGS, None, session.id, turn=turn.index + 1, types=findings)
-            tallies.count_today(tallies.Metric.FINDING, findings)
-            alerts.check_reply(session.id, turn.index, findings, session.policy.rules.blocked_types)
+        with changes.committing(session, read):
+            claim.save(turn, "error", "lease_until", *_REPLY_FIELDS)
+            if usage and any(count is not None for count in usage):
+                # A session makes one request at a time, so its newest is this claim's.
+                session.requests.filter(number=session.request_count, turn_id=turn.pk).update(**usage._asdict())
+            if findings and not session.is_test:
+                audit.record(audit.Action.REPLY_FINDINGS, None, session.id, turn=turn.index + 1, types=findings)
+                tallies.count_today(tallies.Metric.FINDING, findings)
+                alerts.check_reply(session.id, turn.index, findings, session.policy.rules.blocked_types)
+            if claim.outcome:
+                page_state.push(turn, memory.of(session).conversation(session), claim.outcome)
+            else:
+                changes.tell_pages(session.id, session.revision)
+
+    claim.retrying(write)
+    claim.was_last = not claim.others_wait
 
 
 def release(claim: Claim) -> None:
@@ -112,7 +187,7 @@ def _requeue(turn: Turn) -> None:
 
 def _storable(turn: Turn, reply: Message | None) -> Message | None:
     # A message or title screened since the request may have given away a blocked value that the reply repeats.
-    return turn.session.load_conversation().redact(reply) if reply and reply.text else None
+    return memory.of(turn.session).conversation(turn.session).redact(reply) if reply and reply.text else None
 
 
 def _settle(

@@ -11,11 +11,15 @@ from copy import copy
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import zip_longest
+from typing import Any
 
-from engine import Conversation, EntityType, entity_type
+from django.db.models import QuerySet, UUIDField
+
+from engine import Conversation, EntityType, Message, entity_type
+from sessions_app.core.prepared import Prepared, Slot
 from sessions_app.models import ChatSession, ProviderRequest, Rendering
-from sessions_app.models.ledger import SYSTEM_POSITION, values_in_clear
-from sessions_app.pipeline import changes, tallies
+from sessions_app.models.ledger import SYSTEM_POSITION, rendering_place, values_in_clear
+from sessions_app.pipeline import changes, memory, tallies
 
 SESSIONS_PER_SWEEP = 100
 
@@ -39,7 +43,8 @@ class Exposure:
 def exposures(session: ChatSession) -> dict[str, Exposure]:
     """By `clear_key`, in the order in which they left."""
     rows = list(session.renderings.filter(since_request__lte=session.request_count))
-    _read_again(session, [row for row in rows if row.in_clear is None])
+    if unread := [row for row in rows if row.in_clear is None]:
+        _read_for_the_first_time(session, unread)
     sent = session.requests.filter(number__lte=session.request_count, was_sent=True)
     requests = list(sent.prefetch_related("policy_version")) if any(row.in_clear for row in rows) else []
     found: dict[str, Exposure] = {}
@@ -56,11 +61,15 @@ def exposures(session: ChatSession) -> dict[str, Exposure]:
     return dict(sorted(found.items(), key=lambda item: item[1].first.number))
 
 
-def count_request(session: ChatSession, request: ProviderRequest) -> None:
-    """Call it after the request's audit row. A new request only adds, so the earlier ones need not be read."""
-    new = {key: kind for key, kind in request.in_clear().items() if key not in session.sent_in_clear}
+def note_request(session: ChatSession, in_clear: dict[str, str]) -> list[str]:
+    """Take in what a new request holds in clear, and give the types of the values that leave for the first time."""
+    new = {key: kind for key, kind in in_clear.items() if key not in session.sent_in_clear}
     session.sent_in_clear |= new
-    tallies.count_by_day(tallies.Metric.SENT_IN_CLEAR, Counter((kind, request.sent_at.date()) for kind in new.values()))
+    return list(new.values())
+
+
+def tally_request(request: ProviderRequest, new_types: list[str]) -> None:
+    tallies.count_by_day(tallies.Metric.SENT_IN_CLEAR, Counter((kind, request.sent_at.date()) for kind in new_types))
 
 
 def discount_request(session: ChatSession, request: ProviderRequest) -> None:
@@ -71,7 +80,18 @@ def discount_request(session: ChatSession, request: ProviderRequest) -> None:
 
 def look_back(session: ChatSession) -> None:
     """Call it once the session's state knows a new value, which may have left before anything recognised it."""
-    if session.request_count and (changed := _read_again(session, list(session.renderings.all()))):
+    if not session.request_count:
+        return
+    kept = memory.of(session)
+    conversation, rows = as_detected(kept.conversation(session)), _renderings(session=session.id)
+    messages = [kept.open(session, sealed, rendering_place(position, since)) for _, position, since, sealed, _ in rows]
+    marked = iter(conversation.all_for_agent(list(filter(None, messages)), kept.ledger))
+    changed = [
+        Rendering(pk=pk, in_clear=now)
+        for (pk, *_, in_clear), message in zip(rows, messages, strict=True)
+        if (now := _with_found(conversation, in_clear, message and next(marked))) != in_clear
+    ]
+    if changed:
         with _recounting(session):
             Rendering.objects.bulk_update(changed, ["in_clear"], batch_size=100)
 
@@ -90,20 +110,25 @@ def as_detected(conversation: Conversation) -> Conversation:
     return Conversation(conversation.policy, state)
 
 
-def _read_again(session: ChatSession, rows: list[Rendering]) -> list[Rendering]:
-    """Add to each row what is known now. Gives the rows that changed, unsaved."""
-    if not rows:
-        return []
+@Prepared
+def _renderings() -> QuerySet[Rendering, tuple[int, int, int, Any, Any]]:
+    rows = Rendering.objects.filter(session=Slot("session", UUIDField))
+    return rows.values_list("pk", "position", "since_request", "sealed_message", "in_clear")
+
+
+def _read_for_the_first_time(session: ChatSession, rows: list[Rendering]) -> None:
+    """Fill in rows of the first release, unsaved."""
     conversation = as_detected(session.load_conversation())
-    retired = {str(value_id): kind for value_id, kind in conversation.state.registry.retired.items()}
-    changed = []
     for row in rows:
-        known = {retired.get(key, key): retired.get(key, kind) for key, kind in (row.in_clear or {}).items()}
-        found = values_in_clear(conversation.for_agent(message)) if (message := row.message) else {}
-        if found | known != row.in_clear:
-            row.in_clear = found | known
-            changed.append(row)
-    return changed
+        row.in_clear = _with_found(conversation, None, (message := row.message) and conversation.for_agent(message))
+
+
+def _with_found(conversation: Conversation, in_clear: dict[str, str] | None, marked: Message | None) -> dict[str, str]:
+    """A rendering's values in clear, with those that are known now to stand in it."""
+    known = in_clear or {}
+    if retired := {str(value_id): kind for value_id, kind in conversation.state.registry.retired.items()}:
+        known = {retired.get(key, key): retired.get(key, kind) for key, kind in known.items()}
+    return values_in_clear(marked) | known if marked else known
 
 
 @contextmanager

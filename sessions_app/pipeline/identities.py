@@ -132,7 +132,7 @@ def surnames_in(name: str) -> set[str]:
 
 
 def digests(terms: Iterable[str]) -> dict[str, str]:
-    key = Key.objects.get(purpose=Key.Purpose.PERSON_INDEX).unwrap()
+    key = Key.secret(Key.Purpose.PERSON_INDEX)
     return {term: hmac.new(key, term.encode(), "sha256").hexdigest()[:32] for term in terms}
 
 

@@ -8,16 +8,18 @@ from django.db import transaction
 from engine import Conversation, Form, LastCheckFailed, Message, ProtectedPrompt, entity_type
 from sessions_app import audit
 from sessions_app.core.errors import Refused
+from sessions_app.core.leases import TURNS
 from sessions_app.files.attachments import shortened
 from sessions_app.knowledge.retrieval import followed_by, may_still_read
 from sessions_app.knowledge.selectors import teams_of_articles
-from sessions_app.models import Alert, ChatSession, ProviderRequest, Rendering, Turn
+from sessions_app.models import Alert, ProviderRequest, Rendering, Turn
 from sessions_app.models.ledger import SYSTEM_POSITION, message_position, turn_at, values_in_clear
-from sessions_app.pipeline import alerts, changes, exposure
+from sessions_app.pipeline import alerts, changes, exposure, memory, page_state
 from sessions_app.pipeline.claims import Claim
 from sessions_app.pipeline.fates import shared_now
-from sessions_app.pipeline.history import history_before
-from sessions_app.pipeline.learning import keep_what_was_learnt
+from sessions_app.pipeline.history import Held, history_before, past_of
+from sessions_app.pipeline.learning import apply_what_was_learnt
+from sessions_app.pipeline.outcomes import outcome_of_sending
 from sessions_app.providers import Provider
 from sessions_app.providers.budget import ContextFull
 
@@ -30,22 +32,23 @@ class StoppedBeforeSending(Exception):
 
 
 def record_request(claim: Claim, provider: Provider) -> tuple[ProtectedPrompt, Conversation]:
-    while True:
-        with suppress(changes.Overtaken):
-            return _protect_and_record(changes.load(claim.session_id), claim, provider)
+    """Takes the claim too, if that is still to do."""
+    return claim.retrying(lambda turn: _protect_and_record(turn, claim, provider))
 
 
-def _protect_and_record(read: ChatSession, claim: Claim, provider: Provider) -> tuple[ProtectedPrompt, Conversation]:
-    own = claim.turn_in(read)
-    if own.removed:
+def _protect_and_record(turn: Turn, claim: Claim, provider: Provider) -> tuple[ProtectedPrompt, Conversation]:
+    if turn.removed or turn.stop_requested:
         raise StoppedBeforeSending
-    history, team_ids = history_before(own)
+    read, kept = turn.session, memory.of(turn.session)
+    earlier, held = past_of(read, turn.index)
+    history, team_ids = history_before(turn, earlier)
     positions = [*history, message_position(claim.index)]
-    conversation = read.load_conversation()
+    conversation = kept.conversation(read)
     before = conversation.state.snapshot()
     try:
-        prompt = _protect(conversation, list(history.values()), own, provider)
+        prompt = _protect(conversation, list(history.values()), turn, provider)
     except LastCheckFailed as failure:
+        claim.take()
         raise _report(failure, claim, positions) from None
 
     sent = dict(zip([SYSTEM_POSITION, *positions[prompt.dropped :]], map(_as_sent, prompt.messages), strict=True))
@@ -60,36 +63,47 @@ def _protect_and_record(read: ChatSession, claim: Claim, provider: Provider) -> 
         last_position=positions[-1],
         omitted_turns=len({turn_at(position) for position in positions[: prompt.dropped]}),
         shared_values=shared_now(conversation),
-        article_ids=own.article_ids,
+        article_ids=turn.article_ids,
     )
-    if own.article_ids:
-        team_ids |= teams_of_articles(own.article_ids)
-    renderings, rewrites_history = _new_renderings(request, sent, conversation)
+    renderings = _new_renderings(request, sent, held, conversation)
+    in_clear = {position: row.in_clear for position, row in held.items() if position in sent}
+    in_clear |= {row.position: row.in_clear or {} for row in renderings}
 
-    # Pages hear of it once the reply is under way, so that their fetching does not delay its first word.
-    with changes.changing(read.id, based_on=read.revision, quietly=True) as session:
-        turn = claim.turn_in(session)
-        if turn.stop_requested:
-            raise StoppedBeforeSending
+    session = turn.session = changes.draft(read)
+    session.request_count = request.number
+    new_types = exposure.note_request(session, {key: kind for each in in_clear.values() for key, kind in each.items()})
+    # A rule that the policy gained may have found values in the history. Their stand-ins are in this request.
+    if has_learnt := conversation.state != before:
+        kept.keep_state(session, conversation.state)
+    turn.status, turn.lease_until = Turn.Status.ANSWERING, TURNS.ends()
+    turn.request_count += 1
+    turn.omitted_turns = request.omitted_turns
+    if turn.article_ids:
+        team_ids |= teams_of_articles(turn.article_ids)
+    else:
+        turn.passages = None
+    turn.team_ids = sorted(team_ids)
+
+    with changes.committing(session, read):
+        knowledge = "article_ids", "team_ids", "sealed_passages"
+        claim.save(turn, "lease_until", "request_count", "omitted_turns", "characters_used", *knowledge)
         request.save()
         Rendering.objects.bulk_create(renderings)
-        session.request_count = request.number
-        turn.request_count += 1
-        turn.omitted_turns = request.omitted_turns
-        turn.characters_used, turn.article_ids = own.characters_used, own.article_ids
-        turn.team_ids = sorted(team_ids)
-        if not turn.article_ids:
-            turn.passages = None
-        knowledge = "article_ids", "team_ids", "sealed_passages"
-        changes.save_turn(turn, "request_count", "omitted_turns", "characters_used", *knowledge)
         details = {"turn": turn.index + 1, "provider": provider.name, "model": provider.model}
         audit.record(audit.Action.REQUEST_SENT, read.owner, read.id, request=request.number, **details)
-        exposure.count_request(session, request)
-        # A rule that the policy gained may have found values in the history. Their stand-ins are in this request.
-        if conversation.state != before:
-            keep_what_was_learnt(session, conversation, before)
-        if rewrites_history:
+        exposure.tally_request(request, new_types)
+        if has_learnt:
+            apply_what_was_learnt(session, conversation, before)
+        if any(row.position in held and held[row.position].message for row in renderings):
             exposure.look_back(session)
+        is_plain = turn.request_count == 1 and not has_learnt
+        outcome = outcome_of_sending(conversation, sent[positions[-1]]) if is_plain else None
+        if outcome:
+            page_state.push(turn, conversation, outcome)
+        else:
+            changes.tell_pages(session.id, session.revision)
+    # What was learnt may have redacted the turn itself.
+    claim.is_taken, claim.seen, claim.outcome = True, None if has_learnt else turn, outcome
     return prompt, conversation
 
 
@@ -109,14 +123,14 @@ def record_nothing_sent(claim: Claim) -> None:
 
 def _protect(conversation: Conversation, history: list[Message], turn: Turn, provider: Provider) -> ProtectedPrompt:
     """If the turn does not fit the model, it goes without its passages, and then without the end of its files."""
-    message, turn.characters_used = turn.message, None
+    message, turn.characters_used, memo = turn.message, None, memory.of(turn.session).requests
     if turn.article_ids and (passages := turn.passages) and may_still_read(turn.session.owner, turn.article_ids):
         with suppress(ContextFull):
-            return conversation.protect([*history, followed_by(message, passages)], provider.fit)
+            return conversation.protect([*history, followed_by(message, passages)], provider.fit, memo=memo)
     turn.article_ids = []
     while True:
         try:
-            return conversation.protect([*history, shortened(message, turn.characters_used)], provider.fit)
+            return conversation.protect([*history, shortened(message, turn.characters_used)], provider.fit, memo=memo)
         except ContextFull as full:
             # Short of the limit, so that a question about the file still fits after it.
             length = int((turn.characters_used or len(message.text)) * full.share_that_fits * ROOM_FOR_FILES)
@@ -134,19 +148,19 @@ def _as_sent(message: Message) -> Message:
 
 
 def _new_renderings(
-    request: ProviderRequest, sent: dict[int, Message], conversation: Conversation
-) -> tuple[list[Rendering], bool]:
-    """Rows for the positions where this request differs from the ledger, and whether one of them was in use."""
-    held, detected = request.by_position(), exposure.as_detected(conversation)
-    rows = []
-    for position in held.keys() | sent.keys():
-        if held.get(position) != (now := sent.get(position)):
+    request: ProviderRequest, sent: dict[int, Message], held: dict[int, Held], conversation: Conversation
+) -> list[Rendering]:
+    """Rows for the positions where this request differs from the ledger."""
+    detected, rows = exposure.as_detected(conversation), []
+    in_range = {position for position in held if request.first_position <= position <= request.last_position}
+    for position in sorted(in_range | sent.keys()):
+        if (held[position].message if position in held else None) != (now := sent.get(position)):
             row = Rendering(session=request.session, position=position, since_request=request.number, in_clear={})
             row.message = now
             if now:
                 row.in_clear = values_in_clear(detected.for_agent(now) if conversation.state.lifted else now)
             rows.append(row)
-    return rows, any(held.get(row.position) for row in rows)
+    return rows
 
 
 @transaction.atomic

@@ -19,8 +19,10 @@ from sessions_app.core.text import storable
 from sessions_app.files.attachments import Attachment, with_attachments
 from sessions_app.knowledge.retrieval import Retrieved, retrieve
 from sessions_app.models import ChatSession, Key, Turn
-from sessions_app.pipeline import alerts, changes, tallies, titles, turns
-from sessions_app.pipeline.learning import keep_what_was_learnt
+from sessions_app.pipeline import alerts, changes, memory, page_state, tallies, titles, turns
+from sessions_app.pipeline.learning import apply_what_was_learnt
+from sessions_app.pipeline.loading import Recent, load_for_screening, recent_in
+from sessions_app.pipeline.outcomes import Outcome, outcome_of_sending
 
 logger = logging.getLogger(__name__)
 activity = logging.getLogger("sessions_app.activity")
@@ -30,17 +32,27 @@ MESSAGES_A_MINUTE = 60
 
 
 def submit_message(
-    session: ChatSession, client_id: UUID, text: str, replaces: int | None = None, files: Sequence[Attachment] = ()
+    session: ChatSession,
+    client_id: UUID,
+    text: str,
+    replaces: int | None = None,
+    files: Sequence[Attachment] = (),
+    *,
+    is_cleared: bool = False,
 ) -> bool:
-    """Queue a message for screening, sealed. False if it is a turn already. The text as typed is never stored."""
-    if session.turns.filter(client_id=client_id).exists():
+    """Queue a message for screening, sealed. False if it is a turn already. The text as typed is never stored.
+
+    `is_cleared` says that the caller's own query found the id new and the policy usable.
+    """
+    if not is_cleared and session.turns.filter(client_id=client_id).exists():
         return False
     if len(text) > MAX_CHARACTERS:
         raise Refused(f"This message has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. Shorten it.")
     text = storable(with_attachments(text, files))
     if not text.strip():
         raise Refused("The message is empty.")
-    turns.require_usable_policy(session)
+    if not is_cleared:
+        turns.require_usable_policy(session)
     if replaces is not None:
         turns.find_turn(session, replaces)
     if not within_rate("messages", session.owner_id, MESSAGES_A_MINUTE):
@@ -72,11 +84,11 @@ def add_turn(
 ) -> Turn:
     """Screen a message and commit it as the next turn. The same id twice makes one turn."""
     while True:
-        read = changes.load(session_id)
-        if existing := read.turns.filter(client_id=client_id).first():
-            return existing
+        read, recent, is_repeat = load_for_screening(session_id, client_id, replaces)
+        if is_repeat:
+            return read.turns.get(client_id=client_id)
         with suppress(changes.Overtaken):
-            return _screen_and_commit(read, client_id, text, replaces, has_files)
+            return _screen_and_commit(read, recent, client_id, text, replaces, has_files)
 
 
 class Screened(NamedTuple):
@@ -85,21 +97,28 @@ class Screened(NamedTuple):
     retrieved: Retrieved | None
 
 
-def screen_next(session: ChatSession, conversation: Conversation, text: str, replaces: int | None) -> Screened:
+def screen_next(
+    session: ChatSession, conversation: Conversation, text: str, replaces: int | None, recent: Recent | None = None
+) -> Screened:
     """Screen a text and its team passages as the next turn. Only `conversation` changes, so the preview uses it too."""
-    index = session.turn_count
-    screening = conversation.screen(text, index, _recent_texts(session, replaces), earlier=_before_policy_edit(session))
+    index, recent = session.turn_count, recent or recent_in(session, replaces)
+    # What came just before, so that a bare answer is read with its question.
+    previous = [message.text for turn in recent.turns[::-1] for message in (turn.message, turn.reply) if message]
+    screening = conversation.screen(text, index, previous, earlier=_before_policy_edit(session, recent))
     if screening.is_refused:
         return Screened(screening, True, None)
-    if session.is_test:
+    if session.is_test or not recent.may_have_articles:
         return Screened(screening, False, None)
     return Screened(screening, False, retrieve(session.owner, conversation, screening.message, index))
 
 
-def _screen_and_commit(read: ChatSession, client_id: UUID, text: str, replaces: int | None, has_files: bool) -> Turn:
-    conversation = read.load_conversation()
+def _screen_and_commit(
+    read: ChatSession, recent: Recent, client_id: UUID, text: str, replaces: int | None, has_files: bool
+) -> Turn:
+    kept = memory.of(read)
+    conversation = kept.conversation(read)
     before = conversation.state.snapshot()
-    screening, is_refused, retrieved = screen_next(read, conversation, text, replaces)
+    screening, is_refused, retrieved = screen_next(read, conversation, text, replaces, recent)
     is_blocked = screening.decision is Decision.BLOCK
     screenings = [screening, retrieved.screening] if retrieved else [screening]
     state = conversation.state
@@ -107,49 +126,59 @@ def _screen_and_commit(read: ChatSession, client_id: UUID, text: str, replaces: 
     hidden_early = any(conversation.hides_early(each.message) for each in screenings)
     has_terms = bool(state.hidden_by_hand or conversation.policy.always_hidden)
     may_hide_terms = has_terms and not state.triggered and not hidden_early
-    as_sent = conversation.for_model(screening.message).spans if may_hide_terms else ()
+    as_sent = conversation.for_model(screening.message)
 
-    with changes.changing(read.id, based_on=read.revision) as session:
-        turn = Turn(
-            session=session,
-            index=session.turn_count,
-            client_id=client_id,
-            policy_version=read.policy.current,
-            decision=decide(holds_blocked_value=is_blocked, triggered=state.triggered, hidden_early=hidden_early),
-            score=state.score,
-            band=state.band,
-            triggered=state.triggered,
-            has_hidden_terms=any(span.form is Form.STAND_IN for span in as_sent),
-            has_files=has_files,
-            unread_languages=list(screening.unread_languages) or None,
-            types=Counter(entity.entity_type for each in screenings for entity in each.entities),
-            new_values=Counter(value.subject for value in values if value.first_turn == session.turn_count),
-            distinct_values=conversation.state.distinct_values(),
-        )
-        turn.message = screening.message
-        if retrieved:
-            turn.passages, turn.article_ids = retrieved.screening.message, retrieved.article_ids
-        if is_refused:
-            turn.status = Turn.Status.REFUSED
-            turn.error = _why_refused(conversation.policy, turn)
-        else:
-            turns.await_answer(turn)
+    session = changes.draft(read)
+    turn = Turn(
+        session=session,
+        index=session.turn_count,
+        client_id=client_id,
+        policy_version=read.policy.current,
+        decision=decide(holds_blocked_value=is_blocked, triggered=state.triggered, hidden_early=hidden_early),
+        score=state.score,
+        band=state.band,
+        triggered=state.triggered,
+        has_hidden_terms=may_hide_terms and any(span.form is Form.STAND_IN for span in as_sent.spans),
+        has_files=has_files,
+        unread_languages=list(screening.unread_languages) or None,
+        types=Counter(entity.entity_type for each in screenings for entity in each.entities),
+        new_values=Counter(value.subject for value in values if value.first_turn == session.turn_count),
+        distinct_values=conversation.state.distinct_values(),
+    )
+    turn.message = screening.message
+    if retrieved:
+        turn.passages, turn.article_ids = retrieved.screening.message, retrieved.article_ids
+    if is_refused:
+        turn.status = Turn.Status.REFUSED
+        turn.error = _why_refused(conversation.policy, turn)
+    else:
+        turns.set_waiting(turn)
+
+    session.turn_count += 1
+    session.updated_at = timezone.now()
+    session.archived = False
+    session.block_count += is_blocked
+    # A review covers what the session held at the time.
+    is_news = state.score > read.score or is_blocked
+    if is_news and session.review == ChatSession.Review.CLEARED:
+        session.review = ChatSession.Review.UNREVIEWED
+    # Only a session whose every turn was removed is without a title.
+    if session.sealed_title is None:
+        session.title_message = titles.title_for(session, screening.message)
+    kept.keep_state(session, state)
+
+    with changes.committing(session, read):
         changes.save_turn(turn)
-
-        session.turn_count += 1
-        session.updated_at = timezone.now()
-        session.archived = False
-        session.block_count += is_blocked
-        # A review covers what the session held at the time.
-        is_news = state.score > read.score or is_blocked
-        if is_news and session.review == ChatSession.Review.CLEARED:
-            session.review = ChatSession.Review.UNREVIEWED
-        if session.sealed_title is None:
-            titles.retitle(session)
-        keep_what_was_learnt(session, conversation, before)
+        rewrote_turns = apply_what_was_learnt(session, conversation, before)
         if replaces is not None:
             turns.leave_out(turns.find_turn(session, replaces))
         _report(turn, read)
+        if rewrote_turns or replaces is not None:
+            changes.tell_pages(session.id, session.revision)
+        else:
+            page_state.push(turn, conversation, Outcome() if is_refused else outcome_of_sending(conversation, as_sent))
+        if not is_refused:
+            queues.queue_answer(session.id)
     return turn
 
 
@@ -171,19 +200,13 @@ def _report(turn: Turn, before: ChatSession) -> None:
     alerts.check_band(turn, before)
 
 
-def _before_policy_edit(session: ChatSession) -> list[Message]:
+def _before_policy_edit(session: ChatSession, recent: Recent) -> list[Message]:
     """The earlier messages, if the policy has patterns and was edited since the last of them."""
-    last = session.turns.filter(index=session.turn_count - 1)
-    if not session.policy.rules.patterns or last.filter(policy_version=session.policy.current).exists():
+    last = session.turn_count - 1, session.policy.current.pk
+    if last[0] < 0 or not session.policy.rules.patterns:
+        return []
+    if last in [(turn.index, turn.policy_version_id) for turn in recent.turns]:
+        return []
+    if session.turns.filter(index=last[0], policy_version=last[1]).exists():
         return []
     return [turn.message for turn in session.turns.filter(removed=False)]
-
-
-CONTEXT_TURNS = 2
-
-
-def _recent_texts(session: ChatSession, replaces: int | None) -> list[str]:
-    """What came just before, so that a bare answer is read with its question."""
-    earlier = session.turns.all() if replaces is None else session.turns.filter(index__lt=replaces)
-    recent = reversed(earlier.filter(removed=False).order_by("-index")[:CONTEXT_TURNS])
-    return [message.text for turn in recent for message in (turn.message, turn.reply) if message]

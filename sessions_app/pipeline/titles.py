@@ -44,10 +44,10 @@ def retitle(session: ChatSession) -> None:
     if AuditEvent.sealed.filter(session_id=session.id, action=audit.Action.SESSION_RENAMED).exists():
         return
     first = session.turns.filter(removed=False).first()
-    session.title_message = _title_for(session, first.message) if first else None
+    session.title_message = title_for(session, first.message) if first else None
 
 
-def _title_for(session: ChatSession, message: Message) -> Message:
+def title_for(session: ChatSession, message: Message) -> Message:
     if not message.text.lstrip().startswith(_OPENINGS):
         return title_from(message)
     title = title_from(_after_lead_in(message))

@@ -49,9 +49,13 @@ def find_turn(session: ChatSession, index: int) -> Turn:
 
 
 def await_answer(turn: Turn) -> None:
+    set_waiting(turn)
+    queues.queue_answer(turn.session_id)
+
+
+def set_waiting(turn: Turn) -> None:
     turn.status, turn.stop_requested = Turn.Status.WAITING, False
     turn.lease_until = TURNS.queued_until()
-    queues.queue_answer(turn.session_id)
 
 
 def leave_out(turn: Turn) -> None:

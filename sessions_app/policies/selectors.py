@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from django.contrib.auth.models import User
 from django.db import connection
-from django.db.models import Q, QuerySet
+from django.db.models import Expression, Q, QuerySet
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
@@ -159,7 +159,7 @@ def usable_policies(user: User) -> QuerySet[Policy]:
     return policies_open_to(user.pk).filter(is_retired=False) if roles_of(user).support else Policy.objects.none()
 
 
-def policies_open_to(user_id: int) -> QuerySet[Policy]:
+def policies_open_to(user_id: int | Expression) -> QuerySet[Policy]:
     return Policy.objects.filter(Q(teams=None) | Q(teams__in=Team.of(user_id))).distinct()
 
 

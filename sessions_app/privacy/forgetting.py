@@ -6,6 +6,8 @@ from contextlib import AbstractContextManager
 from engine.text import forget_cached_text
 from sessions_app.core.repeating import repeating
 from sessions_app.models import AuditEvent
+from sessions_app.models.policies import parsed_rules
+from sessions_app.pipeline import memory
 
 # A person leaves an article only when an admin edits or deletes it.
 ERASING = (AuditEvent.Action.ERASED, AuditEvent.Action.ARTICLE_SAVED, AuditEvent.Action.ARTICLE_DELETED)
@@ -20,11 +22,14 @@ class ErasureWatch:
         self._again_at = float("inf")
 
     def look(self, now: float) -> None:
+        memory.forget_idle(now)
         latest = AuditEvent.sealed.filter(action__in=ERASING).values_list("number", flat=True).last()
         if latest != self._seen or now >= self._again_at:
             self._again_at = now + AGAIN_AFTER_SECONDS if latest != self._seen else float("inf")
             self._seen = latest
             forget_cached_text()
+            parsed_rules.cache_clear()
+            memory.forget_all()
 
 
 def forgetting_after_erasures() -> AbstractContextManager[None]:

@@ -30,8 +30,12 @@ class Outcome:
 
 
 def outcome_if_sent(conversation: Conversation, message: Message) -> Outcome:
+    return outcome_of_sending(conversation, conversation.for_model(message))
+
+
+def outcome_of_sending(conversation: Conversation, rendered: Message) -> Outcome:
     outcome, shared = Outcome(), shared_now(conversation)
-    for span in conversation.for_model(message).spans:
+    for span in rendered.spans:
         outcome.add(span.value_id, fate_of(span, conversation, conversation.policy, shared))
     return outcome
 

@@ -1,0 +1,100 @@
+"""What a process keeps of the sessions that it is working on, so that a long one costs little more than a short one.
+
+Nothing here is taken on trust. A decrypted state or message is used only for the very bytes that were just read from
+the database, and a `Memo` is checked against that state and the policy. `privacy/forgetting.py` empties it.
+"""
+
+import threading
+import time
+from collections import OrderedDict
+from uuid import UUID
+
+from engine import Conversation, Memo, Message, SessionState
+from sessions_app.models import ChatSession
+
+MOST_SESSIONS = 1000
+# Of stored state and text, for all sessions together. In memory that takes about ten times as much.
+MOST_BYTES = 8_000_000
+IDLE_SECONDS = 600
+
+
+class Memory:
+    def __init__(self) -> None:
+        self.used_at = time.monotonic()
+        self._state: tuple[bytes, SessionState] | None = None
+        self._forget_text()
+
+    @property
+    def size(self) -> int:
+        state = len(self._state[0]) if self._state else 0
+        return state + self._opened_bytes + self.requests.characters + self.ledger.characters
+
+    def conversation(self, session: ChatSession) -> Conversation:
+        """As `ChatSession.load_conversation` gives it."""
+        if session.sealed_state is None:
+            return session.load_conversation()
+        known = self._state
+        if known is None or known[0] != session.sealed_state:
+            state = session.load_conversation().state
+            # Most messages add no value, and then the vault's index need not be built again.
+            if known and known[1].vault == state.vault:
+                state.vault = known[1].vault
+            known = self._note(session.sealed_state, state)
+        return Conversation(session.policy.rules, known[1].copy())
+
+    def keep_state(self, session: ChatSession, state: SessionState) -> None:
+        session.keep_state(state)
+        self._note(session.sealed_state or b"", state)
+
+    def open(self, session: ChatSession, sealed: bytes | memoryview | None, place: str) -> Message | None:
+        if sealed is None:
+            return None
+        known = self._opened.get(place)
+        if known is None or known[0] != sealed:
+            self._opened_bytes += len(sealed) - (len(known[0]) if known else 0)
+            known = self._opened[place] = bytes(sealed), session.open_message(sealed, place)
+        return known[1]
+
+    def _note(self, sealed: bytes | memoryview, state: SessionState) -> tuple[bytes, SessionState]:
+        # A blocked value was recognised, and the older text may hold it.
+        if self._state and self._state[1].fingerprints != state.fingerprints:
+            self._forget_text()
+        self._state = known = bytes(sealed), state.copy()
+        return known
+
+    def _forget_text(self) -> None:
+        self._opened: dict[str, tuple[bytes, Message | None]] = {}
+        self._opened_bytes = 0
+        self.requests: Memo[tuple[Message, str | None]] = Memo()
+        self.ledger: Memo[Message] = Memo()
+
+
+_memories: OrderedDict[UUID, Memory] = OrderedDict()
+# Each one's size when it was last asked for.
+_sizes: dict[UUID, int] = {}
+_lock = threading.Lock()
+
+
+def of(session: ChatSession) -> Memory:
+    with _lock:
+        memory = _memories[session.id] = _memories.pop(session.id, None) or Memory()
+        memory.used_at, _sizes[session.id] = time.monotonic(), memory.size
+        while len(_memories) > MOST_SESSIONS or (len(_memories) > 1 and sum(_sizes.values()) > MOST_BYTES):
+            _drop_oldest()
+        return memory
+
+
+def forget_idle(now: float) -> None:
+    with _lock:
+        while _memories and next(iter(_memories.values())).used_at < now - IDLE_SECONDS:
+            _drop_oldest()
+
+
+def forget_all() -> None:
+    with _lock:
+        _memories.clear()
+        _sizes.clear()
+
+
+def _drop_oldest() -> None:
+    del _sizes[_memories.popitem(last=False)[0]]
