@@ -1,6 +1,8 @@
 """Checks that stand before Django and Channels."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Any
 
 from channels.security.websocket import WebsocketDenier
@@ -12,6 +14,7 @@ from sessions_app.gateway.errors import GatewayError
 from sessions_app.gateway.limits import LARGEST_BODY, is_gateway_path
 
 Application = Callable[[Any, Any, Any], Awaitable[None]]
+LINGER_SECONDS = 5
 
 
 def same_origin_only(application: Application) -> Application:
@@ -54,9 +57,10 @@ def bodies_in_memory_only(application: Application) -> Application:
         if is_gateway_path(scope["path"]):
             await _with_whole_body(application, scope, receive, send)
         elif "transfer-encoding" in headers:
-            await _refuse(send, 411, "A request must state its length.")
+            await _refuse(receive, send, HttpResponse("A request must state its length.", "text/plain", 411))
         elif int(headers.get("content-length", 0)) > limit:
-            await _refuse(send, 413, f"A request may be at most {limit:,} bytes long.")
+            reason = f"A request may be at most {limit:,} bytes long."
+            await _refuse(receive, send, HttpResponse(reason, "text/plain", 413))
         else:
             await application(scope, receive, send)
 
@@ -75,7 +79,7 @@ async def _with_whole_body(application: Application, scope: Any, receive: Any, s
         more = message.get("more_body", False)
     if max(stated, len(body)) > LARGEST_BODY:
         reason = f"A request may be at most {LARGEST_BODY:,} bytes long. CAMP takes text only: no images or files."
-        await _respond(send, GatewayError(413, reason, code="request_too_large").response())
+        await _refuse(receive, send, GatewayError(413, reason, code="request_too_large").response(), more=more)
         return
     unread = [{"type": "http.request", "body": bytes(body)}]
 
@@ -89,11 +93,14 @@ def _headers(scope: Any) -> dict[str, str]:
     return {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
 
 
-async def _refuse(send: Any, status: int, reason: str) -> None:
-    await _respond(send, HttpResponse(reason, "text/plain", status))
-
-
-async def _respond(send: Any, response: HttpResponse) -> None:
+async def _refuse(receive: Any, send: Any, response: HttpResponse, *, more: bool = True) -> None:
+    """Answer at once, then discard what still comes. Closing on a sender would lose it the answer."""
+    response["Content-Length"] = len(response.content)
     headers = [(name.lower().encode(), value.encode()) for name, value in response.items()]
     await send({"type": "http.response.start", "status": response.status_code, "headers": headers})
-    await send({"type": "http.response.body", "body": response.content})
+    await send({"type": "http.response.body", "body": response.content, "more_body": True})
+    with suppress(TimeoutError):
+        async with asyncio.timeout(LINGER_SECONDS):
+            while more:
+                more = (await receive()).get("more_body", False)
+    await send({"type": "http.response.body"})

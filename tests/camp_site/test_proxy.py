@@ -17,6 +17,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from camp_site.proxy import public_origin
+from sessions_app.gateway.limits import LARGEST_BODY
 from tests.server import PASSWORD, Server, camp, eventually
 from tests.services import free_port
 
@@ -131,7 +132,10 @@ def test_the_gateway_answers_in_json_through_the_proxy_and_beside_it(browser, we
     assert browser.get(url + "/models", headers=headers).json()["data"]
     chunks = (b"x" * 100_000 for _ in range(15))
     assert browser.post(url + "/embeddings", chunks, headers=headers).json()["error"]["code"] == "unsupported_route"
-    assert browser.post(url + "/embeddings", b"x" * 12_000_000).json()["error"]["code"] == "request_too_large"
+    too_long = b"x" * (LARGEST_BODY + 1)
+    direct = requests.post(web.url + "/v1/embeddings", too_long, headers={"Connection": "close"}, timeout=30).json()
+    assert browser.post(url + "/embeddings", too_long).json() == direct
+    assert browser.post(url + "/embeddings", iter([too_long])).json() == direct
     assert url in requests.get(web.url + "/v1/models", headers=headers, timeout=30).json()["error"]["message"]
 
 

@@ -2,6 +2,9 @@
 
 import http.client
 import json
+import re
+import secrets
+from concurrent.futures import ThreadPoolExecutor
 
 import openai
 import pytest
@@ -71,3 +74,14 @@ def test_a_long_body_is_refused_before_it_is_sent(server):
 
     assert json.load(connection.getresponse())["error"]["code"] == "request_too_large"
     connection.close()
+
+
+def test_two_posts_at_once_make_one_key_whose_rate_holds(server):
+    form = {"owner": 1, "name": "Twice", "requests_a_minute": 1, "submission": secrets.token_urlsafe()}
+    with Visitor(server.url, "admin") as admin, ThreadPoolExecutor() as pool:
+        pages = pool.map(lambda _: admin.post("/admin/sessions_app/apikey/add/", form).text, range(2))
+        [secret] = {re.search(r"sk-camp-\w+", page)[0] for page in pages}
+        first, second = (admin.get("/v1/models", headers={"Authorization": f"Bearer {secret}"}) for _ in range(2))
+
+    assert (first.status_code, second.status_code) == (200, 429)
+    assert 1 <= int(second.headers["Retry-After"]) <= 60
