@@ -5,7 +5,7 @@ that only this module writes. Call its writers while the session is `changing`.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from copy import copy
 from dataclasses import dataclass, field
@@ -20,6 +20,7 @@ from sessions_app.core.prepared import Prepared, Slot
 from sessions_app.models import ChatSession, ProviderRequest, Rendering
 from sessions_app.models.ledger import SYSTEM_POSITION, rendering_place, values_in_clear
 from sessions_app.pipeline import changes, memory, tallies
+from sessions_app.pipeline.memory import Row
 
 SESSIONS_PER_SWEEP = 100
 
@@ -80,20 +81,31 @@ def discount_request(session: ChatSession, request: ProviderRequest) -> None:
 
 def look_back(session: ChatSession) -> None:
     """Call it once the session's state knows a new value, which may have left before anything recognised it."""
-    if not session.request_count:
-        return
-    kept = memory.of(session)
-    conversation, rows = as_detected(kept.conversation(session)), _renderings(session=session.id)
-    messages = [kept.open(session, sealed, rendering_place(position, since)) for _, position, since, sealed, _ in rows]
-    marked = iter(conversation.all_for_agent(list(filter(None, messages)), kept.ledger))
-    changed = [
-        Rendering(pk=pk, in_clear=now)
-        for (pk, *_, in_clear), message in zip(rows, messages, strict=True)
-        if (now := _with_found(conversation, in_clear, message and next(marked))) != in_clear
-    ]
-    if changed:
+    if session.request_count and (changed := _outdated(session, _renderings(session=session.id))):
         with _recounting(session):
-            Rendering.objects.bulk_update(changed, ["in_clear"], batch_size=100)
+            rows = [Rendering(pk=row[-1], in_clear=in_clear) for row, in_clear in changed]
+            Rendering.objects.bulk_update(rows, ["in_clear"], batch_size=100)
+
+
+def may_have_left(session: ChatSession) -> bool:
+    """False if this process has seen the whole ledger, and no value that is known now is missing from its lists.
+
+    Only a request adds rows, and a list only grows, so an older copy can err only towards True.
+    """
+    rows = memory.of(session).renderings.get(session.request_count)
+    return rows is None or bool(_outdated(session, rows))
+
+
+def _outdated(session: ChatSession, rows: Sequence[Row]) -> list[tuple[Row, dict[str, str]]]:
+    kept = memory.of(session)
+    conversation = as_detected(kept.conversation(session))
+    messages = [kept.open(session, row[2], rendering_place(row[0], row[1])) for row in rows]
+    marked = iter(conversation.all_for_agent(list(filter(None, messages)), kept.ledger))
+    return [
+        (row, now)
+        for row, message in zip(rows, messages, strict=True)
+        if (now := _with_found(conversation, row[3], message and next(marked))) != row[3]
+    ]
 
 
 def read_old_ledgers() -> None:
@@ -111,9 +123,9 @@ def as_detected(conversation: Conversation) -> Conversation:
 
 
 @Prepared
-def _renderings() -> QuerySet[Rendering, tuple[int, int, int, Any, Any]]:
+def _renderings() -> QuerySet[Rendering, Any]:
     rows = Rendering.objects.filter(session=Slot("session", UUIDField))
-    return rows.values_list("pk", "position", "since_request", "sealed_message", "in_clear")
+    return rows.values_list("position", "since_request", "sealed_message", "in_clear", "pk")
 
 
 def _read_for_the_first_time(session: ChatSession, rows: list[Rendering]) -> None:

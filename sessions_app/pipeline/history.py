@@ -37,19 +37,21 @@ class Held(NamedTuple):
 
 def past_of(session: ChatSession, index: int) -> tuple[list[Earlier], dict[int, Held]]:
     """The turns before one, the newest first, and the ledger by position."""
-    turns, renderings = [], {}
+    turns, renderings = [], list[memory.Row]()
     for is_turn, *row in _past(session=session.id, index=index) if session.request_count else ():
         if is_turn:
             turn, kept_reply = Earlier(*row[:-1]), row[-1]
             if kept_reply:
                 turn = turn._replace(article_ids=kept_reply["article_ids"], team_ids=kept_reply["team_ids"])
             turns.append(turn)
-        elif row[0] not in renderings:
-            renderings[row[0]] = row
+        elif row[1] <= session.request_count:
+            renderings.append((*row[:3], row[4]))
     kept = memory.of(session)
+    kept.renderings = {session.request_count: renderings}
+    newest = {row[0]: row for row in reversed(renderings)}
     return turns, {
         position: Held(kept.open(session, sealed, rendering_place(position, since)), in_clear or {})
-        for position, since, sealed, _, in_clear, *_ in renderings.values()
+        for position, since, sealed, in_clear in newest.values()
     }
 
 

@@ -20,6 +20,6 @@ def apply_what_was_learnt(session: ChatSession, conversation: Conversation, befo
     if (state.fingerprints, state.registry.retired) != (before.fingerprints, before.registry.retired):
         redact_stored_text(session, conversation)
         return True
-    if state.vault.aliases != before.vault.aliases:
+    if state.vault.aliases != before.vault.aliases and exposure.may_have_left(session):
         exposure.look_back(session)
     return False

@@ -102,6 +102,7 @@ def _protect_and_record(turn: Turn, claim: Claim, provider: Provider) -> tuple[P
             page_state.push(turn, conversation, outcome)
         else:
             changes.tell_pages(session.id, session.revision)
+    kept.add_renderings(request.number, renderings)
     # What was learnt may have redacted the turn itself.
     claim.is_taken, claim.seen, claim.outcome = True, None if has_learnt else turn, outcome
     return prompt, conversation

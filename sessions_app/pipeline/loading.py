@@ -47,9 +47,12 @@ def recent_in(session: ChatSession, replaces: int | None) -> Recent:
 def unfinished_turns(session_id: UUID) -> list[Turn]:
     """The oldest first. They share one session."""
     turns = _unfinished_turns(id=session_id)
-    session = session_in(turns[0]) if turns else None
-    for turn in turns if session else ():
-        turn.session = session
+    if turns:
+        session = session_in(turns[0])
+        for turn in turns:
+            turn.session = session
+            if turn.policy_version_id == session.policy.current.pk:
+                turn.policy_version = session.policy.current
     return turns
 
 

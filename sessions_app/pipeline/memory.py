@@ -7,15 +7,20 @@ the database, and a `Memo` is checked against that state and the policy. `privac
 import threading
 import time
 from collections import OrderedDict
+from collections.abc import Sequence
+from typing import Any
 from uuid import UUID
 
 from engine import Conversation, Memo, Message, SessionState
-from sessions_app.models import ChatSession
+from sessions_app.models import ChatSession, Rendering
 
 MOST_SESSIONS = 1000
 # Of stored state and text, for all sessions together. In memory that takes about ten times as much.
 MOST_BYTES = 8_000_000
 IDLE_SECONDS = 600
+
+# A rendering's columns, which begin: position, since_request, sealed_message, in_clear.
+Row = Sequence[Any]
 
 
 class Memory:
@@ -55,9 +60,16 @@ class Memory:
             known = self._opened[place] = bytes(sealed), session.open_message(sealed, place)
         return known[1]
 
+    def add_renderings(self, request_number: int, rows: list[Rendering]) -> None:
+        """Call it once they are committed."""
+        if (earlier := self.renderings.get(request_number - 1)) is not None:
+            new = [(row.position, row.since_request, row.sealed_message, row.in_clear) for row in rows]
+            self.renderings = {request_number: [*earlier, *new]}
+
     def _note(self, sealed: bytes | memoryview, state: SessionState) -> tuple[bytes, SessionState]:
         # A blocked value was recognised, and the older text may hold it.
-        if self._state and self._state[1].fingerprints != state.fingerprints:
+        was = self._state[1] if self._state else state
+        if (was.fingerprints, was.code_lengths) != (state.fingerprints, state.code_lengths):
             self._forget_text()
         self._state = known = bytes(sealed), state.copy()
         return known
@@ -67,6 +79,8 @@ class Memory:
         self._opened_bytes = 0
         self.requests: Memo[tuple[Message, str | None]] = Memo()
         self.ledger: Memo[Message] = Memo()
+        # The whole ledger, under the number of requests that it had then.
+        self.renderings: dict[int, list[Row]] = {}
 
 
 _memories: OrderedDict[UUID, Memory] = OrderedDict()

@@ -30,6 +30,9 @@ def push(turn: Turn, conversation: Conversation, outcome: Outcome) -> None:
     """Tell the pages of a revision that changed this one turn, with the frame that they would otherwise fetch."""
     session = turn.session
     event = {"type": "session.changed", "revision": session.revision}
+    if session.way_in != ChatSession.WayIn.CHAT:
+        events.publish_on_commit(events.session_group(session.id), event)
+        return
 
     def publish() -> None:
         try:

@@ -12,7 +12,7 @@ from engine import ProtectedPrompt
 from sessions_app.core.leases import TURNS
 from sessions_app.models import Turn
 from sessions_app.models.ledger import Usage
-from sessions_app.pipeline import changes, ledger, nudges
+from sessions_app.pipeline import ledger, nudges
 from sessions_app.pipeline.claims import Claim
 from sessions_app.providers import Ending, Provider, ProviderError, ToolCallPiece
 
@@ -21,8 +21,6 @@ logger = logging.getLogger(__name__)
 RENEWALS_PER_LEASE = 4
 # The longest that a Stop waits, in seconds, if its nudge is lost.
 LOOK_EVERY = 4.0
-# Pages hear of the request only after this, so that their fetching does not delay the first word.
-TELL_PAGES_AFTER = 0.5
 
 shutting_down = threading.Event()
 
@@ -65,7 +63,7 @@ class Relay:
             self.cancelled.set()
 
     def _pieces(self) -> Iterator[str | ToolCallPiece]:
-        began, has_told = time.monotonic(), False
+        began = time.monotonic()
         renew_every = min(settings.CAMP_LEASE_SECONDS / RENEWALS_PER_LEASE, LOOK_EVERY)
         next_renewal = began + renew_every
         _return_connection()
@@ -77,9 +75,9 @@ class Relay:
             if piece and self._first_word_ms is None:
                 self._first_word_ms = round(1000 * (now - began))
             yield piece
-            if "look" in self.nudges or (not has_told and now >= began + TELL_PAGES_AFTER):
+            if "look" in self.nudges:
                 self.nudges.discard("look")
-                if not (has_told := self._look()):
+                if not self._look():
                     return
             if now >= next_renewal:
                 if not self._renew():
@@ -93,11 +91,9 @@ class Relay:
 
     def _look(self) -> bool:
         """Whether to go on."""
-        revision = self._claim.held().filter(stop_requested=False).values_list("revision", flat=True).first()
-        if revision is not None:
-            changes.tell_pages(self._claim.session_id, revision)
+        is_wanted = self._claim.held().filter(stop_requested=False).exists()
         _return_connection()
-        return revision is not None
+        return is_wanted
 
     def _renew(self) -> bool:
         if is_wanted := bool(self._claim.held().filter(stop_requested=False).update(lease_until=TURNS.ends())):
