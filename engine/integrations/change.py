@@ -22,8 +22,8 @@ _FRACTION = re.compile(r"-?[0-9]{1,30}\.[0-9]{1,30}")
 _FIELD_NAME = re.compile(r"[a-z_][A-Za-z_]*[0-9]?")
 _LONGEST_FIELD = 100
 _PROSE_FIELDS = {"", "content", "input", "message", "messages", "prompt", "query", "question", "text"}
-# In JSON that is cut off or is one string, the engine cannot tell a line break before a small letter from a path.
-_BREAK_BEFORE_A_WORD = re.compile(r"(\\\\)|(\\[nrt])(?=[a-z])")
+# A line break before a small letter, and letters beyond ASCII. Alone, the engine cannot tell them from a path.
+_JSON_ESCAPE = re.compile(r"\\\\|(\\[nrt](?=[a-z]))|(\\u(?!00[0-9]|[dD][89a-fA-F])[0-9a-fA-F]{4})")
 
 
 @dataclass(frozen=True)
@@ -93,8 +93,9 @@ class Change:
         if not text.strip():
             return text
         part = as_part(text)
+        # JSON that is cut off, or is one string, is not taken apart.
         if self.masks and part.leaves[-1].text == text and text.lstrip().startswith(("{", "[", '"')):
-            part = as_part(_BREAK_BEFORE_A_WORD.sub(lambda found: found[1] or f"{found[2]} ", text))
+            part = as_part(_JSON_ESCAPE.sub(_spelled_out, text))
         changed = self.part(part).content
         return text if changed == part.content else changed
 
@@ -113,3 +114,7 @@ class Change:
         if isinstance(value, float | Decimal) and _FRACTION.fullmatch(changed):
             return type(value)(changed)
         return changed
+
+
+def _spelled_out(escape: re.Match[str]) -> str:
+    return chr(int(escape[2][2:], 16)) if escape[2] else escape[0] + (" " if escape[1] else "")

@@ -84,5 +84,6 @@ def test_sessions_in_parallel_threads_keep_their_own_stand_ins():
 
 
 def test_importing_the_engine_loads_no_heavy_library():
-    code = "import sys, engine; print(*{'spacy', 'faker', 'presidio_analyzer', 'django'} & set(sys.modules))"
+    heavy = {"spacy", "faker", "presidio_analyzer", "django", "langchain_core", "agent_framework"}
+    code = f"import sys, engine; print(*{heavy} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "\n"

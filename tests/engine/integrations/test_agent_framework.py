@@ -11,6 +11,9 @@ from tests.engine.integrations.desk import ADDRESS, EMAIL, NAME, PHONE, RECORD, 
 from tests.tool_provider import ToolCall
 
 both_ways = pytest.mark.parametrize("stream", [False, True], ids=["whole", "streamed"])
+either_api = pytest.mark.parametrize(
+    "client", [OpenAIChatCompletionClient, OpenAIChatClient], ids=["completions", "responses"], indirect=True
+)
 
 
 @pytest.fixture
@@ -23,9 +26,9 @@ def wait():
         yield lambda awaitable: runner.run(result(awaitable))
 
 
-@pytest.fixture(params=[OpenAIChatCompletionClient, OpenAIChatClient], ids=["completions", "responses"])
+@pytest.fixture
 def client(request, provider, wait):
-    client = request.param(model="test", api_key="test", base_url=provider.base_url)
+    client = getattr(request, "param", OpenAIChatClient)(model="test", api_key="test", base_url=provider.base_url)
     yield client
     wait(client.client.close())
 
@@ -45,6 +48,7 @@ def ask(wait):
 
 
 @both_ways
+@either_api
 def test_the_history_is_rewritten_once_the_score_passes_the_threshold(client, provider, ask, stream):
     camp = CAMPAgentMiddleware(threshold=1.0)
     agent = Agent(client, middleware=[camp])
@@ -65,6 +69,7 @@ def test_the_history_is_rewritten_once_the_score_passes_the_threshold(client, pr
 
 
 @both_ways
+@either_api
 def test_a_tool_gets_real_arguments_and_its_result_is_screened(client, provider, ask, stream):
     asked = []
 
@@ -82,6 +87,7 @@ def test_a_tool_gets_real_arguments_and_its_result_is_screened(client, provider,
     assert PHONE in reply.text
 
 
+@either_api
 def test_a_tool_that_needs_approval_shows_and_gets_real_arguments(client, provider, ask):
     @tool(approval_mode="always_require")
     def find_customer(email: str) -> str:
@@ -97,6 +103,7 @@ def test_a_tool_that_needs_approval_shows_and_gets_real_arguments(client, provid
     assert leaks(provider.requests, "torres") == []
 
 
+@either_api
 def test_text_streams_before_the_reply_ends_and_never_shows_a_stand_in(client, provider, wait):
     async def read(agent):
         pieces = []
@@ -149,6 +156,7 @@ def test_a_session_from_another_process_is_screened_again(client, provider, ask)
     assert leaks(provider.requests, "Michael", "Torres") == []
 
 
+@either_api
 def test_instructions_and_authors_are_screened(client, provider, ask):
     agent = Agent(client, f"The caller is {EMAIL}.", middleware=[CAMPAgentMiddleware(threshold=0)])
     ask(agent, Message("user", ["Hello"], author_name="Ingrid_Halvorsen"))
@@ -161,6 +169,7 @@ class Contact(BaseModel):
 
 
 @both_ways
+@either_api
 def test_structured_output_holds_real_values(client, provider, ask, stream):
     provider.reply = lambda messages: json.dumps({"email": ADDRESS.search(messages[-1]["content"])[0]})
     agent = Agent(client, middleware=[CAMPAgentMiddleware(threshold=0)])

@@ -20,6 +20,6 @@ def test_the_manuals_examples_run_and_send_no_real_value(provider, monkeypatch, 
     for example in re.findall(r"^```python\n(.*?)^```", PAGE.read_text(), re.DOTALL | re.MULTILINE):
         exec(example, names)
 
-    assert len(provider.requests) == 7
+    assert len(provider.requests) == 9
     assert leaks(provider.requests, "Torres", "ana@corp", "7891") == []
-    assert capsys.readouterr().out.count("Found ana@corp.test is Michael Torres.") == 2
+    assert capsys.readouterr().out.count("Found ana@corp.test is Michael Torres.") == 3

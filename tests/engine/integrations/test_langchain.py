@@ -51,7 +51,9 @@ def runner():
 def settings(provider, runner):
     """The client's shared connections would outlive a test's event loop."""
     connections = httpx.AsyncClient(verify=False)
-    yield {"model": "test", "api_key": "test", "base_url": provider.base_url, "http_async_client": connections}
+    with httpx.Client(verify=False) as blocking:
+        clients = {"http_client": blocking, "http_async_client": connections}
+        yield {"model": "test", "api_key": "test", "base_url": provider.base_url, **clients}
     runner.run(connections.aclose())
 
 
@@ -260,6 +262,22 @@ def test_structured_output_holds_real_values(model, provider, run, method, way):
     chain = CAMPChain.from_runnable(model.with_structured_output(Contact, method=method), threshold=0)
     assert run(chain, way, f"Save {EMAIL}")[-1] == Contact(email=EMAIL)
     assert leaks(provider.requests, "torres") == []
+
+
+@pytest.mark.parametrize("way", ["invoke", "stream"])
+def test_a_json_reply_stays_json_and_is_not_scored_when_it_comes_back(model, provider, run, way):
+    badge = {"entity": "BADGE", "pattern": r'B"\d{4}', "score": 1.0}
+    chain = CAMPChain.from_runnable(model | StrOutputParser(), threshold=0, extra_patterns=[badge])
+    provider.reply = lambda _: '{"badge":"[BADGE_1]","ask":"Ada Whitlock"}'
+    reply = "".join(run(chain, way, 'Unlock B"2048'))
+    assert json.loads(reply) == {"badge": 'B"2048', "ask": "Ada Whitlock"}
+    chain.invoke([("user", 'Unlock B"2048'), ("ai", reply), ("user", "Thanks")])
+    assert texts(provider.requests[1])[1] == provider.reply(None)
+
+
+def test_json_that_is_cut_off_is_read_through_its_escapes(model, provider):
+    CAMPChain.from_runnable(model, threshold=0).invoke([f"I am {NAME}.", '{"note": "Caller:\\nmichael torres", "ord'])
+    assert leaks(provider.requests, "michael", "torres") == []
 
 
 def test_a_chain_redacts_a_blocked_value(model, provider):
