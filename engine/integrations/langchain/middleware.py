@@ -18,7 +18,7 @@ Value = TypeVar("Value")
 _ADVICE = "Put CAMPMiddleware last, after any middleware that changes or calls a model."
 
 
-class CAMPMiddleware(Runs, AgentMiddleware):
+class CAMPMiddleware(Runs, AgentMiddleware):  # type: ignore[misc]
     """The agent's state and tools keep real values. Further options are CAMPMasker's, and `max_conversations`."""
 
     def __init__(self, threshold: float = 2.0, alpha: float = 0.3, **options: Any) -> None:
