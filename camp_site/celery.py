@@ -8,7 +8,12 @@ os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 
 
 def make_app() -> Celery:
-    tasks = ["sessions_app.tasks", "sessions_app.pipeline.tasks", "sessions_app.privacy.tasks"]
+    tasks = [
+        "sessions_app.tasks",
+        "sessions_app.pipeline.tasks",
+        "sessions_app.gateway.tasks",
+        "sessions_app.privacy.tasks",
+    ]
     made = Celery("camp", set_as_current=False, include=tasks)
     made.config_from_object("django.conf:settings", namespace="CELERY")
     return made

@@ -165,6 +165,7 @@ CELERY_TASK_ROUTES = {
     "camp.screen": {"queue": "screen"},
     "camp.sweep": {"queue": "screen"},
     "camp.answer": {"queue": "answer"},
+    "camp.call": {"queue": "answer"},
     "camp.job": {"queue": "jobs"},
     "camp.retention": {"queue": "jobs"},
 }

@@ -14,6 +14,7 @@ from engine.settings import is_program_word, screened_settings
 from engine.values.messages import Form, Leaf, Message, Part, PartKind, Role, Span, Style, moved
 
 _CONTEXT_MESSAGES = 4
+_COUNTED_ID = re.compile(r"(?:call|toolu?|id)?[_-]?(?:abc|[a-z])?(?:[0-9]{1,3}(?:_[0-9]{1,2})?)?")
 _AFTER_A_MARK = re.compile(r"(?<=[:,])")
 
 # Takes the writer's role, a text and the texts before it.
@@ -69,7 +70,7 @@ class History:
                     new.setdefault(position, []).append(screening)
                     if not any(span.form is Form.REDACTED for span in spans or ()):
                         self._readings.keep(place, text, spans := found)
-                parts.append(self._with_spans(part, _by_leaf(compact, spans or ())))
+                parts.append(self._with_spans(part, compact.by_leaf(spans or ())))
             screened.append(Message.of(message.role, parts))
         # A later message may have given away a blocked value in an earlier one.
         redacted = (conversation.redact(each) if at in new else each for at, each in enumerate(screened))
@@ -80,6 +81,8 @@ class History:
         for part in reply.as_parts:
             compact = _compact(part)
             self._readings.keep(_place(Role.ASSISTANT, part), compact.text, compact.spans)
+            if part.call_id:
+                self._readings.keep("call id", part.call_id, ())
 
     @property
     def _readings(self) -> Readings:
@@ -113,7 +116,14 @@ class History:
 
     def _with_spans(self, part: Part, spans: Iterator[tuple[Span, ...]]) -> Part:
         leaves = zip(part.leaves, spans, strict=True)
-        return replace(part, leaves=tuple(self._redacted(*each) for each in leaves), label="")
+        return Part(part.kind, tuple(self._redacted(*each) for each in leaves), self._safe_id(part.call_id))
+
+    def _safe_id(self, call_id: str) -> str:
+        """An id that the model did not give may hold anything, and need only match its result's."""
+        if _COUNTED_ID.fullmatch(call_id) or self._readings.get("call id", call_id) is not None:
+            return call_id
+        # Mistral takes only nine letters and digits.
+        return self._readings.digest("call id", call_id)[:9]
 
     def _redacted(self, leaf: Leaf, spans: tuple[Span, ...]) -> Leaf:
         def change(piece: str, span: Span) -> tuple[str, Span]:
@@ -135,17 +145,3 @@ def _compact(part: Part) -> Part:
         for leaf in part.leaves
     )
     return replace(part, leaves=tuple(leaves))
-
-
-def _by_leaf(part: Part, spans: Sequence[Span]) -> Iterator[tuple[Span, ...]]:
-    """Each leaf's share of the spans of the part's text."""
-    first = 0
-    for leaf, start in zip(part.leaves, part.laid_out()[1], strict=True):
-        end, own = start + len(leaf.text), []
-        while first < len(spans) and spans[first].end <= start:
-            first += 1
-        for position in range(first, len(spans) if leaf.text and leaf.style is not Style.SYNTAX else 0):
-            if (span := spans[position]).start >= end:
-                break
-            own.append(replace(span, start=max(span.start, start) - start, end=min(span.end, end) - start))
-        yield tuple(own)

@@ -22,7 +22,7 @@ from engine.values.messages import Message, Span
 Result = TypeVar("Result")
 
 # The vault and registry are compared piece by piece, and rewriting reads none of the others. Any other field is a rule.
-_NOT_RULES = {"vault", "registry", "graph", "score", "trigger_turn", "replies_read"}
+_NOT_RULES = {"vault", "registry", "graph", "score", "trigger_turn", "replies_read", "readings"}
 _RULES = [part.name for part in fields(SessionState) if part.name not in _NOT_RULES]
 
 

@@ -40,10 +40,10 @@ class Readings:
     def _key(self, place: str, text: str, codes: Iterable[Sequence[int]] = ()) -> str:
         cuts = [(start, end, "") for start, end in codes]
         # Many callers trim a reply before they send it back.
-        return self._hash(place, splice(text, cuts).rstrip(), cuts)
+        return self.digest(place, splice(text, cuts).rstrip(), cuts)
 
     def _shelf(self, place: str, text: str) -> str:
-        return self._hash(place, len(text))
+        return self.digest(place, len(text))
 
-    def _hash(self, *content: object) -> str:
+    def digest(self, *content: object) -> str:
         return blake2b(json.dumps(content).encode(), key=self._state.secret.encode(), digest_size=16).hexdigest()

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Self
@@ -124,6 +124,19 @@ class Part:
             position += len(pieces[-1])
         return "".join(pieces) + ")" * is_call, starts
 
+    def by_leaf(self, spans: Sequence[Span]) -> Iterator[tuple[Span, ...]]:
+        """Each leaf's share of spans that are in the text for reading."""
+        first = 0
+        for leaf, start in zip(self.leaves, self.laid_out()[1], strict=True):
+            end, own = start + len(leaf.text), []
+            while first < len(spans) and spans[first].end <= start:
+                first += 1
+            for position in range(first, len(spans) if leaf.text and leaf.style is not Style.SYNTAX else 0):
+                if (span := spans[position]).start >= end:
+                    break
+                own.append(replace(span, start=max(span.start, start) - start, end=min(span.end, end) - start))
+            yield tuple(own)
+
 
 @dataclass(frozen=True, slots=True)
 class Message:
@@ -151,6 +164,14 @@ class Message:
             position += len(text) + 2
         return cls(role, "\n\n".join(texts), tuple(spans), parts)
 
+    @classmethod
+    def transcript(cls, messages: Iterable["Message"]) -> Self:
+        """Several messages as one, for reading: each under its role."""
+        parts: list[Part] = []
+        for message in messages:
+            parts += [Part(PartKind.TEXT, (Leaf(f"{message.role.title()}:", style=Style.SYNTAX),)), *message.as_parts]
+        return cls.of(Role.SYSTEM, parts)
+
     @property
     def as_parts(self) -> tuple[Part, ...]:
         return self.parts or (Part(PartKind.TEXT, (Leaf(self.text, self.spans),)),)
@@ -159,6 +180,15 @@ class Message:
     def flat(self) -> "Message":
         """Only the text for reading."""
         return Message(self.role, self.text, self.spans)
+
+    def spread(self) -> "Message":
+        """The message with its own spans in its parts, after they were put on its text for reading."""
+        parts, position = [], 0
+        for part in self.parts:
+            shares = zip(part.leaves, part.by_leaf(moved(self.spans, -position)), strict=True)
+            parts.append(replace(part, leaves=tuple(replace(leaf, spans=spans) for leaf, spans in shares)))
+            position += len(part.text) + 2
+        return Message.of(self.role, parts) if parts else self
 
     def leaves(self) -> list["Message"]:
         """Each stretch that is rewritten by itself, as a plain message."""

@@ -1,27 +1,14 @@
 from contextlib import suppress
 
-from django.contrib.auth.models import User
-from django.db import transaction
-
 from sessions_app import audit
-from sessions_app.core.encryption import new_wrapped_key
 from sessions_app.core.errors import Refused
 from sessions_app.core.text import storable
-from sessions_app.models import ChatSession, Policy, Team
+from sessions_app.models import ChatSession
 from sessions_app.pipeline import changes
 from sessions_app.pipeline.learning import keep_what_was_learnt
+from sessions_app.pipeline.starting import start_session as start_session
 
 LONGEST_TITLE = 120
-
-
-@transaction.atomic
-def start_session(owner: User, policy: Policy, *, is_demo: bool = False) -> ChatSession:
-    team = Team.of(owner.pk).filter(policies=policy).first() or Team.of(owner.pk).first()
-    session = ChatSession(owner=owner, policy=policy, team=team, is_demo=is_demo)
-    session.wrapped_key = new_wrapped_key(str(session.id))
-    session.save(force_insert=True)
-    audit.record(audit.Action.SESSION_STARTED, owner, session.id, policy=policy.name)
-    return session
 
 
 def rename_session(session: ChatSession, title: str) -> str:

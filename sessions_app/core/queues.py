@@ -23,5 +23,14 @@ def queue_answer(session_id: UUID) -> None:
     )
 
 
+def queue_call(session_id: UUID, call_id: UUID, sealed_call: bytes) -> None:
+    current_app.send_task(
+        "camp.call",
+        [str(session_id), str(call_id), b64encode(sealed_call).decode()],
+        argsrepr=f"({session_id}, {call_id}, sealed)",
+        ignore_result=True,
+    )
+
+
 def queue_job(job_id: UUID) -> None:
     transaction.on_commit(lambda: current_app.send_task("camp.job", [str(job_id)], ignore_result=True), robust=True)

@@ -1,7 +1,5 @@
 """Typed text, made fit to screen and to list."""
 
-from dataclasses import replace
-
 from engine import Message
 
 TITLE_LENGTH = 60
@@ -21,4 +19,4 @@ def title_from(message: Message) -> Message:
         end = next((span.start or span.end for span in message.spans if span.start < end < span.end), end)
     text = "".join(" " if character.isspace() else character for character in message.text[:end]).rstrip()
     spans = tuple(span for span in message.spans if span.end <= len(text))
-    return replace(message, text=text + ("…" if end < len(message.text) else ""), spans=spans)
+    return Message(message.role, text + ("…" if end < len(message.text) else ""), spans)

@@ -4,6 +4,7 @@ from django.http import HttpRequest
 from django.urls import path, re_path
 
 from sessions_app.gateway import catalogue
+from sessions_app.gateway.completions import completions
 from sessions_app.gateway.envelope import endpoint
 from sessions_app.gateway.errors import GatewayError
 from sessions_app.models import ApiKey
@@ -25,6 +26,7 @@ async def unsupported(request: HttpRequest, key: ApiKey) -> NoReturn:
 
 
 urlpatterns = [
+    re_path(r"^v1/chat/completions/?$", completions, name="gateway-completions"),
     re_path(r"^v1/models/?$", catalogue.models, name="gateway-models"),
     path("v1/models/<path:name>", catalogue.model, name="gateway-model"),
     re_path(r"^v1(?:/|$)", unsupported, name="gateway-unsupported"),

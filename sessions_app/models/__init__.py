@@ -7,6 +7,7 @@ from sessions_app.models.forms import FormNote
 from sessions_app.models.jobs import Job
 from sessions_app.models.keys import Key
 from sessions_app.models.knowledge import Article, Passage
+from sessions_app.models.landmarks import Landmark
 from sessions_app.models.ledger import ProviderRequest, Rendering
 from sessions_app.models.oversight import Alert, QueuedTally, Tally
 from sessions_app.models.people import Export, IndexEntry
@@ -28,6 +29,7 @@ __all__ = [
     "IndexEntry",
     "Job",
     "Key",
+    "Landmark",
     "Passage",
     "Policy",
     "PolicyVersion",

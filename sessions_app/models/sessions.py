@@ -183,6 +183,7 @@ class Turn(models.Model):
     # How much of a message with files the model had room for. Null if all of it.
     characters_used = models.PositiveIntegerField(null=True)
     # Team knowledge, which goes out with this turn's own request and no later one.
+    # From the gateway: the instructions and earlier messages that this call was the first to hold.
     sealed_passages = models.BinaryField(null=True)
     article_ids = models.JSONField(default=list)
     # The teams whose passages the reply may quote: from its own request, or through the earlier replies in it.
@@ -204,6 +205,8 @@ class Turn(models.Model):
     # What the other tries gave. No request holds these.
     sealed_other_replies = models.BinaryField(null=True)
     error = models.TextField(blank=True)
+    # For a gateway's caller: the `finish_reason` and counts, or else the `code` of the failure.
+    ending = models.JSONField(null=True)
     # Its requests that were sent.
     request_count = models.PositiveIntegerField(default=0)
     omitted_turns = models.PositiveIntegerField(default=0)
@@ -270,6 +273,11 @@ class Turn(models.Model):
     @passages.setter
     def passages(self, message: Message | None) -> None:
         self.sealed_passages = self.session.seal_message(message, f"passages {self.index}")
+
+    @property
+    def context(self) -> Message | None:
+        """What a gateway's caller sent beside this turn's own message."""
+        return self.passages if self.session.way_in == ChatSession.WayIn.GATEWAY else None
 
     def keep_reply(self) -> None:
         """Call it before another try changes the status, or what the turn draws on."""

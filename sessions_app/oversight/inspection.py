@@ -4,15 +4,17 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from engine import Conversation, Form, Graph, entity_type, shares
+from engine import Conversation, Form, Graph, PartKind, entity_type, shares
 from sessions_app.models import AuditEvent, ChatSession, ProviderRequest, Turn
 from sessions_app.oversight.officer_text import (
+    context_place,
     findings_by_position,
     message_place,
     pieces_for_officer,
     rendering_place,
     replies_of,
     reply_place,
+    speaker_of,
     vault_reference,
 )
 from sessions_app.pipeline.exposure import Exposure, as_detected, exposures
@@ -49,7 +51,7 @@ def inspect(session: ChatSession) -> dict[str, Any]:
     blocked = Counter(
         piece.kind
         for entry in transcript
-        for piece in (*entry["message"], *entry["reply"])
+        for piece in (*entry["context"], *entry["message"], *entry["reply"])
         if piece.form in (Form.REDACTED, Form.REDACTED_LATER)
     )
     title = session.title_message
@@ -79,7 +81,7 @@ def messages_sent(request: ProviderRequest) -> list[dict[str, Any]]:
     conversation, findings = as_detected(request.session.load_conversation()), findings_by_position(request.session)
     return [
         {
-            "role": message.role,
+            "role": "settings" if message.parts and message.parts[0].kind is PartKind.SETTINGS else message.role,
             "pieces": pieces_for_officer(conversation, message, rendering_place(row), findings.get(at, ())),
         }
         for at, row in request.renderings().items()
@@ -111,6 +113,8 @@ def _entry(conversation: Conversation, turn: Turn) -> dict[str, Any]:
     }
     return {
         "turn": turn,
+        "context": pieces_for_officer(conversation, context, context_place(turn)) if (context := turn.context) else [],
+        "speaker": speaker_of(turn),
         "message": pieces_for_officer(conversation, turn.message, message_place(turn)),
         "reply": replies.pop(reply_place(turn), []),
         "other_replies": list(replies.values()),

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
-from engine import Conversation, EntityType, Form, Message, Span, entity_type
+from engine import Conversation, EntityType, Form, Message, Role, Span, entity_type
 from engine.detection import detect
 from engine.text import gaps, merged
 from sessions_app.models import ChatSession, Rendering, Turn
@@ -36,6 +36,10 @@ def pieces_for_officer(
 
 def findings_by_position(session: ChatSession) -> dict[int, Collection[str]]:
     """An old request may hold a reply that a retry has replaced since."""
+    if session.way_in == ChatSession.WayIn.GATEWAY:
+        # A caller may send a reply back at any position.
+        found = set[str]().union(*session.turns.values_list("findings", flat=True))
+        return dict.fromkeys(session.renderings.values_list("position", flat=True), found)
     return {
         reply_position(turn.index): set(turn.findings).union(*(other.findings for other in turn.other_replies))
         for turn in session.turns.only("session", "index", "findings", "sealed_other_replies")
@@ -48,8 +52,18 @@ def replies_of(turn: Turn) -> dict[str, Reply]:
     return replies | ({reply_place(turn): Reply(reply, turn.findings)} if (reply := turn.settled_reply) else {})
 
 
+def speaker_of(turn: Turn) -> str:
+    if turn.session.way_in == ChatSession.WayIn.CHAT:
+        return "Agent"
+    return "Tool" if turn.message.role is Role.TOOL else "Caller"
+
+
 def message_place(turn: Turn) -> str:
     return f"message{turn.index}"
+
+
+def context_place(turn: Turn) -> str:
+    return f"context{turn.index}"
 
 
 def reply_place(turn: Turn) -> str:
@@ -107,6 +121,7 @@ def _stored_messages(session: ChatSession) -> Iterator[tuple[str, Message | None
     yield "title", session.title_message, ()
     for turn in session.turns.all():
         yield message_place(turn), turn.message, ()
+        yield context_place(turn), turn.context, ()
         for place, reply in replies_of(turn).items():
             yield place, reply.message, reply.findings
     findings = findings_by_position(session)

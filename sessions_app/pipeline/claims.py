@@ -22,6 +22,10 @@ from sessions_app.pipeline import alerts, changes, loading, memory, page_state, 
 from sessions_app.pipeline.outcomes import Outcome
 
 Result = TypeVar("Result")
+# Changes a finishing turn and its session's draft, and gives what else to write in that transaction.
+Also = Callable[[Turn], Callable[[], object] | None]
+
+INTERRUPTED = "The server was interrupted while it worked on this call. Try again."
 
 _REPLY_FIELDS = "sealed_reply", "sealed_restored", "sealed_other_replies", "findings", "kept_reply"
 
@@ -131,17 +135,22 @@ def finish(
     error: str = "",
     restored: dict[int, str] | None = None,
     usage: Usage | None = None,
+    also: Also | None = None,
 ) -> None:
     def write(turn: Turn) -> None:
         read = turn.session
         session = turn.session = changes.draft(read)
         _settle(turn, _storable(turn, reply), findings or {}, restored or {}, is_whole=status == Turn.Status.DONE)
         turn.status, turn.error, turn.lease_until = status, error, None
+        write_more = also(turn) if also else None
         with changes.committing(session, read):
-            claim.save(turn, "error", "lease_until", *_REPLY_FIELDS)
+            claim.save(turn, "error", "ending", "lease_until", *_REPLY_FIELDS)
+            if write_more:
+                write_more()
             if usage and any(count is not None for count in usage):
-                # A session makes one request at a time, so its newest is this claim's.
-                session.requests.filter(number=session.request_count, turn_id=turn.pk).update(**usage._asdict())
+                # A chat makes one request at a time, so its newest is this claim's. A gateway's turn has only one.
+                newest = {} if session.api_key_id else {"number": session.request_count}
+                session.requests.filter(turn_id=turn.pk, **newest).update(**usage._asdict())
             if findings and not session.is_test:
                 audit.record(audit.Action.REPLY_FINDINGS, None, session.id, turn=turn.index + 1, types=findings)
                 tallies.count_today(tallies.Metric.FINDING, findings)
@@ -175,6 +184,9 @@ def sweep() -> None:
 def _requeue(turn: Turn) -> None:
     if turn.stop_requested:
         turn.status, turn.lease_until = Turn.Status.STOPPED, None
+    elif turn.session.way_in == ChatSession.WayIn.GATEWAY:
+        # The call went with its worker. Its caller still has it.
+        turn.status, turn.lease_until, turn.error = Turn.Status.FAILED, None, INTERRUPTED
     elif turn.lapses >= MOST_LAPSES:
         turn.status, turn.lease_until = Turn.Status.FAILED, None
         turn.error = "The server was interrupted each time it worked on this reply. Retry, or tell an admin."

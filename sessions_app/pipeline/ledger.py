@@ -1,11 +1,21 @@
 """The door to the provider: a prompt exists for sending only once its ledger row is committed."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from django.db import transaction
 
-from engine import Conversation, Form, LastCheckFailed, Message, ProtectedPrompt, entity_type
+from engine import (
+    Conversation,
+    Form,
+    LastCheckFailed,
+    Message,
+    ProtectedPrompt,
+    ScreenedCall,
+    SessionState,
+    entity_type,
+)
 from sessions_app import audit
 from sessions_app.core.errors import Refused
 from sessions_app.core.leases import TURNS
@@ -20,7 +30,7 @@ from sessions_app.pipeline.fates import shared_now
 from sessions_app.pipeline.history import Held, history_before, past_of
 from sessions_app.pipeline.learning import apply_what_was_learnt
 from sessions_app.pipeline.outcomes import outcome_of_sending
-from sessions_app.providers import Provider
+from sessions_app.providers import Provider, ProviderError
 from sessions_app.providers.budget import ContextFull
 
 ROOM_FOR_FILES = 0.7
@@ -49,9 +59,80 @@ def _protect_and_record(turn: Turn, claim: Claim, provider: Provider) -> tuple[P
         prompt = _protect(conversation, list(history.values()), turn, provider)
     except LastCheckFailed as failure:
         claim.take()
-        raise _report(failure, claim, positions) from None
+        number = None if failure.position is None else turn_at(positions[failure.position]) + 1
+        found = _report(failure, claim, number)
+        if number is None:
+            raise Refused(f"{found} the policy's system prompt. Tell an admin.") from None
+        raise Refused(f"{found} message {number} or its reply. Remove that message, then retry.") from None
 
     sent = dict(zip([SYSTEM_POSITION, *positions[prompt.dropped :]], map(_as_sent, prompt.messages), strict=True))
+    turn.omitted_turns = len({turn_at(position) for position in positions[: prompt.dropped]})
+    if turn.article_ids:
+        team_ids |= teams_of_articles(turn.article_ids)
+    else:
+        turn.passages = None
+    turn.team_ids = sorted(team_ids)
+
+    with _recording(turn, claim, provider, sent, held, conversation, before) as has_learnt:
+        is_plain = turn.request_count == 1 and not has_learnt
+        outcome = outcome_of_sending(conversation, sent[positions[-1]]) if is_plain else None
+        if outcome:
+            page_state.push(turn, conversation, outcome)
+        else:
+            changes.tell_pages(read.id, turn.session.revision)
+    claim.outcome = outcome
+    return prompt, conversation
+
+
+def record_call(claim: Claim, provider: Provider, call: ScreenedCall) -> tuple[ProtectedPrompt, Conversation]:
+    """For a history that the caller keeps. Its settings take the system prompt's position, and its messages follow."""
+
+    def protect_and_record(turn: Turn) -> tuple[ProtectedPrompt, Conversation]:
+        if turn.stop_requested:
+            raise StoppedBeforeSending
+        kept = memory.of(turn.session)
+        conversation = kept.conversation(turn.session)
+        before = conversation.state.snapshot()
+        try:
+            prompt = conversation.protect_call(call.messages, call.settings, memo=kept.requests)
+        except LastCheckFailed as failure:
+            place = "the settings" if failure.position is None else f"messages[{failure.position}]"
+            raise Refused(f"{_report(failure, claim, turn.index + 1)} {place}. Tell an admin.") from None
+        if reason := provider.why_not(prompt):
+            raise ProviderError("unsupported", reason, nothing_sent=True)
+        _require_room(provider, prompt)
+        messages = enumerate([prompt.settings_message, *prompt.messages], SYSTEM_POSITION)
+        sent = {position: _as_sent(message) for position, message in messages if message}
+        # No turn is earlier than the first, so this reads only the ledger.
+        _, held = past_of(turn.session, 0)
+        with _recording(turn, claim, provider, sent, held, conversation, before):
+            changes.tell_pages(claim.session_id, turn.session.revision)
+        return prompt, conversation
+
+    return claim.retrying(protect_and_record)
+
+
+def _require_room(provider: Provider, prompt: ProtectedPrompt) -> None:
+    """The caller chose its messages, so none is left out."""
+    with suppress(ContextFull):
+        if not provider.fit(prompt.messages, prompt.settings):
+            return
+    message = "This call is too long for the model's context. Send fewer or shorter messages."
+    raise ProviderError("context_full", message, nothing_sent=True)
+
+
+@contextmanager
+def _recording(
+    turn: Turn,
+    claim: Claim,
+    provider: Provider,
+    sent: dict[int, Message],
+    held: dict[int, Held],
+    conversation: Conversation,
+    before: SessionState,
+) -> Iterator[bool]:
+    """The transaction of a request's ledger row. Gives whether making the request taught the session anything."""
+    read, kept = turn.session, memory.of(turn.session)
     request = ProviderRequest(
         session=read,
         number=read.request_count + 1,
@@ -59,9 +140,9 @@ def _protect_and_record(turn: Turn, claim: Claim, provider: Provider) -> tuple[P
         policy_version=read.policy.current,
         provider=provider.name,
         model=provider.model,
-        first_position=positions[prompt.dropped],
-        last_position=positions[-1],
-        omitted_turns=len({turn_at(position) for position in positions[: prompt.dropped]}),
+        first_position=min(sent.keys() - {SYSTEM_POSITION}),
+        last_position=max(sent),
+        omitted_turns=turn.omitted_turns,
         shared_values=shared_now(conversation),
         article_ids=turn.article_ids,
     )
@@ -77,12 +158,6 @@ def _protect_and_record(turn: Turn, claim: Claim, provider: Provider) -> tuple[P
         kept.keep_state(session, conversation.state)
     turn.status, turn.lease_until = Turn.Status.ANSWERING, TURNS.ends()
     turn.request_count += 1
-    turn.omitted_turns = request.omitted_turns
-    if turn.article_ids:
-        team_ids |= teams_of_articles(turn.article_ids)
-    else:
-        turn.passages = None
-    turn.team_ids = sorted(team_ids)
 
     with changes.committing(session, read):
         knowledge = "article_ids", "team_ids", "sealed_passages"
@@ -96,16 +171,10 @@ def _protect_and_record(turn: Turn, claim: Claim, provider: Provider) -> tuple[P
             apply_what_was_learnt(session, conversation, before)
         if any(row.position in held and held[row.position].message for row in renderings):
             exposure.look_back(session)
-        is_plain = turn.request_count == 1 and not has_learnt
-        outcome = outcome_of_sending(conversation, sent[positions[-1]]) if is_plain else None
-        if outcome:
-            page_state.push(turn, conversation, outcome)
-        else:
-            changes.tell_pages(session.id, session.revision)
+        yield has_learnt
     kept.add_renderings(request.number, renderings)
     # What was learnt may have redacted the turn itself.
-    claim.is_taken, claim.seen, claim.outcome = True, None if has_learnt else turn, outcome
-    return prompt, conversation
+    claim.is_taken, claim.seen = True, None if has_learnt else turn
 
 
 def record_nothing_sent(claim: Claim) -> None:
@@ -144,6 +213,8 @@ def _as_sent(message: Message) -> Message:
     """In the ledger, "redacted later" is kept for a value that did leave."""
     if not any(span.form is Form.REDACTED_LATER for span in message.spans):
         return message
+    if message.parts:
+        return message.changed(_as_sent)
     spans = (replace(span, form=Form.REDACTED) if span.form is Form.REDACTED_LATER else span for span in message.spans)
     return replace(message, spans=tuple(spans))
 
@@ -154,7 +225,7 @@ def _new_renderings(
     """Rows for the positions where this request differs from the ledger."""
     detected, rows = exposure.as_detected(conversation), []
     in_range = {position for position in held if request.first_position <= position <= request.last_position}
-    for position in sorted(in_range | sent.keys()):
+    for position in sorted({SYSTEM_POSITION, *in_range, *sent}):
         if (held[position].message if position in held else None) != (now := sent.get(position)):
             row = Rendering(session=request.session, position=position, since_request=request.number, in_clear={})
             row.message = now
@@ -165,12 +236,9 @@ def _new_renderings(
 
 
 @transaction.atomic
-def _report(failure: LastCheckFailed, claim: Claim, positions: list[int]) -> Refused:
-    number = None if failure.position is None else turn_at(positions[failure.position]) + 1
+def _report(failure: LastCheckFailed, claim: Claim, number: int | None) -> str:
+    """Gives the start of a sentence, for the place to end it."""
     label = entity_type(failure.entity_type).label
     alerts.raise_alert(Alert.Kind.LAST_CHECK, claim.session_id, f"A value ({label}) was unhidden, so nothing was sent.")
     audit.record(audit.Action.REQUEST_STOPPED, None, claim.session_id, turn=number, type=failure.entity_type)
-    found = f"Nothing was sent: CAMP's last check found a value ({label}) unhidden in"
-    if number is None:
-        return Refused(f"{found} the policy's system prompt. Tell an admin.")
-    return Refused(f"{found} message {number} or its reply. Remove that message, then retry.")
+    return f"Nothing was sent: CAMP's last check found a value ({label}) unhidden in"

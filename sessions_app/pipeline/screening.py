@@ -3,14 +3,14 @@
 import logging
 import time
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 from uuid import UUID
 
 from django.utils import timezone
 
-from engine import Conversation, Decision, Form, Message, Policy, Screening, decide
+from engine import Conversation, Decision, Form, Message, Policy, Screening, SessionState, decide
 from sessions_app import audit
 from sessions_app.core import events, queues
 from sessions_app.core.errors import Refused
@@ -115,18 +115,52 @@ def screen_next(
 def _screen_and_commit(
     read: ChatSession, recent: Recent, client_id: UUID, text: str, replaces: int | None, has_files: bool
 ) -> Turn:
-    kept = memory.of(read)
-    conversation = kept.conversation(read)
+    conversation = memory.of(read).conversation(read)
     before = conversation.state.snapshot()
     screening, is_refused, retrieved = screen_next(read, conversation, text, replaces, recent)
-    is_blocked = screening.decision is Decision.BLOCK
-    screenings = [screening, retrieved.screening] if retrieved else [screening]
-    state = conversation.state
+    passages = [retrieved.screening] if retrieved else []
+    turn = draft_turn(read, conversation, client_id, screening.message, [screening], passages)
+    session, as_sent = turn.session, conversation.for_model(screening.message)
+    turn.has_files = has_files
+    if retrieved:
+        turn.passages, turn.article_ids = retrieved.screening.message, retrieved.article_ids
+    if is_refused:
+        turn.status = Turn.Status.REFUSED
+        turn.error = _why_refused(conversation.policy, turn)
+    else:
+        turns.set_waiting(turn)
+    # Only a session whose every turn was removed is without a title.
+    if session.sealed_title is None:
+        session.title_message = titles.title_for(session, screening.message)
+
+    with committing_turn(turn, read, conversation, before) as rewrote_turns:
+        if replaces is not None:
+            turns.leave_out(turns.find_turn(session, replaces))
+        if rewrote_turns or replaces is not None:
+            changes.tell_pages(session.id, session.revision)
+        else:
+            page_state.push(turn, conversation, Outcome() if is_refused else outcome_of_sending(conversation, as_sent))
+        if not is_refused:
+            queues.queue_answer(session.id)
+    return turn
+
+
+def draft_turn(
+    read: ChatSession,
+    conversation: Conversation,
+    client_id: UUID,
+    message: Message,
+    own: Sequence[Screening],
+    retrieved: Sequence[Screening] = (),
+) -> Turn:
+    """The next turn, on a draft of its session. `own` are the screenings of what the sender wrote."""
+    state, screenings = conversation.state, [*own, *retrieved]
+    is_blocked = any(each.decision is Decision.BLOCK for each in own)
     values = state.registry.values.values()
-    hidden_early = any(conversation.hides_early(each.message) for each in screenings)
+    hidden_early = any(map(conversation.hides_early, {message, *(each.message for each in screenings)}))
     has_terms = bool(state.hidden_by_hand or conversation.policy.always_hidden)
     may_hide_terms = has_terms and not state.triggered and not hidden_early
-    as_sent = conversation.for_model(screening.message)
+    as_sent = conversation.for_model(message).spans if may_hide_terms else ()
 
     session = changes.draft(read)
     turn = Turn(
@@ -138,22 +172,13 @@ def _screen_and_commit(
         score=state.score,
         band=state.band,
         triggered=state.triggered,
-        has_hidden_terms=may_hide_terms and any(span.form is Form.STAND_IN for span in as_sent.spans),
-        has_files=has_files,
-        unread_languages=list(screening.unread_languages) or None,
+        has_hidden_terms=any(span.form is Form.STAND_IN for span in as_sent),
+        unread_languages=list(dict.fromkeys(code for each in own for code in each.unread_languages)) or None,
         types=Counter(entity.entity_type for each in screenings for entity in each.entities),
         new_values=Counter(value.subject for value in values if value.first_turn == session.turn_count),
-        distinct_values=conversation.state.distinct_values(),
+        distinct_values=state.distinct_values(),
     )
-    turn.message = screening.message
-    if retrieved:
-        turn.passages, turn.article_ids = retrieved.screening.message, retrieved.article_ids
-    if is_refused:
-        turn.status = Turn.Status.REFUSED
-        turn.error = _why_refused(conversation.policy, turn)
-    else:
-        turns.set_waiting(turn)
-
+    turn.message = message
     session.turn_count += 1
     session.updated_at = timezone.now()
     session.archived = False
@@ -162,24 +187,17 @@ def _screen_and_commit(
     is_news = state.score > read.score or is_blocked
     if is_news and session.review == ChatSession.Review.CLEARED:
         session.review = ChatSession.Review.UNREVIEWED
-    # Only a session whose every turn was removed is without a title.
-    if session.sealed_title is None:
-        session.title_message = titles.title_for(session, screening.message)
-    kept.keep_state(session, state)
-
-    with changes.committing(session, read):
-        changes.save_turn(turn)
-        rewrote_turns = apply_what_was_learnt(session, conversation, before)
-        if replaces is not None:
-            turns.leave_out(turns.find_turn(session, replaces))
-        _report(turn, read)
-        if rewrote_turns or replaces is not None:
-            changes.tell_pages(session.id, session.revision)
-        else:
-            page_state.push(turn, conversation, Outcome() if is_refused else outcome_of_sending(conversation, as_sent))
-        if not is_refused:
-            queues.queue_answer(session.id)
     return turn
+
+
+@contextmanager
+def committing_turn(turn: Turn, read: ChatSession, conversation: Conversation, before: SessionState) -> Iterator[bool]:
+    """The transaction that adds a drafted turn. Gives whether stored turns may have been rewritten."""
+    memory.of(read).keep_state(turn.session, conversation.state)
+    with changes.committing(turn.session, read):
+        changes.save_turn(turn)
+        yield apply_what_was_learnt(turn.session, conversation, before)
+        _report(turn, read)
 
 
 def _why_refused(policy: Policy, turn: Turn) -> str:

@@ -16,7 +16,7 @@ from sessions_app.core.access import overseen_sessions
 from sessions_app.core.database import empty_the_write_ahead_log
 from sessions_app.core.errors import Refused
 from sessions_app.core.jobs import Progress
-from sessions_app.models import AuditEvent, ChatSession, Correction, IndexEntry, Job, Policy, Rendering, Turn
+from sessions_app.models import AuditEvent, ChatSession, Correction, IndexEntry, Job, Landmark, Policy, Rendering, Turn
 from sessions_app.pipeline import changes, nudges
 from sessions_app.policies.selectors import past_retention
 from sessions_app.privacy.details import Person
@@ -117,6 +117,7 @@ def _erase(actor: User | None, sessions: list[ChatSession], details: dict[str, A
     }
     Rendering.objects.filter(session__in=sessions).delete()
     IndexEntry.objects.filter(session__in=sessions).delete()
+    Landmark.objects.filter(session__in=sessions).delete()
     Correction.objects.filter(session__in=sessions).delete()
     ChatSession.objects.filter(pk__in=[session.id for session in sessions]).update(
         wrapped_key=b"",

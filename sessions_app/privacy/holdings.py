@@ -9,7 +9,15 @@ from django.db.models import QuerySet
 from engine import Form, entity_type
 from sessions_app.core.errors import Refused
 from sessions_app.models import ChatSession, Export, ProviderRequest
-from sessions_app.oversight.officer_text import Piece, message_place, pieces_for_officer, real_texts, replies_of
+from sessions_app.oversight.officer_text import (
+    Piece,
+    context_place,
+    message_place,
+    pieces_for_officer,
+    real_texts,
+    replies_of,
+    speaker_of,
+)
 from sessions_app.pipeline.exposure import as_detected, exposures
 
 # By session id, the numbers of the values that are this person's.
@@ -44,8 +52,11 @@ def held_in(session: ChatSession, own: Collection[int]) -> dict[str, Any]:
     messages = []
     for turn in session.turns.filter(index__lt=session.turn_count):
         at = turn.created_at.isoformat(timespec="seconds")
+        if context := turn.context:
+            text = in_words(pieces_for_officer(conversation, context, context_place(turn)))
+            messages.append({"from": "Caller", "at": at, "text": text})
         text = in_words(pieces_for_officer(conversation, turn.message, message_place(turn)))
-        messages.append({"from": "Support agent", "at": at, "text": text})
+        messages.append({"from": speaker_of(turn).replace("Agent", "Support agent"), "at": at, "text": text})
         for place, reply in replies_of(turn).items():
             text = in_words(pieces_for_officer(conversation, reply.message, place, reply.findings))
             messages.append({"from": "Model", "at": at, "text": text})

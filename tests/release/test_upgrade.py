@@ -43,7 +43,7 @@ print(json.dumps({{
 # The routes that open for nobody here, and why. Any other must open on the released data.
 CLOSED = {
     "metrics": "needs a token",
-    **dict.fromkeys(["v1/models/?", "v1/models/<path:name>", "v1(?:/|$)"], "needs an API key"),
+    **dict.fromkeys(["v1/chat/completions/?", "v1/models/?", "v1/models/<path:name>", "v1(?:/|$)"], "needs an API key"),
     "admin/sessions_app/connection/tests/<uuid:session_id>/": "needs a session that tested a provider",
     "admin/sessions_app/connection/<path:object_id>/delete/": "a policy uses it",
     "admin/sessions_app/team/<path:object_id>/delete/": "teams are never deleted",

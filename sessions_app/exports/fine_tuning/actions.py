@@ -59,7 +59,7 @@ def write_data_set(job: Job, progress: jobs.Progress) -> dict[str, Any]:
     return {**file, "message": f"{export} holds {_sessions(len(lines))}.{left_out}", "is_fault": bool(failed)}
 
 
-def _checked_messages(session: ChatSession) -> list[dict[str, str]] | None:
+def _checked_messages(session: ChatSession) -> list[dict[str, Any]] | None:
     """None if the check fails. A hint can name a kept value, such as a town's state, so hints may have to go."""
     as_sent = session.load_conversation()
     rules = as_sent.policy
@@ -69,8 +69,8 @@ def _checked_messages(session: ChatSession) -> list[dict[str, str]] | None:
     )
     for conversation in (as_sent, *without_hints):
         messages = pseudonymised_messages(session, conversation)
-        if not shows_a_value(conversation, (message["content"] for message in messages)):
-            return messages
+        if not shows_a_value(conversation, (message.text for message in messages)):
+            return [message.as_chat() for message in messages]
     return None
 
 

@@ -1,9 +1,11 @@
 """The sessions that a data set may hold, their turns with stand-ins, and the data sets made so far."""
 
+from collections.abc import Collection
+
 from django.contrib.auth.models import User
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
-from engine import Conversation, Message
+from engine import Conversation, Message, PartKind, Role
 from sessions_app.core.roles import roles_of
 from sessions_app.exports.fine_tuning.parts import Parts
 from sessions_app.models import ChatSession, Export, Turn
@@ -19,13 +21,17 @@ def exportable(user: User, sessions: QuerySet[ChatSession]) -> QuerySet[ChatSess
     return sessions.filter(Exists(finished), erased_at=None, is_test=False)
 
 
-def pseudonymised_messages(session: ChatSession, conversation: Conversation) -> list[dict[str, str]]:
-    messages, parts = [], Parts(conversation)
+def pseudonymised_messages(session: ChatSession, conversation: Conversation) -> list[Message]:
+    exchanges: list[list[Message]] = []
+    parts, is_gateway = Parts(conversation), session.way_in == ChatSession.WayIn.GATEWAY
     for turn in session.turns.filter(_FINISHED):
         if (reply := turn.reply) and reply.text.strip():
-            found = marked(conversation, turn.message, ()), marked(conversation, reply, turn.findings)
-            messages += [_entry(conversation, parts, message) for message in found]
-    return messages
+            asked = [_pseudonymised(conversation, parts, each, ()) for each in _apart(turn.message)]
+            # A caller's retry is a turn of its own, and its reply takes the place of the last.
+            if is_gateway and exchanges and exchanges[-1][:-1] == asked:
+                exchanges.pop()
+            exchanges.append([*asked, _pseudonymised(conversation, parts, reply, turn.findings)])
+    return [message for exchange in exchanges for message in exchange]
 
 
 def data_sets(user: User) -> QuerySet[Export]:
@@ -38,9 +44,19 @@ def data_sets(user: User) -> QuerySet[Export]:
     )
 
 
-def _entry(conversation: Conversation, parts: Parts, message: Message) -> dict[str, str]:
-    texts = (
-        parts.without_birth_year(piece.text) if piece.kind and piece.kind.name == "DATE_OF_BIRTH" else piece.text
-        for piece in pieces_for_officer(conversation, parts.hidden_in(message), "export")
-    )
-    return {"role": message.role.value, "content": "".join(texts)}
+def _apart(message: Message) -> list[Message]:
+    """One turn holds the results of all the tools that were called together."""
+    roles = (Role.TOOL if part.kind is PartKind.TOOL_RESULT else Role.USER for part in message.parts)
+    return [Message.of(role, [part]) for role, part in zip(roles, message.parts, strict=True)] or [message]
+
+
+def _pseudonymised(conversation: Conversation, parts: Parts, message: Message, findings: Collection[str]) -> Message:
+    def change(leaf: Message) -> Message:
+        texts = (
+            parts.without_birth_year(piece.text) if piece.kind and piece.kind.name == "DATE_OF_BIRTH" else piece.text
+            for piece in pieces_for_officer(conversation, parts.hidden_in(leaf), "export")
+        )
+        return Message(leaf.role, "".join(texts))
+
+    # What a reply brought in itself may be told only by the key beside it, so it is looked for in the whole.
+    return marked(conversation, message, findings).spread().changed(change)

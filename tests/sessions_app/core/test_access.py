@@ -39,6 +39,7 @@ PAGES = {
     # It takes a token, and no sign-in.
     "metrics": set(),
     # They take an API key, and no sign-in.
+    "^v1/chat/completions/?$": set(),
     "^v1/models/?$": set(),
     "v1/models/<path:name>": set(),
     "^v1(?:/|$)": set(),
