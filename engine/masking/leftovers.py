@@ -40,22 +40,28 @@ def find_leftovers(rewriter: Rewriter, reply: Message) -> list[tuple[int, int]]:
 def _pieces(rewriter: Rewriter, text: str) -> Iterator[tuple[int, int]]:
     """A made-up word that was misspelt or built into another, and a group or an end of a made-up number."""
     vault = rewriter.state.vault
-    sent = [alias for alias in vault.aliases if alias.kind != Kind.PLACEHOLDER and rewriter.could_have_sent(alias)]
+    codes = list(_CODE.finditer(text))
+    # The reply is sifted first: most have no odd word, and a long session has many stand-ins.
+    odd = [
+        token
+        for token in (tokenise(text) if vault.aliases else ())
+        if len(token.key) >= _SHORTEST_PIECE and token.key.isalpha()
+        if not (
+            is_ordinary_word(token.key) or vault.is_real(token.key) or is_everyday_word(text[token.start : token.end])
+        )
+    ]
     words, pieces = set[str](), set[str]()
-    for alias in sent:
-        real = words_of(alias.real)
-        made_up = [word for word in words_of(alias.stand_in) if word not in real]
-        words.update(word for word in made_up if word.isalpha() and len(word) >= _SHORTEST_PIECE)
-        if vault.is_whole(alias):
-            pieces |= _pieces_of(alias.stand_in) - _pieces_of(alias.real)
+    for alias in vault.aliases if codes or odd else ():
+        if alias.kind != Kind.PLACEHOLDER and rewriter.could_have_sent(alias):
+            real = words_of(alias.real)
+            made_up = [word for word in words_of(alias.stand_in) if word not in real]
+            words.update(word for word in made_up if word.isalpha() and len(word) >= _SHORTEST_PIECE)
+            if codes and vault.is_whole(alias):
+                pieces |= _pieces_of(alias.stand_in) - _pieces_of(alias.real)
     words = {word for word in words if not is_common(word)}
-    yield from (match.span() for match in _CODE.finditer(text) if key_of(match[0]) in pieces)
-    for token in tokenise(text) if words else ():
+    yield from (match.span() for match in codes if key_of(match[0]) in pieces)
+    for token in odd if words else ():
         key = token.key
-        if len(key) < _SHORTEST_PIECE or not key.isalpha() or is_ordinary_word(key) or vault.is_real(key):
-            continue
-        if is_everyday_word(text[token.start : token.end]):
-            continue
         ends = {end for cut in range(_SHORTEST_PIECE + 1, len(key)) for end in (key[:cut], key[-cut:])}
         if key in words or ends & words or (not is_common(key) and get_close_matches(key, words, 1, _LIKENESS)):
             yield token.start, token.end

@@ -68,7 +68,8 @@ class Memo(Generic[Result]):
     """For one session and one kind of work. It holds real values, and only the results of its last use."""
 
     def __init__(self) -> None:
-        self._results: dict[Message, tuple[Result, _LookUps]] = {}
+        # By text, which is far quicker to hash than a message.
+        self._results: dict[str, tuple[Message, Result, _LookUps]] = {}
         self._basis: tuple[Policy, SessionState] | None = None
         self._lock = threading.Lock()
         self.characters = 0
@@ -86,17 +87,17 @@ class Memo(Generic[Result]):
             earlier, self._results = self._still_true(rewriter), {}
             self._basis = policy, state.snapshot()
             for message in messages:
-                if (known := earlier.get(message)) is None:
+                if (known := earlier.get(message.text)) is None or (known[0] is not message and known[0] != message):
                     ids = {span.value_id for span in message.spans if span.value_id is not None}
                     is_open = bool(rewriter.new_rules.patterns) or not ids <= state.registry.values.keys()
                     rewriter.look_ups = _LookUps(is_open=is_open)
-                    known = earlier[message] = work(rewriter, message), rewriter.look_ups
-                self._results[message] = known
-                results.append(known[0])
+                    known = earlier[message.text] = message, work(rewriter, message), rewriter.look_ups
+                self._results[message.text] = known
+                results.append(known[1])
             self.characters = sum(len(message.text) for message in messages)
         return results
 
-    def _still_true(self, rewriter: Rewriter) -> dict[Message, tuple[Result, _LookUps]]:
+    def _still_true(self, rewriter: Rewriter) -> dict[str, tuple[Message, Result, _LookUps]]:
         if self._basis is None or self._basis[0] != rewriter.policy:
             return {}
         new = _added_aliases(self._basis[1], rewriter.state)
@@ -108,7 +109,7 @@ class Memo(Generic[Result]):
         for alias in new:
             if alias.kind == Kind.PLACEHOLDER and (own := identities(alias.entity_type, alias.real)):
                 spelt.setdefault(FAMILIES[alias.entity_type], set()).update(own)
-        return {message: known for message, known in self._results.items() if not known[1].could_meet(keys, spelt)}
+        return {text: known for text, known in self._results.items() if not known[2].could_meet(keys, spelt)}
 
 
 def _added_aliases(old: SessionState, new: SessionState) -> list[Alias] | None:

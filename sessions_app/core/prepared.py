@@ -29,18 +29,29 @@ class Prepared(Generic[Row]):
         self._written: tuple[QuerySet[Any, Row], Any, str, tuple[Any, ...]] | None = None
 
     def __call__(self, **values: Any) -> list[Row]:
+        queryset, compiler, sql, parameters = self._filled(values)
+        # Copies, since threads share this object. Django still runs the query, and makes its rows into models.
+        compiler, queryset = copy(compiler), queryset.all()
+        compiler.connection, compiler.as_sql = connections[queryset.db], lambda: (sql, parameters)
+        queryset.query.get_compiler = lambda *_, **__: compiler  # type: ignore[method-assign]
+        return list(queryset)
+
+    def raw(self, **values: Any) -> list[tuple[Any, ...]]:
+        """The rows as the driver gives them, for when there are hundreds. JSON comes as text."""
+        queryset, _, sql, parameters = self._filled(values)
+        with connections[queryset.db].cursor() as cursor:
+            cursor.execute(sql, parameters)
+            return list(cursor.fetchall())
+
+    def _filled(self, values: dict[str, Any]) -> tuple[QuerySet[Any, Row], Any, str, tuple[Any, ...]]:
         if self._written is None:
             queryset = self._build()
             compiler = queryset.query.get_compiler(queryset.db)
             self._written = queryset, compiler, *compiler.as_sql()
         queryset, compiler, sql, parameters = self._written
         connection = connections[queryset.db]
-        filled = tuple(
+        filled = (
             each.output_field.get_db_prep_value(values[each.name], connection) if isinstance(each, Slot) else each
             for each in parameters
         )
-        # Copies, since threads share this object. Django still runs the query, and makes its rows into models.
-        compiler, queryset = copy(compiler), queryset.all()
-        compiler.connection, compiler.as_sql = connection, lambda: (sql, filled)
-        queryset.query.get_compiler = lambda *_, **__: compiler  # type: ignore[method-assign]
-        return list(queryset)
+        return queryset, compiler, sql, tuple(filled)

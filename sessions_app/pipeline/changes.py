@@ -76,4 +76,5 @@ def _changed(session: ChatSession, before: dict[str, Any]) -> dict[str, Any]:
 
 
 def _values(session: ChatSession) -> dict[str, Any]:
-    return {field.attname: copy(getattr(session, field.attname)) for field in session._meta.concrete_fields}
+    values = ((field.attname, getattr(session, field.attname)) for field in session._meta.concrete_fields)
+    return {name: copy(value) if isinstance(value, (dict, list)) else value for name, value in values}

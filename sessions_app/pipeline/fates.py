@@ -2,8 +2,10 @@
 
 from collections.abc import Collection
 from enum import StrEnum
+from functools import lru_cache
 
 from engine import Conversation, Form, Policy, Span, types_to_hide_as
+from sessions_app.models.policies import parsed_rules
 from sessions_app.policies.hiding import When, labels_by_when, subjects_of
 
 
@@ -51,3 +53,9 @@ def what_is_hidden(policy: Policy) -> dict[str, list[str]]:
     labels = (pair for name in types_to_hide_as(policy) for pair in subjects_of(name).items())
     grouped = labels_by_when(policy, labels)
     return {"first": grouped[When.FIRST], "later": grouped[When.TRIGGERED], "kept": grouped[When.NEVER]}
+
+
+@lru_cache(maxsize=64)
+def hidden_under(rules_as_json: str) -> dict[str, list[str]]:
+    """`what_is_hidden` by a stored version's rules. Every update of a page holds it."""
+    return what_is_hidden(parsed_rules(rules_as_json))

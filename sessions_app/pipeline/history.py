@@ -1,5 +1,7 @@
 """The earlier turns that a request holds: what the page shows, with the two roles in turn, as some servers insist."""
 
+import json
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from django.db.models import BinaryField, IntegerField, JSONField, Q, QuerySet, UUIDField, Value
@@ -15,6 +17,8 @@ from sessions_app.models.sessions import message_place, reply_place
 from sessions_app.pipeline import memory
 
 NO_REPLY = Message(Role.ASSISTANT, "(This reply is not available.)")
+# For columns of ids and types, which are mostly alike. What it gives is shared, and must not be changed.
+_read = lru_cache(maxsize=4096)(json.loads)
 
 
 class Earlier(NamedTuple):
@@ -38,14 +42,16 @@ class Held(NamedTuple):
 def past_of(session: ChatSession, index: int) -> tuple[list[Earlier], dict[int, Held]]:
     """The turns before one, the newest first, and the ledger by position."""
     turns, renderings = [], list[memory.Row]()
-    for is_turn, *row in _past(session=session.id, index=index) if session.request_count else ():
-        if is_turn:
-            turn, kept_reply = Earlier(*row[:-1]), row[-1]
-            if kept_reply:
-                turn = turn._replace(article_ids=kept_reply["article_ids"], team_ids=kept_reply["team_ids"])
-            turns.append(turn)
-        elif row[1] <= session.request_count:
-            renderings.append((*row[:3], row[4]))
+    rows = _past.raw(session=session.id, index=index) if session.request_count else ()
+    for is_turn, place, number, sealed, sealed_reply, listed, team_ids, kept_reply in rows:
+        if not is_turn:
+            if number <= session.request_count:
+                renderings.append((place, number, sealed, listed and _read(listed)))
+        elif kept_reply:
+            quoted = _read(kept_reply)
+            turns.append(Earlier(place, number, sealed, sealed_reply, quoted["article_ids"], quoted["team_ids"]))
+        else:
+            turns.append(Earlier(place, number, sealed, sealed_reply, _read(listed), _read(team_ids)))
     kept = memory.of(session)
     kept.renderings = {session.request_count: renderings}
     newest = {row[0]: row for row in reversed(renderings)}

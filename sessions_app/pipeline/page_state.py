@@ -1,5 +1,6 @@
 """The `state` frame of the chat's socket: a session, and some of its turns, as its owner's page shows them."""
 
+import json
 from typing import Any
 
 from django.db import transaction
@@ -12,7 +13,7 @@ from sessions_app.knowledge.selectors import readable_articles
 from sessions_app.models import ChatSession, Key, ProviderRequest, Turn
 from sessions_app.models.ledger import message_position
 from sessions_app.pipeline.exposure import Exposure, exposures
-from sessions_app.pipeline.fates import shared_now, what_is_hidden
+from sessions_app.pipeline.fates import hidden_under, shared_now, what_is_hidden
 from sessions_app.pipeline.outcomes import Outcome, outcomes_of
 from sessions_app.pipeline.restored import reply_html
 from sessions_app.policies.selectors import trigger_in_words
@@ -54,7 +55,7 @@ def _frame(session: ChatSession, turns: list[dict[str, Any]]) -> dict[str, Any]:
             "band": session.band,
             "threshold": session.policy.threshold,
             "triggered": session.triggered,
-            "hiding": what_is_hidden(session.policy.current.parsed),
+            "hiding": hidden_under(json.dumps(session.policy.current.rules)),
         },
         "turns": turns,
     }

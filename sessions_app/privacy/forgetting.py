@@ -8,6 +8,7 @@ from sessions_app.core.repeating import repeating
 from sessions_app.models import AuditEvent
 from sessions_app.models.policies import parsed_rules
 from sessions_app.pipeline import memory
+from sessions_app.pipeline.fates import hidden_under
 
 # A person leaves an article only when an admin edits or deletes it.
 ERASING = (AuditEvent.Action.ERASED, AuditEvent.Action.ARTICLE_SAVED, AuditEvent.Action.ARTICLE_DELETED)
@@ -29,6 +30,7 @@ class ErasureWatch:
             self._seen = latest
             forget_cached_text()
             parsed_rules.cache_clear()
+            hidden_under.cache_clear()
             memory.forget_all()
 
 

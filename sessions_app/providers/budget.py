@@ -54,6 +54,10 @@ def messages_to_drop(messages: Sequence[Message], context_tokens: int, settings:
     """What is kept opens with a user's message, and never with one between a tool call and its result."""
     system, *history = messages
     room = whole_room = context_tokens - reply_room(context_tokens) - _cost(system) - schema_tokens(settings)
+    # Most histories fit with room to spare, which one pass over all of the text shows. Each estimate rounds up by 1.
+    around = sum(1 + _TOKENS_AROUND_A_MESSAGE + _TOKENS_AROUND_A_PART * len(each.parts) for each in history)
+    if estimate_tokens("".join(each.text for each in history)) + around <= room:
+        return 0
     first_kept, awaits_call = None, False
     for position in reversed(range(len(history))):
         room -= _cost(history[position])
