@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 activity = logging.getLogger("sessions_app.activity")
 
 # Seconds between updates of the page.
-SHOW_EVERY = 0.2
+SHOW_EVERY = 0.25
 # A reply that is being written is stored again once it has grown by this share, or has stood still.
 STORE_GROWTH = 1 / 2
 

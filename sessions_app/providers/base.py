@@ -3,7 +3,7 @@
 import logging
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from itertools import groupby
@@ -13,13 +13,11 @@ from typing import Any, Literal, final, overload
 from engine import Message, ProtectedPrompt
 from sessions_app.providers.budget import messages_to_drop
 from sessions_app.providers.errors import ProviderError
-from sessions_app.providers.pieces import Chat, ChatMessage, Emit, Ending, Piece, Settings, stop_sequences
+from sessions_app.providers.pieces import Chat, ChatMessage, Emit, Ending, Pause, Piece, Settings, stop_sequences
 
 __all__ = ["POLL_SECONDS", "Chat", "Emit", "Provider"]
 
 logger = logging.getLogger(__name__)
-
-Pause = Callable[[], float]
 
 POLL_SECONDS = 0.15
 # Values that ask for nothing, and that many clients send by default.
@@ -91,6 +89,7 @@ class Provider(ABC):
         if reason := self.why_not(chat.settings, chat):
             raise ProviderError("unsupported", reason, nothing_sent=True)
         pieces: SimpleQueue[Piece | None] = SimpleQueue()
+        chat.pause = pause
         reply = self._begin(chat, pieces.put)
         is_over = threading.Event()
         reply.add_done_callback(lambda _: pieces.put(None))

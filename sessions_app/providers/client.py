@@ -34,7 +34,7 @@ class ChatClient(ABC):
                 async with asyncio.timeout(timeout):
                     response = await self._post(chat)
                 try:
-                    await self.reply_type(emit).read(response, timeout)
+                    await self.reply_type(emit).read(response, timeout, chat.pause)
                 finally:
                     await response.aclose()
         except failures as error:

@@ -6,6 +6,8 @@ from typing import Any
 
 Settings = Mapping[str, Any]
 ChatMessage = dict[str, Any]
+# Gives the seconds for which the next text may be gathered, since nobody wants it sooner.
+Pause = Callable[[], float]
 
 
 class Chat(list[ChatMessage]):
@@ -14,6 +16,7 @@ class Chat(list[ChatMessage]):
     def __init__(self, messages: Iterable[ChatMessage] = (), settings: Settings | None = None) -> None:
         super().__init__(messages)
         self.settings = {name: value for name, value in (settings or {}).items() if value is not None}
+        self.pause: Pause | None = None
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,13 @@ from typing import Any
 import httpx2
 
 from sessions_app.providers.errors import ProviderError
-from sessions_app.providers.pieces import Emit, Ending, ToolCallPiece
+from sessions_app.providers.pieces import Emit, Ending, Pause, ToolCallPiece
 
 MAX_REPLY_CHARACTERS = 100_000
 # Reading on after the finish reason frees the connection for the next request, but is not worth a long wait.
 _DRAIN_SECONDS = 0.5
+# An event that was awaited this long shows that the reader has caught up with the server.
+_CAUGHT_UP_SECONDS = 0.005
 _MOST_CALLS = 128
 _TOOL_FINISHES = {"tool_calls", "tool_use"}
 # The reply is not whole, but the stream goes on to give its usage.
@@ -40,14 +42,21 @@ class Reply(ABC):
         # JSON can carry half of a surrogate pair, which could be neither stored nor shown.
         self._decoder = codecs.getincrementaldecoder("utf-16-le")("replace")
 
-    async def read(self, response: httpx2.Response, timeout: float) -> None:
+    async def read(self, response: httpx2.Response, timeout: float, pause: Pause | None = None) -> None:
         """Raises TimeoutError after `timeout` seconds without an event. Keep-alives do not count."""
         clock = asyncio.get_running_loop().time
+        asked_at, has_rested = clock(), False
         try:
             async with asyncio.timeout(timeout) as silence:
                 async for event in httpx2.EventSource(response):
+                    has_caught_up = clock() - asked_at >= _CAUGHT_UP_SECONDS and not has_rested
                     if self._parse(event.data):
                         silence.reschedule(clock() + (_DRAIN_SECONDS if self._finished else timeout))
+                    # Waking for an event costs more than reading it, so the next ones are left to gather in the socket.
+                    rest = min(pause(), timeout / 2) if pause and has_caught_up and not self._finished else 0
+                    if has_rested := rest > 0:
+                        await asyncio.sleep(rest)
+                    asked_at = clock()
         except httpx2.SSEError:
             raise ProviderError("bad_response") from None
         except self.broken_connection:
