@@ -18,6 +18,7 @@ test-servers: .venv/.installed-dev
 
 bench: .venv/.installed-dev
 	$(BIN)/python -u -m tests.benchmarks.load $(ARGS)
+	$(if $(ARGS),,$(BIN)/python -u -m tests.benchmarks.long_reply)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -123,4 +123,5 @@ document.addEventListener("selectionchange", placeOffer);
 addEventListener("resize", placeOffer);
 byId("scroller").addEventListener("scroll", placeOffer, { passive: true });
 new MutationObserver(refresh).observe(turns, { childList: true });
+turns.addEventListener("turn-renewed", refresh);
 refresh();

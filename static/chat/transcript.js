@@ -33,6 +33,7 @@ export function applyTurn(turn) {
     keepingFocus(node, byId("draft"), () => {
       renew(node, fresh, [".answer", ".reply"]);
       show();
+      list.dispatchEvent(new Event("turn-renewed"));
     });
   } else {
     show();

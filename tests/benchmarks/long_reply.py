@@ -96,7 +96,9 @@ def main():
         cost("paragraphs", 1)
         for shape in options.shapes:
             short, long = cost(shape, 1), cost(shape, 10)
-            ratios = (f"{what} {short[what]:.0f} to {long[what]:.0f}, {long[what] / short[what]:.1f} x" for what in short)
+            ratios = (
+                f"{what} {short[what]:.0f} to {long[what]:.0f}, {long[what] / short[what]:.1f} x" for what in short
+            )
             print(f"A reply ten times as long, {shape}: {'; '.join(ratios)}")
 
 
