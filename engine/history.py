@@ -14,6 +14,7 @@ from engine.settings import is_program_word, screened_settings
 from engine.values.messages import Form, Leaf, Message, Part, PartKind, Role, Span, Style, moved
 
 _CONTEXT_MESSAGES = 4
+_BARE_NUMBER = re.compile(r'"?[0-9][0-9 ./-]{2,30}"?\s*')
 _COUNTED_ID = re.compile(r"(?:call|toolu?|id)?[_-]?(?:abc|[a-z])?(?:[0-9]{1,3}(?:_[0-9]{1,2})?)?")
 _AFTER_A_MARK = re.compile(r"(?<=[:,])")
 
@@ -45,24 +46,29 @@ class History:
         *,
         again: bool = True,
         screen: Screen | None = None,
+        earlier: Sequence[Message] = (),
     ) -> ScreenedCall:
         """Take in a call's messages, as the caller wrote them. Its `settings` are screened, but not scored.
 
         With `again`, a last message that is the user's is read even if it is known, since the same words may answer
-        another question this time. `screen` stands in for `Conversation.screen`.
+        another question this time. `screen` stands in for `Conversation.screen`. `earlier` are screened messages
+        that came just before and were not sent again, to read an answer with its question.
         """
         conversation = self.conversation
         screen = screen or (lambda _, text, previous: conversation.screen(text, turn_index, previous))
+        tools = {part.call_id: part.name for message in messages for part in message.parts if part.name}
         screened: list[Message] = []
         new: dict[int, list[Screening]] = {}
         for position, message in enumerate(messages):
             is_turn = again and position == len(messages) - 1 and message.role is Role.USER
-            recent = screened[-_CONTEXT_MESSAGES:] if message.role is Role.USER else ()
+            recent = (
+                [*earlier, *screened[-_CONTEXT_MESSAGES:]][-_CONTEXT_MESSAGES:] if message.role is Role.USER else ()
+            )
             read = partial(screen, message.role)
             parts = []
             for part in message.as_parts:
-                compact = _compact(part)
-                place, text = _place(message.role, part), compact.text
+                compact = _compact(_labelled(part, tools))
+                place, text = _place(message.role, compact), compact.text
                 spans = self._readings.get(place, text) if text.strip() else ()
                 if spans is None or (is_turn and text.strip()):
                     previous = [each.text for each in recent if each.role in (Role.USER, Role.ASSISTANT)]
@@ -134,6 +140,12 @@ class History:
 
 def _place(role: Role, part: Part) -> str:
     return role if role is Role.ASSISTANT else f"{role} {part.label}"
+
+
+def _labelled(part: Part, tools: Mapping[str, str]) -> Part:
+    """A result that is a bare number is read with its tool's name, such as get_ssn."""
+    is_bare = part.kind is PartKind.TOOL_RESULT and _BARE_NUMBER.fullmatch(part.leaves[0].text)
+    return replace(part, label=tools.get(part.call_id, "").replace("_", " ")) if is_bare else part
 
 
 def _compact(part: Part) -> Part:

@@ -19,6 +19,7 @@ from sessions_app.models import Key, Landmark, Turn
 from sessions_app.pipeline import changes, claims, ledger, memory
 from sessions_app.pipeline.claims import Claim
 from sessions_app.pipeline.relay import Relay
+from sessions_app.pipeline.restored import StandInsSent
 from sessions_app.providers import ProviderError, ToolCallPiece
 from sessions_app.providers.selectors import provider_in
 
@@ -113,10 +114,10 @@ def _ask(claim: Claim, screened: CallTurn, submitted: Submitted) -> None:
     status, error = relay.status, relay.error.message if relay.error else ""
     if status is Turn.Status.WAITING:
         status, error = Turn.Status.FAILED, claims.INTERRUPTED
-    findings = reader.findings()
+    findings, restored = reader.findings(), StandInsSent(conversation, prompt.messages).restored_in(reply)
     facts = {"session": str(claim.session_id), "status": status, "seconds": round(time.monotonic() - began, 3)}
     activity.info("answered", extra={"facts": facts | {"findings": findings}})
-    claims.finish(claim, status, reply, findings, error, usage=relay.usage, also=also)
+    claims.finish(claim, status, reply, findings, error, restored, relay.usage, also)
 
 
 def _remember(turn: Turn, screened: CallTurn, reply: Message, streamed: str) -> Callable[[], object]:
@@ -130,8 +131,9 @@ def _remember(turn: Turn, screened: CallTurn, reply: Message, streamed: str) -> 
         kept.keep_state(session, conversation.state)
     if reply.text and trail:
         said = hasher.message(reply.as_chat() | ({"content": streamed} if streamed else {}))
-        digests = {Kind.EXCHANGE if trail.steps else Kind.OPENING: hasher.exchange(trail.last, said)}
-        digests |= {Kind.REPLY: said} if len(reply.text) >= TELLING_REPLY else {}
+        digests = {Kind.OPENING if screened.is_opening else Kind.EXCHANGE: hasher.exchange(trail.last, said)}
+        names_someone = turn.sealed_restored is not None
+        digests |= {Kind.REPLY: said} if len(reply.text) >= TELLING_REPLY or names_someone else {}
         landmarks = [Landmark(session=session, kind=kind, digest=digest) for kind, digest in digests.items()]
     return lambda: Landmark.objects.bulk_create(landmarks)
 

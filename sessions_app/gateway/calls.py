@@ -25,6 +25,7 @@ class Submitted:
     is_streamed: bool
     # Whether the caller named the conversation.
     is_named: bool
+    is_opening: bool = False
     expires: float = field(default_factory=lambda: time.time() + SECONDS_TO_SCREEN)
 
     def sealed(self, session_id: UUID, call_id: UUID) -> bytes:
@@ -43,7 +44,7 @@ def submit_call(key: ApiKey, call: Call, name: str, call_id: UUID) -> UUID:
     """Gives the session's id."""
     if len(name) > LONGEST_NAME:
         raise GatewayError(400, f"The header {CONVERSATION_HEADER} may have up to {LONGEST_NAME} characters.")
-    session_id = session_for(key, policy_named(key, call.model, or_retired=True), call.messages, name)
-    submitted = Submitted(call.messages, call.settings, call.stream, bool(name))
+    session_id, is_opening = session_for(key, policy_named(key, call.model, or_retired=True), call.messages, name)
+    submitted = Submitted(call.messages, call.settings, call.stream, bool(name), is_opening)
     queues.queue_call(session_id, call_id, submitted.sealed(session_id, call_id))
     return session_id

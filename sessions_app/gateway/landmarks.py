@@ -51,7 +51,9 @@ class Trail:
         )
         self.last, self.asked = said[-1], so_far[-1]
         # For each reply, oldest first: what finds it as it was, if it was edited, and if its question was.
-        self.steps = [(hasher.exchange(said[at], said[at + 1]), so_far[at], said[at + 1]) for at in replies]
+        self.steps = [
+            (hasher.exchange(said[at], said[at + 1]), so_far[at] if at else "", said[at + 1]) for at in replies
+        ]
 
 
 def _canonical(text: str) -> str:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from django.db import IntegrityError, transaction
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, Max, OuterRef
 from django.utils import timezone
 
 from sessions_app.gateway.catalogue import policy_named
@@ -35,13 +35,19 @@ class _Match(NamedTuple):
     is_continued: bool
 
 
-def session_for(key: ApiKey, policy: Policy, messages: Sequence[ChatMessage], name: str) -> UUID:
+class Found(NamedTuple):
+    session_id: UUID
+    # No reply in the call is known. It may still have some, such as a bot's greeting or examples.
+    is_opening: bool = False
+
+
+def session_for(key: ApiKey, policy: Policy, messages: Sequence[ChatMessage], name: str) -> Found:
     if name:
-        return _named(key, policy, Hasher(key.pk, policy.pk).digest(Kind.NAME, name))
+        return Found(_named(key, policy, Hasher(key.pk, policy.pk).digest(Kind.NAME, name)))
     trails = [Trail(Hasher(key.pk, policy.pk, blurred=blurred), messages) for blurred in (False, True)]
-    if not trails[0].steps:
-        return _tried_before(trails) or _start(key, policy)
-    return _continued(key, policy, trails) or _start(key, policy)
+    if trails[0].steps and (session_id := _continued(key, policy, trails)):
+        return Found(session_id)
+    return Found(_tried_before(trails) or _start(key, policy), is_opening=True)
 
 
 def _start(key: ApiKey, policy: Policy) -> UUID:
@@ -89,8 +95,9 @@ def _continued(key: ApiKey, policy: Policy, trails: Sequence[Trail]) -> UUID | N
     by_session: dict[UUID, list[_Match]] = defaultdict(list)
     for match in _matches(wanted, asked.union(newest)):
         by_session[match.session_id].append(match)
-    telling = asked.union(*(digests for step in steps[:2] for digests in step))
-    if not (candidates := [pk for pk, rows in by_session.items() if any(row.digest in telling for row in rows)]):
+    telling = set[str]().union(*(digests for step in steps[:2] for digests in step))
+    known_so_far = {pk: rows for pk, rows in by_session.items() if any(row.digest in telling for row in rows)}
+    if not (candidates := _likely(known_so_far)):
         return None
     alike = Landmark.objects.filter(session__in=candidates, digest__in=[trail.instructions for trail in trails])
     instructed_alike = set(alike.values_list("session_id", flat=True)) if len(candidates) > 1 else set()
@@ -120,6 +127,14 @@ def _continued(key: ApiKey, policy: Policy, trails: Sequence[Trail]) -> UUID | N
             return chosen
     # A conversation that began alike has just taken it.
     return _continued(key, policy, trails)
+
+
+def _likely(matches: dict[UUID, list[_Match]]) -> list[UUID]:
+    """A known question with an unknown reply is an edit of that reply only if the session has not gone on since."""
+    answered = [pk for pk, rows in matches.items() if any(row.kind != Kind.ASKED for row in rows)]
+    asked = Landmark.objects.filter(session__in=matches.keys() - answered, kind=Kind.ASKED)
+    latest = set(asked.values("session").annotate(latest=Max("pk")).values_list("latest", flat=True))
+    return answered + [pk for pk, rows in matches.items() if any(row.pk in latest for row in rows)]
 
 
 def _matches(wanted: set[str], likeliest: set[str]) -> list[_Match]:

@@ -35,23 +35,30 @@ class CallTurn(NamedTuple):
     hasher: Hasher
     # None if the caller names its conversation.
     trail: Trail | None
+    is_opening: bool
 
 
 def add_call(session_id: UUID, call_id: UUID, submitted: Submitted) -> CallTurn | None:
     """Screen a call and commit it as the next turn, which this worker then holds. None if it is a turn already."""
     messages = [from_chat(message) for message in submitted.messages]
+    has_replies = any(message.role is Role.ASSISTANT for message in messages)
     while True:
-        read, _, is_repeat = load_for_screening(session_id, call_id, None)
+        read, recent, is_repeat = load_for_screening(session_id, call_id, None)
         if is_repeat:
             return None
+        # A caller that sends only its newest message may be answering a question in the last reply.
+        unsent = recent.turns[::-1] if submitted.is_named and not has_replies else []
+        earlier = [message for turn in unsent for message in (turn.message, turn.reply) if message]
         with suppress(changes.Overtaken):
-            return _screen_and_commit(read, call_id, submitted, messages)
+            return _screen_and_commit(read, call_id, submitted, messages, earlier)
 
 
-def _screen_and_commit(read: ChatSession, call_id: UUID, submitted: Submitted, typed: Sequence[Message]) -> CallTurn:
+def _screen_and_commit(
+    read: ChatSession, call_id: UUID, submitted: Submitted, typed: Sequence[Message], earlier: Sequence[Message]
+) -> CallTurn:
     conversation = memory.of(read).conversation(read)
     before = conversation.state.snapshot()
-    call = History(conversation).screen(typed, read.turn_count, submitted.settings)
+    call = History(conversation).screen(typed, read.turn_count, submitted.settings, earlier=earlier)
     newest = _newest(call.messages)
     message = conversation.redact(_joined([call.messages[position] for position in newest]))
     turn = draft_turn(read, conversation, call_id, message, [each for found in call.new.values() for each in found])
@@ -74,7 +81,7 @@ def _screen_and_commit(read: ChatSession, call_id: UUID, submitted: Submitted, t
         if trail:
             digests = {Kind.ASKED: trail.asked, Kind.INSTRUCTIONS: trail.instructions}
             Landmark.objects.bulk_create(Landmark(session=read, kind=kind, digest=it) for kind, it in digests.items())
-    return CallTurn(turn, rewrote_turns, call, hasher, trail)
+    return CallTurn(turn, rewrote_turns, call, hasher, trail, submitted.is_opening)
 
 
 def _newest(messages: Sequence[Message]) -> list[int]:

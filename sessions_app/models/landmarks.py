@@ -12,10 +12,10 @@ class Landmark(models.Model):
         # A call's system messages, and all its others.
         INSTRUCTIONS = "instructions"
         ASKED = "asked"
-        # A call's last message with the reply to it. An opening is that of a call without earlier replies.
+        # A call's last message with the reply to it. An opening is that of a call with no known reply.
         OPENING = "opening"
         EXCHANGE = "exchange"
-        # A reply that is long enough to tell a conversation by.
+        # A reply that tells a conversation by itself: it is long, or has a restored value.
         REPLY = "reply"
 
     session = models.ForeignKey(ChatSession, models.PROTECT, related_name="landmarks")

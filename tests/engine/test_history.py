@@ -97,6 +97,12 @@ def test_a_field_is_read_with_its_label(history):
     assert call.messages[0].text == "[BLOCKED]"
 
 
+def test_a_bare_result_is_read_with_its_tools_name(history):
+    chat = [calling("{}", "get_card_pin"), {"role": "tool", "content": "6038", "tool_call_id": "c"}]
+
+    assert send(history, chat).as_chat()[1]["content"] == "[BLOCKED]"
+
+
 def reader_of(history, chat, settings=None, **options):
     call = history.screen([from_chat(each) for each in chat], 0, settings)
     prompt = history.conversation.protect_call(call.messages, call.settings)

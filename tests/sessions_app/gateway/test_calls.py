@@ -5,11 +5,12 @@ import uuid
 from datetime import timedelta
 
 import pytest
+from asgiref.sync import async_to_sync
 from django.utils import timezone
 
-from sessions_app.core import queues
+from sessions_app.core import events, queues
 from sessions_app.exports.fine_tuning.selectors import pseudonymised_messages
-from sessions_app.gateway import answering
+from sessions_app.gateway import answering, following
 from sessions_app.gateway.calls import Submitted, submit_call
 from sessions_app.gateway.errors import GatewayError
 from sessions_app.gateway.fields import parse
@@ -28,12 +29,13 @@ MICHAEL, SARA = "My name is Michael Torres.", "My name is Sara Lindqvist."
 
 
 class Caller:
-    def __init__(self, key):
-        self.key = key
+    def __init__(self, key, secret=""):
+        self.key, self.secret, self.start = key, secret, []
 
     def __call__(self, *messages, name="", **fields):
         """Strings are the user's. Gives the reply, and notes the session."""
         messages = [{"role": "user", "content": each} if isinstance(each, str) else each for each in messages]
+        messages[:0] = self.start
         call, call_id = parse(json.dumps({"model": "Support", "messages": messages} | fields).encode()), uuid.uuid4()
         self.session = ChatSession.objects.get(pk=submit_call(self.key, call, name, call_id))
         return completion_of(self.session.id, call_id).message
@@ -46,7 +48,7 @@ class Caller:
 @pytest.fixture
 def ask(agent, monkeypatch):
     monkeypatch.setattr(queues, "queue_call", answering.answer_call)
-    return Caller(create_key(None, agent, "Desk")[0])
+    return Caller(*create_key(None, agent, "Desk"))
 
 
 def system(text):
@@ -72,7 +74,8 @@ def test_a_resent_history_finds_its_session_however_it_was_changed(ask, provider
         "regenerated": whole[:3],
         "last edited": [MICHAEL, first, "Where is my refund?"],
         "first edited": ["I am Michael Torres.", *whole[1:], "Thanks"],
-        "reply edited": [MICHAEL, model("Hello."), "Thanks"],
+        "only question edited": ["I am Michael Torres.", first, "Thanks"],
+        "reply edited": [*whole[:3], model("Soon."), "Thanks"],
         "trimmed": [*whole[2:], "Goodbye"],
     }
 
@@ -81,8 +84,9 @@ def test_a_resent_history_finds_its_session_however_it_was_changed(ask, provider
     assert len({request["messages"][0]["content"] for request in provider.requests[2:4]}) == 1
 
 
-@pytest.mark.parametrize("together", [True, False])
-def test_conversations_that_open_alike_part_and_never_get_each_others_values(ask, provider, together):
+@pytest.mark.parametrize(("together", "greeting"), [(True, []), (False, []), (False, [model("Welcome!")])])
+def test_conversations_that_open_alike_part_and_never_get_each_others_values(ask, provider, together, greeting):
+    ask.start = greeting
     hello = ask("Hi")
     if together:
         ask("Hi")
@@ -111,6 +115,9 @@ def test_keys_and_examples_join_no_sessions_and_a_retry_does(ask, agent, provide
     other = Caller(create_key(None, agent, "Bot")[0])
     sessions = [ask.session, other.lands_in(MICHAEL), ask.lands_in(*examples, SARA), ask.lands_in(*examples, MICHAEL)]
     sessions += [ask.lands_in("Hi", name="7"), other.lands_in("Hi", name="7")]
+    sessions += [ask.lands_in("Hello"), ask.lands_in("Hello", model("Yes?"), "I edited that")]
+    assert sessions.pop() == sessions[-1]
+    sessions += [ask.lands_in("Hello", model("Good day"), SARA)]
     assert len(set(sessions)) == len(sessions)
 
 
@@ -123,6 +130,11 @@ def test_a_named_conversation_keeps_its_stand_ins_and_sends_only_what_it_was_giv
     assert ask("Who?", name="ticket of m.torres")["content"] == MICHAEL
     assert (ask.session, provider.requests[1]["messages"]) == (session, [{"role": "user", "content": "Who?"}])
     assert "torres" not in str(list(Landmark.objects.values()))
+
+    provider.reply = lambda _: "What is the security code on the card?"
+    ask("I want to pay", name="ticket of m.torres")
+    ask("737", name="ticket of m.torres")
+    assert provider.requests[-1]["messages"][0]["content"] == "[BLOCKED]"
 
 
 @one_database
@@ -208,3 +220,30 @@ def test_a_call_is_one_turn_and_fails_if_its_worker_is_lost(ask, provider):
     with pytest.raises(GatewayError) as failure:
         completion_of(session.id, call_id)
     assert (failure.value.status, len(provider.requests)) == (503, 1)
+
+
+@one_database
+@pytest.mark.parametrize("chunks_that_arrive", [0, 1])
+def test_the_database_makes_up_for_lost_events(ask, provider, async_client, monkeypatch, chunks_that_arrive):
+    publish, published = events.publish, []
+
+    def lose(group, event):
+        if event["type"] == "call.grew":
+            published.append(event)
+            if len(published) <= chunks_that_arrive or len(published) == 3:
+                publish(group, event)
+
+    async def call():
+        body = {"model": "Support", "messages": [{"role": "user", "content": "Hello"}], "stream": True}
+        headers = {"Authorization": f"Bearer {ask.secret}"}
+        response = await async_client.post("/v1/chat/completions", body, "application/json", headers=headers)
+        return b"".join([chunk async for chunk in response.streaming_content]).decode()
+
+    monkeypatch.setattr(events, "publish", lose)
+    monkeypatch.setattr(following, "LOOK_AFTER", 0.05)
+    monkeypatch.setattr(answering, "SEND_EVERY", 0)
+    provider.reply, provider.delay = lambda _: "We are sorry about it. " * 9, 0.002
+    *chunks, done = [line[6:] for line in async_to_sync(call)().splitlines() if line.startswith("data: ")]
+
+    text = "".join(json.loads(chunk)["choices"][0]["delta"].get("content", "") for chunk in chunks)
+    assert (text, done) == (provider.reply([]), "[DONE]")
