@@ -4,7 +4,6 @@ import json
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 
 from engine.conversation import Conversation
@@ -14,7 +13,7 @@ from engine.masking.rewriter import Rewriter
 from engine.masking.spans import rewrite
 from engine.masking.tokens import words_of
 from engine.prompt import ProtectedPrompt
-from engine.settings import is_program_word
+from engine.settings import is_program_word, numeric_fields
 from engine.values.entities import NAMED_TYPES
 from engine.values.escapes import unescaped
 from engine.values.messages import NUMBER, Form, Leaf, Message, Part, PartKind, Role, Style, moved
@@ -120,6 +119,7 @@ class _Values:
         self.rewriter = rewriter
         self.findings = Counter[str]()
         self._sent = [*prompt.messages, *filter(None, [prompt.settings_message])]
+        self._prompt = prompt
 
     def restore(self, leaf: Leaf, key: str | None) -> Leaf:
         """It is read with its key, which tells an order's number from an account's."""
@@ -138,7 +138,13 @@ class _Values:
         self.findings.update(reader.findings())
         # A value that was typed with JSON's escapes must not get them twice.
         read = rewrite(read, lambda piece, span: (unescaped(piece) if "\\u" in piece else piece, span))
-        return replace(leaf, text=read.text, spans=read.spans)
+        # A placeholder can be written only as a string, also where a number is wanted.
+        is_number = read.text != leaf.text and key in self._numeric_fields
+        return Leaf(read.text, read.spans, Style.NUMBER if is_number else leaf.style)
+
+    @cached_property
+    def _numeric_fields(self) -> set[str]:
+        return numeric_fields(self._prompt.settings)
 
     def _was_sent_in_clear(self, text: str) -> bool:
         """Screening saw it in its own context. A key such as "token" must not keep it from the caller's tool."""

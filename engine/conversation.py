@@ -1,6 +1,6 @@
 """The method: every message is extracted, graphed, scored and decided."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from engine import corrections
@@ -100,10 +100,10 @@ class Conversation:
         with self.state.transaction() as state:
             return extract(self.policy, state, text, None, (), remember=remember_blocked).message
 
-    def find_aside(self, text: str) -> tuple[Span, ...]:
+    def find_aside(self, text: str, counts: Callable[[Entity], bool]) -> tuple[Span, ...]:
         """The same for a text that the caller keeps: where its values stand, as it was typed."""
         with self.state.transaction() as state:
-            found = extract(self.policy, state, text, None, (), remember=False)
+            found = extract(self.policy, state, text, None, (), remember=False, counts=counts)
         return as_typed(found.message, found.entities)
 
     def hide(self, text: str, kind: str, history: Sequence[Message]) -> tuple[str, int | None]:

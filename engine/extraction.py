@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 
@@ -44,15 +44,23 @@ class Extraction:
 
 
 def extract(
-    policy: Policy, state: SessionState, text: str, turn: int | None, previous: Sequence[str], *, remember: bool = True
+    policy: Policy,
+    state: SessionState,
+    text: str,
+    turn: int | None,
+    previous: Sequence[str],
+    *,
+    remember: bool = True,
+    counts: Callable[[Entity], bool] | None = None,
 ) -> Extraction:
-    """Without `remember`, a blocked value is redacted from this text alone."""
+    """Without `remember`, a blocked value is redacted from this text alone. `counts` chooses among new findings."""
     if not isinstance(text, str):
         raise TypeError(f"A message must be a str, not {type(text).__name__}.")
     note_rules(policy, state)
     rewriter = Rewriter(policy, state)
     detected = _with_short_numbers(text, _with_whole_dates(text, _detect(rewriter, text, previous)))
     detected = [entity for entity in detected if not _is_known_number(rewriter, text, entity)]
+    detected = list(filter(counts, detected))
     blocked = [entity for entity in detected if entity.entity_type in policy.blocked_types]
     fleeting = [entity for entity in blocked if not remember or entity.entity_type == "CARD_SECURITY_CODE"]
     lasting = blocked if remember else []

@@ -10,10 +10,11 @@ from engine.conversation import Conversation, Screening
 from engine.extraction import as_typed
 from engine.masking.readings import Readings
 from engine.masking.spans import rewrite
-from engine.settings import is_program_word, screened_settings
+from engine.settings import counts_in_settings, is_program_word, screened_settings
 from engine.values.messages import Form, Leaf, Message, Part, PartKind, Role, Span, Style, moved
 
 _CONTEXT_MESSAGES = 4
+_TOKEN = re.compile(r'(?![{\["])(?=.*[0-9])(?!.*["=:]")\S{6,100}')
 _BARE_NUMBER = re.compile(r'"?[0-9][0-9 ./-]{2,30}"?\s*')
 _COUNTED_ID = re.compile(r"(?:call|toolu?|id)?[_-]?(?:abc|[a-z])?(?:[0-9]{1,3}(?:_[0-9]{1,2})?)?")
 _AFTER_A_MARK = re.compile(r"(?<=[:,])")
@@ -98,7 +99,7 @@ class History:
         self, part: Part, screen: Callable[[str, Sequence[str]], Screening], previous: Sequence[str]
     ) -> tuple[Screening, tuple[Span, ...]]:
         """The screening, and the spans that it found, in the part's text as it was typed."""
-        text, shift = part.text, 0
+        text, shift = replace(part, leaves=tuple(map(_without_inner_quotes, part.leaves))).text, 0
         if part.kind is PartKind.TOOL_CALL and is_program_word(part.name, is_structure=True):
             text, shift = text[len(part.name) + 1 : -1], len(part.name) + 1
         elif part.label and not self._reads_as_value(label := f"{part.label}: ", text):
@@ -117,7 +118,8 @@ class History:
     def _aside(self, leaf: Leaf) -> Leaf:
         if (spans := self._readings.get("settings", leaf.text)) is None:
             text = leaf.text.replace("_", " ") if leaf.style is Style.NAME else leaf.text
-            self._readings.keep("settings", leaf.text, spans := self.conversation.find_aside(text))
+            counts = partial(counts_in_settings, self.conversation.policy, text)
+            self._readings.keep("settings", leaf.text, spans := self.conversation.find_aside(text, counts))
         return self._redacted(leaf, spans)
 
     def _with_spans(self, part: Part, spans: Iterator[tuple[Span, ...]]) -> Part:
@@ -146,6 +148,12 @@ def _labelled(part: Part, tools: Mapping[str, str]) -> Part:
     """A result that is a bare number is read with its tool's name, such as get_ssn."""
     is_bare = part.kind is PartKind.TOOL_RESULT and _BARE_NUMBER.fullmatch(part.leaves[0].text)
     return replace(part, label=tools.get(part.call_id, "").replace("_", " ")) if is_bare else part
+
+
+def _without_inner_quotes(leaf: Leaf) -> Leaf:
+    """The detector would take a quote in a password for the end of its string."""
+    is_token = leaf.style is Style.STRING and '"' in leaf.text and _TOKEN.fullmatch(leaf.text)
+    return replace(leaf, text=leaf.text.replace('"', "#")) if is_token else leaf
 
 
 def _compact(part: Part) -> Part:

@@ -5,6 +5,9 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from engine.detection.grains import split_by_grain
+from engine.policies.policy import Policy
+from engine.values.entities import Entity
 from engine.values.messages import Leaf, Message, Part, PartKind, Role, Style
 from engine.values.parts import with_syntax_joined
 
@@ -49,6 +52,32 @@ def _string(text: str, path: tuple[str, ...], screen: Screen) -> Leaf:
     is_name = path[1:] in (("function", "name"), ("json_schema", "name"))
     leaf = Leaf(text, style=Style.NAME if is_name else Style.STRING)
     return leaf if is_program_word(text, is_structure=path[-1] in _STRUCTURE) else screen(leaf)
+
+
+def counts_in_settings(policy: Policy, text: str, entity: Entity) -> bool:
+    """A definition's towns, firms and lone words are examples and choices, such as "e.g. Boston" and "Fahrenheit"."""
+    if entity.entity_type in policy.blocked_types or any(each.entity == entity.entity_type for each in policy.patterns):
+        return True
+    if entity.entity_type == "LOCATION":
+        return any(part.grain == "address" for part in split_by_grain(text, entity))
+    return entity.entity_type != "ORGANIZATION" and not (entity.entity_type == "PERSON" and text.isalpha())
+
+
+def numeric_fields(settings: Any) -> set[str]:
+    """The names of the properties that the schemas in the settings give only as numbers."""
+    kinds: dict[str, set[str]] = {}
+    for name, schema in _properties(settings):
+        for option in schema.get("anyOf") if isinstance(schema.get("anyOf"), list) else [schema]:
+            kind = option.get("type") if isinstance(option, Mapping) else None
+            kinds.setdefault(name, set()).update(map(str, kind if isinstance(kind, list) else [kind]))
+    return {name for name, own in kinds.items() if own <= {"integer", "number", "null"}}
+
+
+def _properties(value: Any) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, Mapping) and isinstance(properties := value.get("properties"), Mapping):
+        yield from ((name, schema) for name, schema in properties.items() if isinstance(schema, Mapping))
+    for item in value.values() if isinstance(value, Mapping) else value if isinstance(value, list) else ():
+        yield from _properties(item)
 
 
 def is_program_word(text: str, *, is_structure: bool) -> bool:

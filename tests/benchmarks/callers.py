@@ -18,19 +18,19 @@ def new_key(server):
 
 def converse(server, key, turns, every):
     """Seconds to the first word of each reply of one conversation."""
-    with httpx2.Client(
-        base_url=f"{server.url}/v1", headers={"Authorization": f"Bearer {key}"}, trust_env=False
-    ) as client:
+    headers = {"Authorization": f"Bearer {key}"}
+    with httpx2.Client(base_url=f"{server.url}/v1", headers=headers, trust_env=False) as client:
         body = {"model": client.get("/models").json()["data"][0]["id"], "messages": [], "stream": True}
         for text in islice(messages(), turns):
             body["messages"].append({"role": "user", "content": text})
-            began, arrivals = time.perf_counter(), []
+            began = time.perf_counter()
             with client.stream("POST", "/chat/completions", json=body) as response:
-                for line in response.raise_for_status().iter_lines():
-                    if line.startswith("data: {") and (
-                        word := json.loads(line[6:])["choices"][0]["delta"].get("content")
-                    ):
-                        arrivals.append((time.perf_counter(), word))
+                arrivals = [(time.perf_counter(), word) for word in words_in(response.raise_for_status())]
             body["messages"].append({"role": "assistant", "content": "".join(word for _, word in arrivals)})
             yield arrivals[0][0] - began
             time.sleep(max(0, began + every - time.perf_counter()))
+
+
+def words_in(response):
+    chunks = (json.loads(line[6:]) for line in response.iter_lines() if line.startswith("data: {"))
+    return filter(None, (chunk["choices"][0]["delta"].get("content") for chunk in chunks))

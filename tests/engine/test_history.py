@@ -16,7 +16,9 @@ TOOLS = [
                 "properties": {
                     "name": {"type": "string", "title": "Name", "description": "The customer's full name"},
                     "password": {"type": "string"},
-                    "unit": {"enum": ["celsius", "fahrenheit"], "default": "celsius"},
+                    "unit": {"enum": ["Celsius", "Fahrenheit"], "default": "celsius"},
+                    "town": {"type": "string", "description": "The city and state, e.g. San Francisco, CA"},
+                    "age": {"anyOf": [{"type": "integer"}, {"type": "null"}]},
                     "limit": {"type": "integer", "maximum": 9007199254740991, "default": 10},
                 },
                 "required": ["name"],
@@ -27,8 +29,8 @@ TOOLS = [
 
 
 @pytest.fixture
-def history():
-    return History(Conversation(PRESETS["Support"]))
+def history(request):
+    return History(Conversation(PRESETS[getattr(request, "param", "Support")]))
 
 
 def send(history, chat, settings=None):
@@ -55,10 +57,11 @@ def test_a_call_without_personal_data_goes_as_it_came(history):
 
 def test_json_stays_json_and_hides_values_in_strings_numbers_and_keys(history):
     record = {"name": "José Álvarez", "ssn": 512347891, "jose.a@corp.test": 'said "hi"\nto José Álvarez'}
+    record["password"] = 'ab"c\\d9!x'
     prompt = send(history, [{"role": "tool", "content": json.dumps(record), "tool_call_id": "c"}])
 
     sent = json.loads(prompt.as_chat()[0]["content"])
-    assert sent["ssn"] == "[BLOCKED]"
+    assert sent["ssn"] == sent["password"] == "[BLOCKED]"
     assert list(sent.values())[2] == f'said "hi"\nto {sent["name"]}'
     assert not any(value in str(sent) for value in ("lvarez", "jose.a@"))
     assert Message.from_dict(prompt.messages[0].to_dict()) == prompt.messages[0]
@@ -158,3 +161,14 @@ def test_only_a_named_conversation_gets_back_what_this_call_did_not_hold(history
     shown = reader.feed(other) + reader.close()
 
     assert shown == text if whole_session else "torres" not in shown.lower()
+
+
+@pytest.mark.parametrize("history", ["Strict"], indirect=True)
+def test_a_placeholder_becomes_a_number_where_the_schema_wants_one(history):
+    reader, _ = reader_of(
+        history, [user("I am Michael Torres, 34 years old, of Austin. Born 2 April 1990")], {"tools": TOOLS}
+    )
+
+    reader.add_call("c", "get_customer", '{"age": "[AGE_1]", "name": "[AGE_1]", "limit": [AGE_1]}')
+
+    assert reader.message.parts[0].content == '{"age": 34, "name": "34", "limit": 34}'
