@@ -3,6 +3,7 @@ import logging
 from contextlib import suppress
 from typing import Any
 
+from channels.consumer import get_handler_name
 from channels.db import database_sync_to_async
 from channels.exceptions import StopConsumer
 from channels.generic.websocket import AsyncWebsocketConsumer
@@ -65,11 +66,8 @@ class SignedInConsumer(AsyncWebsocketConsumer):
         if getattr(self, "closing", False) and message["type"] != "websocket.disconnect":
             return
         try:
-            if message["type"] == "reply.grew":
-                # Many a second, and they use no database. Channels would visit the database's thread for each.
-                await self.reply_grew(message)
-            else:
-                await super().dispatch(message)
+            # Channels would first visit the database's thread to close old connections, as each query here does anyway.
+            await getattr(self, get_handler_name(message))(message)
         except AccessDenied:
             self.closing = True
             await self.close(ACCESS_ENDED)

@@ -6,6 +6,7 @@ import random
 import time
 import uuid
 from itertools import count
+from pathlib import Path
 
 from faker import Faker
 from websockets.asyncio.client import connect
@@ -18,7 +19,10 @@ SIGN_IN = """
 import json, uuid
 from django.test import Client
 from django.contrib.auth.models import Group, User
-from sessions_app.actions.sessions import start_session
+try:
+    from sessions_app.chat.actions import start_session
+except ImportError:  # The first release.
+    from sessions_app.actions.sessions import start_session
 from sessions_app.models import Policy
 seats = []
 for _ in range({agents}):
@@ -27,6 +31,30 @@ for _ in range({agents}):
     client.force_login(user)
     seats.append([client.cookies["sessionid"].value, str(start_session(user, Policy.objects.first()).id)])
 print(json.dumps(seats))
+"""
+# Through the pipeline but not the socket, whose limit of 60 messages a minute would make it slow.
+LENGTHEN = """
+import uuid
+from itertools import islice
+from sessions_app.core import queues
+from sessions_app.pipeline.answering import answer_waiting_turns
+from sessions_app.pipeline.screening import add_turn
+from tests.benchmarks.agents import fake, messages
+fake.seed_instance(1)
+queues.queue_answer, session_id = lambda _: None, uuid.UUID("{session_id}")
+for text in islice(messages(), {turns}):
+    add_turn(session_id, uuid.uuid4(), text)
+    answer_waiting_turns(session_id)
+"""
+COUNT_QUERIES = """
+from itertools import islice
+from sessions_app.models import ChatSession, Key
+from tests.benchmarks.agents import messages
+from tests.counted_chat import converse
+for purpose in Key.Purpose:
+    Key.cipher(purpose)
+counted = converse(ChatSession.objects.get(pk="{session_id}"), islice(messages(), 15))
+print([len(statements) for statements, _ in counted])
 """
 FOLLOW_UPS = [
     "{first} says that the parcel was left outside in the rain. What can we offer?",
@@ -49,21 +77,31 @@ def messages():
             yield FOLLOW_UPS[number % 5 - 1].format(first=first)
 
 
-def seat_agents(server, how_many):
-    script = SIGN_IN.format(agents=how_many)
-    result = camp(server.data_dir, "shell", "-v0", "-c", script, **server.settings)
+def in_shell(server, script):
+    beside = {"command": server.command, "cwd": Path(server.command[1]).parent}
+    result = camp(server.data_dir, "shell", "-v0", "-c", script, **beside, **server.settings)
     assert result.returncode == 0, result.stderr
-    return [Agent(server.url, *seat) for seat in json.loads(result.stdout)]
+    return result.stdout
+
+
+def seat_agents(server, how_many):
+    return [Agent(server.url, *seat) for seat in json.loads(in_shell(server, SIGN_IN.format(agents=how_many)))]
 
 
 class Agent:
     def __init__(self, url, cookie, session_id):
         self.url, self.cookie, self.session_id = url, cookie, session_id
-        self.texts, self.errors = messages(), 0
+        self.texts, self.errors, self.revision = messages(), 0, 0
 
     def connect(self):
         address = f"{self.url.replace('http', 'ws')}/ws/chat/{self.session_id}/"
-        return connect(address, origin=self.url, additional_headers={"Cookie": f"sessionid={self.cookie}"}, proxy=None)
+        return connect(
+            address,
+            origin=self.url,
+            additional_headers={"Cookie": f"sessionid={self.cookie}"},
+            proxy=None,
+            max_size=None,
+        )
 
     async def ask(self, socket, text):
         """Seconds to the first word of the reply. Returns once the reply has ended."""
@@ -72,6 +110,7 @@ class Agent:
         await socket.send(json.dumps({"type": "send", "id": client_id, "text": text}))
         while True:
             frame = json.loads(await asyncio.wait_for(socket.recv(), 120))
+            self.revision = frame.get("revision", self.revision)
             turn = next((turn for turn in frame.get("turns", []) if turn["id"] == client_id), {})
             if first_word is None and (frame["type"] == "reply" or turn.get("reply_text")):
                 first_word = time.perf_counter() - began
@@ -81,6 +120,8 @@ class Agent:
 
     async def chat(self, turns, every, *, scattered=False):
         async with self.connect() as socket:
+            await socket.send(json.dumps({"type": "sync", "after": self.revision, "edits": True}))
+            self.revision = json.loads(await socket.recv())["revision"]
             await asyncio.sleep(random.uniform(0, every) if scattered else 0)
             delays = []
             for turn in range(turns):
