@@ -1,7 +1,7 @@
 """What every call under /v1 passes through, in place of the pages' cookies, CSRF check and HTML errors."""
 
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Coroutine
 from functools import wraps
 from typing import Any, TypeVar
 
@@ -23,7 +23,7 @@ from sessions_app.gateway.limits import is_gateway_path
 logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
-View = Callable[..., Awaitable[HttpResponseBase]]
+View = Callable[..., Coroutine[Any, Any, HttpResponseBase]]
 
 
 def endpoint(method: str | None) -> Callable[[View], View]:

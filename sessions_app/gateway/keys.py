@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -58,6 +59,6 @@ def revoke_key(actor: User | None, key: ApiKey) -> None:
         audit.record(audit.Action.API_KEY_REVOKED, actor, **described(key))
 
 
-def described(key: ApiKey) -> dict[str, str | int]:
+def described(key: ApiKey) -> dict[str, Any]:
     """For an audit row."""
     return {"key": key.pk, "name": key.name, "user": key.owner.username}

@@ -85,3 +85,13 @@ def test_two_posts_at_once_make_one_key_whose_rate_holds(server):
 
     assert (first.status_code, second.status_code) == (200, 429)
     assert 1 <= int(second.headers["Retry-After"]) <= 60
+
+
+def test_a_completion_may_come_in_chunks(server, secret, provider):
+    url, headers = server.url + "/v1/chat/completions", {"Authorization": f"Bearer {secret}"}
+    body = json.dumps({"model": "support", "messages": [{"role": "user", "content": "Hello"}]}).encode()
+
+    response = requests.post(url, iter([body[:9], body[9:]]), headers=headers, timeout=30)
+
+    assert "Hello" in response.json()["choices"][0]["message"]["content"]
+    assert "only POST" in error_of(requests.get(url, headers=headers, timeout=30), 405)
