@@ -75,8 +75,14 @@ class ChatConsumer(SignedInConsumer):
         return screening.submit_message(session, client_id, text, replaces, files, is_cleared=bool(cleared))
 
     async def send_state(self, after: int, *, is_sync: bool = False) -> None:
-        state = await database_sync_to_async(lambda: state_after(self.session(), after))()
-        await self.show(state, is_sync=is_sync)
+        await self.show(await database_sync_to_async(self.fetch)(after), is_sync=is_sync)
+
+    def fetch(self, after: int) -> Frame:
+        state = state_after(self.session(), after)
+        # A change came between the reading of the session and of its turns, and would be sent a second time.
+        if any(turn["revision"] > state["revision"] for turn in state["turns"]):
+            return state_after(self.session(), after)
+        return state
 
     async def show(self, state: Frame, *, is_sync: bool = False) -> None:
         self.revision = state["revision"]
