@@ -18,7 +18,10 @@ class ReplyFrames:
         self._session_id, self._transit = session_id, transit
         self.takes_edits = False
         self._next_ask = 0.0
-        self._forget()
+        # The turn and attempt that `_html` belongs to.
+        self._reply: Frame = {}
+        self._html = ""
+        self._step = self._sent_step = self._sent_length = 0
 
     def frame_for(self, event: Frame) -> Frame | None:
         reply = {"turn": event["turn"], "attempt": event["attempt"]}
@@ -46,14 +49,9 @@ class ReplyFrames:
         for turn in turns:
             is_held = self._reply == {"turn": turn["index"], "attempt": turn["attempt"]}
             if is_held and turn["status"] != "answering":
-                self._forget()
+                self._reply, self._html = {}, ""
             elif is_catching_up and not is_held and turn["status"] == "answering":
                 self._ask_for_whole()
-
-    def _forget(self) -> None:
-        self._reply: Frame = {}
-        self._html = ""
-        self._step = self._sent_step = self._sent_length = 0
 
     def _whole(self) -> Frame:
         self._sent_step, self._sent_length = self._step, len(self._html)
