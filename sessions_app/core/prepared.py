@@ -47,7 +47,8 @@ class Prepared(Generic[Row]):
         if self._written is None:
             queryset = self._build()
             compiler = queryset.query.get_compiler(queryset.db)
-            self._written = queryset, compiler, *compiler.as_sql()
+            sql, parameters = compiler.as_sql()
+            self._written = queryset, compiler, sql, parameters
         queryset, compiler, sql, parameters = self._written
         connection = connections[queryset.db]
         filled = (

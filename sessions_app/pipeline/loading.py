@@ -8,6 +8,7 @@ from django.db.models import Exists, IntegerField, OuterRef, QuerySet, Subquery,
 from sessions_app.core.errors import Refused
 from sessions_app.core.prepared import Prepared, Slot
 from sessions_app.models import Article, ChatSession, PolicyVersion, Turn
+from sessions_app.pipeline import memory
 
 CONTEXT_TURNS = 2
 
@@ -58,6 +59,8 @@ def unfinished_turns(session_id: UUID) -> list[Turn]:
 
 def unless_erased(session: ChatSession) -> ChatSession:
     if session.erased_at:
+        # Work that was under way may have filled it again since the erasure emptied it.
+        memory.forget(session.id)
         raise SessionErased("This session has been erased.")
     return session
 

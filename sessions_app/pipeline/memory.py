@@ -24,6 +24,9 @@ Row = Sequence[Any]
 
 
 class Memory:
+    # The whole ledger, under the number of requests that it had then.
+    renderings: dict[int, list[Row]]
+
     def __init__(self) -> None:
         self.used_at = time.monotonic()
         self._state: tuple[bytes, SessionState] | None = None
@@ -79,8 +82,7 @@ class Memory:
         self._opened_bytes = 0
         self.requests: Memo[tuple[Message, str | None]] = Memo()
         self.ledger: Memo[Message] = Memo()
-        # The whole ledger, under the number of requests that it had then.
-        self.renderings: dict[int, list[Row]] = {}
+        self.renderings = {}
 
 
 _memories: OrderedDict[UUID, Memory] = OrderedDict()
@@ -91,11 +93,18 @@ _lock = threading.Lock()
 
 def of(session: ChatSession) -> Memory:
     with _lock:
-        memory = _memories[session.id] = _memories.pop(session.id, None) or Memory()
+        memory = _memories[session.id] = _memories.get(session.id) or Memory()
+        _memories.move_to_end(session.id)
         memory.used_at, _sizes[session.id] = time.monotonic(), memory.size
         while len(_memories) > MOST_SESSIONS or (len(_memories) > 1 and sum(_sizes.values()) > MOST_BYTES):
             _drop_oldest()
         return memory
+
+
+def forget(session_id: UUID) -> None:
+    with _lock:
+        if session_id in _memories:
+            del _memories[session_id], _sizes[session_id]
 
 
 def forget_idle(now: float) -> None:

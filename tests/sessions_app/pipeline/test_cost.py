@@ -89,6 +89,18 @@ def test_memory_is_bounded_and_ends_with_idleness_or_an_erasure(agent, session, 
     assert not memory.of(session).size
 
 
+def test_a_reply_that_ends_after_an_erasure_leaves_nothing_in_memory(session, say):
+    say("Michael Torres wants a refund.", answer=False)
+    claim = claims.next_waiting(session.id)
+    _, conversation = ledger.record_request(claim, provider_of(session.id))
+    erase_person(None, [session], {}, "Nobody", "Asked")
+    memory.forget_all()
+
+    with pytest.raises(changes.SessionErased):
+        claims.finish(claim, "done", conversation.restore("Of course."))
+    assert not memory.of(session).size
+
+
 def test_of_two_workers_that_saw_one_waiting_turn_only_one_records_a_request(session, say):
     say("Hello", answer=False)
     first, second, third = (claims.next_waiting(session.id) for _ in range(3))
