@@ -93,7 +93,7 @@ def test_a_reply_that_ends_after_an_erasure_leaves_nothing_in_memory(session, sa
     say("Michael Torres wants a refund.", answer=False)
     claim = claims.next_waiting(session.id)
     _, conversation = ledger.record_request(claim, provider_of(session.id))
-    erase_person(None, [session], {}, "Nobody", "Asked")
+    erase_person(None, [session], {str(session.id): [1]}, "Nobody", "Asked")
     memory.forget_all()
 
     with pytest.raises(changes.SessionErased):
