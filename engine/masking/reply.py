@@ -22,6 +22,8 @@ from engine.values.messages import Form, Message, Role, Span
 
 # How much released text is read again with each chunk, for the label before a value.
 _LOOK_BACK = 160
+# More than this is held back only of something like a private key. It is read again once it has grown by a half.
+_LONG_HOLD = 1000
 _WORD_START = re.compile(r"(?<=\s)\S")
 _HINTED_TYPES = {"AGE", "LOCATION", "SALARY", "FINANCIAL_AMOUNT"}
 
@@ -37,7 +39,7 @@ class ReplyReader:
         self._rewriter = rewriter
         self._variants = Variants(rewriter.state.vault, rewriter.could_have_sent)
         self._raw = ""
-        self._released = 0
+        self._released = self._read_again_at = 0
         # What is read again with each chunk: the header of a table that is arriving, then the text from here.
         self._header, self._read_from = "", 0
         self._edits: list[_Edit] = []
@@ -54,7 +56,13 @@ class ReplyReader:
         if self._closed:
             raise ValueError("This reply is already closed.")
         self._raw += chunk
-        return self._release()
+        if len(self._raw) < self._read_again_at:
+            self._latest = self._released, []
+            return ""
+        text = self._release()
+        if (held := len(self._raw) - self._released) > _LONG_HOLD:
+            self._read_again_at = len(self._raw) + held // 2
+        return text
 
     def close(self) -> str:
         """End the reply, and return what was held back."""

@@ -122,11 +122,15 @@ def _without_middle(tokens: list[Token], lines: list[str]) -> str:
         cut -= 1
         length += len(lines[cut])
     head: dict[int, str] = {}
-    for token in tokens:
+    for position, token in enumerate(tokens):
         if token.map and token.map[0] < cut < token.map[1]:
             first = token.map[0]
             if count := _HEAD_LINES.get(token.type):
                 head |= {line: lines[line] for line in range(first, min(first + count, cut))}
+            elif token.type.endswith("list_open") and not tokens[position + 2].hidden:
+                # A loose list, which only a blank line keeps so.
+                markers = _markers(lines[first])
+                head.setdefault(first, f"{markers}x\n{'>' * markers.count('>')}\n")
             elif token.type in {"list_item_open", "paragraph_open"}:
                 head.setdefault(first, f"{_markers(lines[first])}x\n")
     kept = "".join(lines[cut:])

@@ -95,7 +95,9 @@ def main():
 
         cost("paragraphs", 1)
         for shape in options.shapes:
-            short, long = cost(shape, 1), cost(shape, 10)
+            # One before and one after, so that both lengths meet the same noise.
+            first, long, second = cost(shape, 1), cost(shape, 10), cost(shape, 1)
+            short = {what: (first[what] + second[what]) / 2 for what in long}
             ratios = (
                 f"{what} {short[what]:.0f} to {long[what]:.0f}, {long[what] / short[what]:.1f} x" for what in short
             )

@@ -49,6 +49,7 @@ SHAPES = {
     "lines": lambda dice, n: "\n".join(words(dice, 12) for _ in range(n)),
     "list": lambda dice, n: "\n".join(f"- {words(dice, 12)}" for _ in range(n)),
     "loose list": lambda dice, n: "\n\n".join(f"{i + 1}. {words(dice, 12)}" for i in range(n)),
+    "once loose": lambda dice, n: "- First\n\n" + "\n".join(f"- {words(dice, 12)}" for _ in range(n)),
     "nested list": lambda dice, n: "1. Steps\n" + "\n".join(f"   - {words(dice, 12)}" for _ in range(n)),
     "table": lambda dice, n: "|a|b|\n|-|-|\n" + "\n".join(f"|{words(dice, 6)}|{words(dice, 6)}|" for _ in range(n)),
     "code": lambda dice, n: "```py\n" + "\n\n".join(words(dice, 12) for _ in range(n)) + "\n```",

@@ -4,7 +4,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from engine import Conversation, Message, Policy, Role
+from engine import Conversation, Message, Policy, ReplyReader, Role
 from sessions_app.chat import reply_frames
 from sessions_app.chat.reply_frames import ReplyFrames
 from sessions_app.core import events
@@ -108,3 +108,19 @@ def test_each_request_keeps_its_own_usage(session, say, provider):
         (None, None, True),
         (None, None, False),
     ]
+
+
+def test_a_long_key_is_held_back_without_being_read_at_each_piece(monkeypatch):
+    reader, readings, release = Conversation(Policy()).reply_reader(), [], ReplyReader._release
+    monkeypatch.setattr(ReplyReader, "_release", lambda self: readings.append(1) or release(self))
+    pieces = [
+        "Here: -----BEGIN PRIVATE KEY-----\n",
+        *["aGVsbG8gd29ybGQ" * 4 + "\n"] * 100,
+        "-----END PRIVATE KEY-----\nBye",
+    ]
+
+    shown = [(reader.feed(piece), reader.latest.text) for piece in pieces]
+
+    assert all(text == latest for text, latest in shown)
+    assert "".join(text for text, _ in shown) + reader.close() == "Here: [BLOCKED]\nBye"
+    assert len(readings) < 30
