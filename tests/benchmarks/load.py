@@ -18,6 +18,7 @@ import httpx2
 
 from tests.benchmarks.agents import COUNT_QUERIES, LENGTHEN, in_shell, messages, seat_agents
 from tests.benchmarks.callers import converse, new_key
+from tests.benchmarks.callers import converse, new_key
 from tests.benchmarks.long_reply import over_socket, script
 from tests.benchmarks.peer import stock_presidio
 from tests.recording_provider import RecordingProvider
@@ -127,13 +128,18 @@ def measure(mode, options, provider, direct, analyze):
         stream_for(provider, 0.05)
         counted, short, long, *others = seat_agents(server, 11)
         together(others[:2], 3, 0)
-        alone, presidio = [], []
+        alone, gateway, presidio, key = [], [], [], new_key(server)
+        list(converse(server, key, 3, 0))
         # In turn, so that both meet the same noise.
         for agent in others[2:]:
             alone += together([agent], 10, 0.2)
+            gateway += converse(server, key, 10, 0.2)
             presidio += presidio_calls(analyze)
         (p50, p95), peer = percentiles(alone, direct), percentiles(presidio)[0]
         print(f"{mode}, one user: p50 {p50:.0f} ms, p95 {p95:.0f} ms; {p50 / peer:.1f} x Presidio's {peer:.1f} ms")
+        called = percentiles(gateway, direct)
+        print(f"{mode}, one gateway caller: p50 {called[0]:.0f} ms, p95 {called[1]:.0f} ms; ", end="")
+        print(f"{called[0] / p50:.2f} x the chat, {called[0] / peer:.1f} x Presidio")
 
         if "gateway" in parts:
             key = new_key(server)
