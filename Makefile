@@ -19,6 +19,7 @@ test-servers: .venv/.installed-dev
 bench: .venv/.installed-dev
 	$(BIN)/python -u -m tests.benchmarks.load $(ARGS)
 	$(if $(ARGS),,$(BIN)/python -u -m tests.benchmarks.long_reply)
+	$(if $(ARGS),,$(BIN)/python -u -m tests.benchmarks.writers)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
