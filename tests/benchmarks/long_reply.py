@@ -87,6 +87,8 @@ def main():
         settings = {"CAMP_LLM_BASE_URL": provider.base_url, "CAMP_LLM_MODEL": "recorder"}
         server = stack.enter_context(Server(Path(folder) / "data", fresh=True, **settings))
         visitor = Visitor(server.url, server.add_user("Support"))
+        # The server drops an idle connection during a reply.
+        visitor.headers["Connection"] = "close"
         page = options.page and open_page(stack, server, visitor)
 
         def cost(shape, times):

@@ -9,7 +9,7 @@ from tokenizers import Tokenizer
 from tokenizers.decoders import DecodeStream
 
 from sessions_app.providers.errors import ProviderError
-from sessions_app.providers.pieces import Chat, ChatMessage, Emit, Ending, reply_limit, stop_sequences, texts_of
+from sessions_app.providers.pieces import ChatMessage, Emit, Ending, Settings, reply_limit, stop_sequences, texts_of
 from sessions_app.providers.stops import StopFilter
 
 _START, _END = "<|im_start|>", "<|im_end|>"
@@ -33,16 +33,25 @@ class Model:
             tokens += [_START, *self._tokens(text), _END, *self._tokens("\n")]
         return [*tokens, _START, *self._tokens("assistant\n")]
 
-    def generate(self, chat: Chat, emit: Emit, stopped: Callable[[], bool], window: int) -> None:
+    def generate(
+        self,
+        chat: list[ChatMessage],
+        emit: Emit,
+        stopped: Callable[[], bool],
+        window: int,
+        settings: Settings | None = None,
+        on_ending: Emit = lambda _: None,
+    ) -> None:
+        settings = settings or {}
         prompt = self.prompt_tokens(chat)
-        room = min(_MAX_REPLY_TOKENS, reply_limit(chat.settings) or window, window - len(prompt))
+        room = min(_MAX_REPLY_TOKENS, reply_limit(settings) or window, window - len(prompt))
         if room <= 0:
             raise ProviderError("context_full")
         # A character can span several tokens. The decoder holds back its bytes until it is whole.
         decoder = DecodeStream(skip_special_tokens=True)
-        stops = StopFilter(stop_sequences(chat.settings))
+        stops = StopFilter(stop_sequences(settings))
         last_token, written = "", 0
-        temperature = chat.settings.get("temperature", 0.3)
+        temperature = settings.get("temperature", 0.3)
 
         def on_token(step: ctranslate2.GenerationStepResult) -> bool:
             nonlocal last_token, written
@@ -60,14 +69,14 @@ class Model:
             end_token=_ENDINGS,
             sampling_temperature=temperature or 1,
             sampling_topk=40 if temperature else 1,
-            sampling_topp=max(chat.settings.get("top_p", 1), 0.01),
+            sampling_topp=max(settings.get("top_p", 1), 0.01),
             repetition_penalty=1.1,
             callback=on_token,
         )
         if stops.held:
             emit(stops.held)
         is_whole = stops.reached or last_token in _ENDINGS
-        emit(Ending("stop" if is_whole else "length", len(prompt), written))
+        on_ending(Ending("stop" if is_whole else "length", len(prompt), written))
         if not is_whole:
             raise ProviderError("length")
 

@@ -69,7 +69,7 @@ class BuiltinProvider(Provider):
                 return
             if folder not in _models:
                 _models[folder] = _load(folder)
-            _models[folder].generate(chat, emit, stopped, _WINDOW_TOKENS)
+            _models[folder].generate(chat, emit, stopped, _WINDOW_TOKENS, chat.settings, emit)
 
 
 def _load(folder: Path) -> "Model":

@@ -2,6 +2,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 
@@ -10,6 +11,7 @@ from sessions_app.providers import ProviderError, provider_for
 from sessions_app.providers.budget import estimate_tokens
 from sessions_app.providers.builtin.download import model_folder
 from sessions_app.providers.builtin.model import Model
+from sessions_app.providers.pieces import Ending
 from tests.sessions_app.providers.support import ask, failure, prompt
 from tests.trial_model import TRIAL_CONFIG, trial_models_dir
 
@@ -108,6 +110,7 @@ def test_the_process_exits_cleanly_in_mid_reply():
     script = f"""
 import threading
 from sessions_app.providers import provider_for
+from sessions_app.providers.pieces import Chat, Ending
 from tests.sessions_app.providers.support import prompt
 from tests.trial_model import TRIAL_CONFIG, trial_models_dir
 stream = provider_for(TRIAL_CONFIG, trial_models_dir()).stream(prompt({STORY!r}), threading.Event())
@@ -115,3 +118,18 @@ next(filter(None, stream))
 """
     ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120)
     assert (ended.returncode, ended.stderr) == (0, "")
+
+
+def test_a_limit_and_a_stop_sequence_end_the_reply_and_tokens_are_counted(model):
+    def written(**settings):
+        pieces = []
+        with suppress(ProviderError):
+            model.generate(
+                user(STORY), pieces.append, lambda: False, 8192, {"temperature": 0} | settings, pieces.append
+            )
+        return "".join(pieces[:-1]), pieces[-1]
+
+    text, ending = written(max_tokens=4)
+    assert ending == Ending("length", len(model.prompt_tokens(user(STORY))), 4)
+    before, ending = written(max_tokens=4, stop=text[-3:])
+    assert (before, ending.finish_reason) == (text.partition(text[-3:])[0], "stop")
