@@ -135,7 +135,13 @@ def _remember(turn: Turn, screened: CallTurn, reply: Message, streamed: str) -> 
         names_someone = turn.sealed_restored is not None
         digests |= {Kind.REPLY: said} if len(reply.text) >= TELLING_REPLY or names_someone else {}
         landmarks = [Landmark(session=session, kind=kind, digest=digest) for kind, digest in digests.items()]
-    return lambda: Landmark.objects.bulk_create(landmarks)
+
+    def write() -> None:
+        if trail and trail.steps:
+            session.landmarks.filter(kind=Kind.EXCHANGE, digest=trail.steps[-1][0]).update(is_continued=True)
+        Landmark.objects.bulk_create(landmarks)
+
+    return write
 
 
 class _Stream:

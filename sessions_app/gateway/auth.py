@@ -2,10 +2,12 @@
 
 from datetime import timedelta
 
+from django.db.models import CharField, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 
 from sessions_app import audit
+from sessions_app.core.prepared import Prepared, Slot
 from sessions_app.core.rate_limits import seconds_to_wait, within_rate
 from sessions_app.core.roles import roles_of
 from sessions_app.gateway.errors import GatewayError
@@ -18,7 +20,7 @@ def authenticate(request: HttpRequest) -> ApiKey:
     scheme, _, secret = request.headers.get("Authorization", "").strip().partition(" ")
     if scheme.lower() != "bearer" or not secret:
         raise _unauthorised("Send a CAMP API key in the header 'Authorization: Bearer KEY'. An admin can make one.")
-    key = ApiKey.objects.select_related("owner").filter(digest=digest_of(secret.strip())).first()
+    key = next(iter(_keys(digest=digest_of(secret.strip()))), None)
     if key is None:
         raise _unauthorised("This is not an API key of this CAMP installation. An admin can make one.")
     if key.revoked_at:
@@ -32,6 +34,11 @@ def authenticate(request: HttpRequest) -> ApiKey:
     if key.last_used_at is None or now - key.last_used_at > timedelta(minutes=1):
         ApiKey.objects.filter(pk=key.pk).update(last_used_at=now)
     return key
+
+
+@Prepared
+def _keys() -> QuerySet[ApiKey]:
+    return ApiKey.objects.select_related("owner").filter(digest=Slot("digest", CharField))
 
 
 def _count(key: ApiKey) -> None:

@@ -2,18 +2,25 @@
 
 from typing import Any
 
+from django.db.models import IntegerField, QuerySet
 from django.http import HttpRequest, JsonResponse
 
 from sessions_app.core.names import namesake
+from sessions_app.core.prepared import Prepared, Slot
 from sessions_app.gateway.envelope import endpoint, in_thread
 from sessions_app.gateway.errors import GatewayError
 from sessions_app.models import ApiKey, Policy
 from sessions_app.policies.selectors import policies_open_to
 
 
+@Prepared
+def _open_to() -> QuerySet[Policy]:
+    return policies_open_to(Slot("user", IntegerField)).select_related("provider")
+
+
 def policy_named(key: ApiKey, model: str, *, or_retired: bool = False) -> Policy:
     """A retired policy starts no session, but those that it has go on."""
-    open_to_key = list(policies_open_to(key.owner_id).select_related("provider"))
+    open_to_key = _open_to(user=key.owner_id)
     policies = {policy.name: policy for policy in open_to_key if or_retired or not policy.is_retired}
     if name := model if model in policies else namesake(model, policies):
         return policies[name]

@@ -1,11 +1,11 @@
 """POST /v1/chat/completions, whole or as server-sent events."""
 
+import asyncio
 import json
 import time
 from collections.abc import AsyncIterator, Iterator
 from typing import Any
 
-from asgiref.sync import sync_to_async
 from django.http import HttpRequest, JsonResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 
@@ -23,7 +23,7 @@ _PARSED_AT_ONCE = 20_000
 @endpoint("POST")
 async def completions(request: HttpRequest, key: ApiKey) -> HttpResponseBase:
     body, follower = request.body, Follower()
-    call = parse(body) if len(body) < _PARSED_AT_ONCE else await sync_to_async(parse)(body)
+    call = parse(body) if len(body) < _PARSED_AT_ONCE else await asyncio.to_thread(parse, body)
     await follower.submit(key, call, request.headers.get(CONVERSATION_HEADER, "").strip())
     about = {"id": f"chatcmpl-{follower.call_id.hex}", "created": int(time.time()), "model": call.model}
     headers = {"X-CAMP-Session": str(follower.session_id)}

@@ -99,6 +99,9 @@ def _continued(key: ApiKey, policy: Policy, trails: Sequence[Trail]) -> UUID | N
     known_so_far = {pk: rows for pk, rows in by_session.items() if any(row.digest in telling for row in rows)}
     if not (candidates := _likely(known_so_far)):
         return None
+    # The usual case, in which nothing has to be settled now. The worker notes that the conversation has gone on.
+    if len(candidates) == 1 and all(row.is_continued or row.kind != Kind.OPENING for row in by_session[candidates[0]]):
+        return candidates[0]
     alike = Landmark.objects.filter(session__in=candidates, digest__in=[trail.instructions for trail in trails])
     instructed_alike = set(alike.values_list("session_id", flat=True)) if len(candidates) > 1 else set()
 
@@ -132,6 +135,8 @@ def _continued(key: ApiKey, policy: Policy, trails: Sequence[Trail]) -> UUID | N
 def _likely(matches: dict[UUID, list[_Match]]) -> list[UUID]:
     """A known question with an unknown reply is an edit of that reply only if the session has not gone on since."""
     answered = [pk for pk, rows in matches.items() if any(row.kind != Kind.ASKED for row in rows)]
+    if len(answered) == len(matches):
+        return answered
     asked = Landmark.objects.filter(session__in=matches.keys() - answered, kind=Kind.ASKED)
     latest = set(asked.values("session").annotate(latest=Max("pk")).values_list("latest", flat=True))
     return answered + [pk for pk, rows in matches.items() if any(row.pk in latest for row in rows)]

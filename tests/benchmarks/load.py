@@ -18,7 +18,6 @@ import httpx2
 
 from tests.benchmarks.agents import COUNT_QUERIES, LENGTHEN, in_shell, messages, seat_agents
 from tests.benchmarks.callers import converse, new_key
-from tests.benchmarks.callers import converse, new_key
 from tests.benchmarks.long_reply import over_socket, script
 from tests.benchmarks.peer import stock_presidio
 from tests.recording_provider import RecordingProvider

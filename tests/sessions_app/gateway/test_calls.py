@@ -159,7 +159,7 @@ def test_the_ledger_holds_exactly_what_left_and_officers_can_read_it(ask, provid
     address = f"/dashboard/sessions/{session.id}/"
     page = client.get(address).text + client.get(f"{address}requests/1/").text
     export = [message.as_chat() for message in pseudonymised_messages(session, session.load_conversation())]
-    assert all(words in page for words in ("Sent with it", "<strong>Tool</strong>", "settings", "find("))
+    assert all(words in page for words in ("<strong>Context</strong>", "<strong>Tool</strong>", "settings", "find("))
     assert [each["role"] for each in export] == ["user", "assistant", "tool", "assistant"]
     assert json.loads(export[1]["tool_calls"][0]["function"]["arguments"]) == {"who": export[0]["content"]}
     shown = (str(provider.requests) + page + str(export)).lower()

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 
 from tests.recording_anthropic import RecordingAnthropic
 from tests.recording_provider import ToolCall
-from tests.server import camp
+from tests.server import camp, eventually
 
 ASKED = "My name is Seán O'Dowd, and my address is sean.od@corp.test"
 SET_UP = """
@@ -148,7 +148,11 @@ def test_calls_of_one_conversation_run_side_by_side(sdk, provider):
         return sdk.chat.completions.with_raw_response.create(model="Support", **options)
 
     with ThreadPoolExecutor(len(texts)) as pool:
-        answers = list(pool.map(call, texts))
+        provider.pause_after(0)
+        pending = pool.map(call, texts)
+        eventually(lambda: len(provider.requests) == len(texts))
+        provider.resume()
+        answers = list(pending)
 
     assert [each.parse().choices[0].message.content for each in answers] == [f"You said: {text}" for text in texts]
     assert len({each.headers["X-CAMP-Session"] for each in answers}) == 1
