@@ -15,6 +15,8 @@ from engine.values.parts import with_syntax_joined
 _WORD = re.compile(r"[a-z$_][a-z]*(?:[_-][a-z0-9]{1,3}(?![a-z0-9])|[_-]?[a-z]+|[A-Z][a-z]*)*+[0-9]{0,3}")
 _CLASS = re.compile(r"(?:#/\$?[a-z]+/)?[A-Za-z]+[0-9]{0,3}|https?://json-schema\.org/[a-z0-9/#-]*")
 _STRUCTURE = {"name", "title", "required", "$ref", "$schema", ""}
+# It takes a limit such as 2147483647 for a phone number. Known values are hidden in these too.
+_BOUND = re.compile(r"(?:min|max|exclusiveM)[A-Za-z]+|multipleOf")
 _DATA = {"const", "default", "enum", "example", "examples"}
 
 Screen = Callable[[Leaf], Leaf]
@@ -42,8 +44,9 @@ def _leaves(value: Any, path: tuple[str, ...], screen: Screen) -> Iterator[Leaf]
         yield _syntax("]")
     elif isinstance(value, str):
         yield _string(value, path, screen)
-    elif type(value) in (int, float) and not _DATA.isdisjoint(path) and len(json.dumps(value)) > 4:
-        yield screen(Leaf(json.dumps(value), style=Style.NUMBER))
+    elif type(value) in (int, float) and len(path) > 1 and len(written := json.dumps(value)) > 4:
+        leaf = Leaf(written, style=Style.NUMBER)
+        yield leaf if _BOUND.fullmatch(path[-1]) and _DATA.isdisjoint(path) else screen(leaf)
     else:
         yield _syntax(json.dumps(value))
 

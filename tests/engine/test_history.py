@@ -67,6 +67,17 @@ def test_json_stays_json_and_hides_values_in_strings_numbers_and_keys(history):
     assert Message.from_dict(prompt.messages[0].to_dict()) == prompt.messages[0]
 
 
+def test_numbers_in_a_schema_are_screened_and_its_limits_stay(history):
+    limits = {"minimum": -2147483648, "exclusiveMaximum": 2147483647, "maxLength": 100000, "multipleOf": 0.001}
+    fields = {"count": limits, "ssn": {"maximum": 512347891, "x-card": [4111111111111111]}}
+    settings = {"response_format": {"json_schema": {"schema": {"properties": fields}}}, "seed": 123456}
+    sent = send(history, [{"role": "user", "content": "My SSN is 512-34-7891."}], settings).settings
+
+    assert sent["response_format"]["json_schema"]["schema"]["properties"]["count"] == limits
+    assert sent["seed"] == 123456
+    assert not any(value in str(sent) for value in ("512347891", "4111"))
+
+
 def test_settings_are_screened_but_not_scored(history):
     function = {"name": "mail_Michael_Torres", "description": "Writes to m.torres@corp.test, SSN 512-34-7891."}
     prompt = send(history, [user("Hello")], {"tools": [{"function": function}], "stop": ["Michael Torres:"]})
