@@ -11,9 +11,10 @@ from typing import NamedTuple
 from uuid import UUID
 
 from django.db import IntegrityError, transaction
-from django.db.models import Exists, Max, OuterRef
+from django.db.models import CharField, Exists, Max, OuterRef, QuerySet
 from django.utils import timezone
 
+from sessions_app.core.prepared import Prepared, Slot
 from sessions_app.gateway.catalogue import policy_named
 from sessions_app.gateway.landmarks import ChatMessage, Hasher, Kind, Trail
 from sessions_app.models import ApiKey, ChatSession, Landmark, Policy, Turn
@@ -44,10 +45,24 @@ class Found(NamedTuple):
 def session_for(key: ApiKey, policy: Policy, messages: Sequence[ChatMessage], name: str) -> Found:
     if name:
         return Found(_named(key, policy, Hasher(key.pk, policy.pk).digest(Kind.NAME, name)))
-    trails = [Trail(Hasher(key.pk, policy.pk, blurred=blurred), messages) for blurred in (False, True)]
+    trails = [Trail(Hasher(key.pk, policy.pk), messages)]
+    # The usual case: just one session was asked all that came before the last reply, and gave that reply.
+    for exchange, asked, _ in trails[0].steps[-1:]:
+        if len(only := _that_answered(asked=asked, exchange=exchange)) == 1:
+            return Found(only[0][0])
+    trails.append(Trail(Hasher(key.pk, policy.pk, blurred=True), messages))
     if trails[0].steps and (session_id := _continued(key, policy, trails)):
         return Found(session_id)
     return Found(_tried_before(trails) or _start(key, policy), is_opening=True)
+
+
+@Prepared
+def _that_answered() -> QuerySet[Landmark, tuple[UUID]]:
+    replied = Landmark.objects.filter(
+        session=OuterRef("session"), kind=Kind.EXCHANGE, digest=Slot("exchange", CharField)
+    )
+    asked = Landmark.objects.filter(Exists(replied), digest=Slot("asked", CharField))
+    return asked.values_list("session_id").distinct()[:2]
 
 
 def _start(key: ApiKey, policy: Policy) -> UUID:
@@ -99,9 +114,6 @@ def _continued(key: ApiKey, policy: Policy, trails: Sequence[Trail]) -> UUID | N
     known_so_far = {pk: rows for pk, rows in by_session.items() if any(row.digest in telling for row in rows)}
     if not (candidates := _likely(known_so_far)):
         return None
-    # The usual case, in which nothing has to be settled now. The worker notes that the conversation has gone on.
-    if len(candidates) == 1 and all(row.is_continued or row.kind != Kind.OPENING for row in by_session[candidates[0]]):
-        return candidates[0]
     alike = Landmark.objects.filter(session__in=candidates, digest__in=[trail.instructions for trail in trails])
     instructed_alike = set(alike.values_list("session_id", flat=True)) if len(candidates) > 1 else set()
 
