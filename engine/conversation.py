@@ -191,7 +191,7 @@ class Conversation:
         self, messages: Sequence[Message], settings: Message | None = None, *, memo: Memo[Checked] | None = None
     ) -> ProtectedPrompt:
         """The same for a caller with its own instructions: exactly these messages, and its screened settings."""
-        catch_up(self.policy, self.state, messages)
+        catch_up(self.policy, self.state, [*messages, settings] if settings else messages)
         return protect_call(self._rewriter(), messages, settings, memo)
 
     def reply_reader(self) -> ReplyReader:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from engine.conversation import Conversation, Screening
@@ -95,6 +95,11 @@ class History:
     def _readings(self) -> Readings:
         return Readings(self.conversation.state)
 
+    @cached_property
+    def _settings_place(self) -> str:
+        """A town or firm in the settings has no span until its type is blocked, and must then be read again."""
+        return " ".join(["settings", *sorted(self.conversation.policy.blocked_types)])
+
     def _read(
         self, part: Part, screen: Callable[[str, Sequence[str]], Screening], previous: Sequence[str]
     ) -> tuple[Screening, tuple[Span, ...]]:
@@ -116,10 +121,10 @@ class History:
         return bool(spans) and all(span.end <= len(label) for span in spans)
 
     def _aside(self, leaf: Leaf) -> Leaf:
-        if (spans := self._readings.get("settings", leaf.text)) is None:
+        if (spans := self._readings.get(self._settings_place, leaf.text)) is None:
             text = leaf.text.replace("_", " ") if leaf.style is Style.NAME else leaf.text
             counts = partial(counts_in_settings, self.conversation.policy, text)
-            self._readings.keep("settings", leaf.text, spans := self.conversation.find_aside(text, counts))
+            self._readings.keep(self._settings_place, leaf.text, spans := self.conversation.find_aside(text, counts))
         return self._redacted(leaf, spans)
 
     def _with_spans(self, part: Part, spans: Iterator[tuple[Span, ...]]) -> Part:

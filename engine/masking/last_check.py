@@ -6,7 +6,7 @@ from engine.detection.patterns import CONTEXT_REACH
 from engine.masking.rewriter import HIDDEN_TERM, Rewriter
 from engine.masking.spans import Cover, gaps
 from engine.masking.tokens import key_of
-from engine.values.messages import Form, Message, Span
+from engine.values.messages import Form, Message, Role, Span
 
 
 def find_leak(rewriter: Rewriter, rendered: Message) -> str | None:
@@ -30,6 +30,9 @@ def _leaks(rewriter: Rewriter, rendered: Message) -> Iterator[str]:
     for start, end in (*rewriter.always_hidden.find(text), *rewriter.hidden_by_hand.find(text)):
         if not replaced.touches(start, end):
             yield HIDDEN_TERM
+    # Once it holds a stand-in, the policy's own prompt cannot be told from a caller's.
+    if rendered.role is Role.SYSTEM and rendered.spans:
+        return
     # A stand-in beside a match can change what a pattern sees, so only those well clear of one are judged.
     marked = Cover((span.start, span.end) for span in rendered.spans)
     for entity in rewriter.new_matches(rendered):

@@ -220,7 +220,8 @@ class Rewriter:
 
     def new_matches(self, message: Message) -> list[Entity]:
         """What the policy's new patterns find in a message, where its spans do not already do as much."""
-        if not self.new_rules.patterns or message.role is Role.SYSTEM:
+        # A caller's system message may hold a customer's record. The policy's own was never screened.
+        if not self.new_rules.patterns or (message.role, message.text) == (Role.SYSTEM, self.policy.system_prompt):
             return []
         found = (entity for entity in self.new_rules.matches(message.text) if not self._is_settled(message, entity))
         return merged(found, lambda entity: self.policy.strictness(subject_of(entity.entity_type)))

@@ -1,8 +1,10 @@
 import json
+from dataclasses import replace
 
 import pytest
 
 from engine import PRESETS, CallReader, Conversation, History, Message, Role, SessionState, from_chat, text_part
+from engine.detection import Pattern
 
 TOOLS = [
     {
@@ -76,6 +78,20 @@ def test_numbers_in_a_schema_are_screened_and_its_limits_stay(history):
     assert sent["response_format"]["json_schema"]["schema"]["properties"]["count"] == limits
     assert sent["seed"] == 123456
     assert not any(value in str(sent) for value in ("512347891", "4111"))
+
+
+@pytest.mark.parametrize("kind", ["CUSTOMER_ID", "NATIONAL_ID"])
+def test_a_rule_that_the_policy_gains_holds_for_system_messages_and_settings(history, kind):
+    chat = [{"role": "system", "content": "The ticket is 77~123."}, {"role": "user", "content": "Hello"}]
+    settings = {"stop": ["see 88~456", "I live in Denver, Colorado."]}
+    before = send(history, chat, settings)
+    policy = history.conversation.policy
+    treatments = {name: how for name, how in policy.treatments.items() if not name.startswith("LOCATION")}
+    policy = replace(policy, patterns=[Pattern(kind, r"\d\d~\d{3}")], treatments=treatments | {"LOCATION": "block"})
+    after = send(History(Conversation(policy, history.conversation.state)), chat, settings)
+
+    assert (before.as_chat(), before.settings) == (chat, settings)
+    assert not any(value in str([after.as_chat(), after.settings]) for value in ("77~123", "88~456", "Denver"))
 
 
 def test_settings_are_screened_but_not_scored(history):
