@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Coroutine
 from functools import wraps
+from http import HTTPStatus
 from typing import Any, TypeVar
 
 from asgiref.sync import async_to_sync, iscoroutinefunction, sync_to_async
@@ -13,6 +14,7 @@ from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.urls import resolve
 from django.utils.decorators import sync_and_async_middleware
+from django.utils.log import log_response
 from redis import RedisError
 
 from sessions_app.core.errors import Refused
@@ -86,7 +88,12 @@ async def _serve(request: HttpRequest) -> HttpResponseBase:
         match = resolve(request.path_info)
         response = await match.func(request, **match.kwargs)
     except Exception as error:
-        response = as_gateway_error(error).response()
+        failure = as_gateway_error(error)
+        response = failure.response()
+        if failure.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+            # In place of Django's own line, which the log would mask whole.
+            cause = failure.code or failure.type
+            log_response("A gateway call got %s: %s", failure.status, cause, response=response, logger=logger)
     response["Cache-Control"] = "no-store"
     response["X-Content-Type-Options"] = "nosniff"
     if response.streaming:

@@ -109,8 +109,8 @@ def test_structured_output_is_parsed_with_real_values(sdk, provider):
     assert provider.requests[0]["response_format"]["json_schema"]["schema"]["title"] == "Ticket"
 
 
-def test_a_providers_failure_reaches_the_caller_as_what_it_is(sdk, provider):
-    for fault in ("length", 429, "context", "cut"):
+def test_a_providers_failure_reaches_the_caller_as_what_it_is(sdk, server, provider):
+    for fault in ("length", 429, "context", "cut", 401):
         provider.fail_next(fault)
     provider.reply = lambda _: "We are sorry about it. " * 20
 
@@ -123,6 +123,9 @@ def test_a_providers_failure_reaches_the_caller_as_what_it_is(sdk, provider):
     stream = ask(sdk, stream=True)
     with pytest.raises(openai.APIError, match="broke"):
         list(stream)
+    with pytest.raises(openai.InternalServerError):
+        ask(sdk)
+    assert "A gateway call got 502: bad_key" in server.log_path.read_text()
 
 
 @pytest.mark.parametrize(("stream", "chunks_sent"), [(False, 3), (True, 0), (True, 6)])
