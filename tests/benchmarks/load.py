@@ -140,12 +140,6 @@ def measure(mode, options, provider, direct, analyze):
         print(f"{mode}, one gateway caller: p50 {called[0]:.0f} ms, p95 {called[1]:.0f} ms; ", end="")
         print(f"{called[0] / p50:.2f} x the chat, {called[0] / peer:.1f} x Presidio")
 
-        if "gateway" in parts:
-            key = new_key(server)
-            list(converse(server, key, 3, 0))
-            calls = percentiles([delay for _ in range(3) for delay in converse(server, key, 10, 0.2)], direct)
-            print(f"{mode}, the gateway: p50 {calls[0]:.0f} ms, p95 {calls[1]:.0f} ms; {calls[0] / p50:.2f} x the chat")
-
         if "queries" in parts:
             counts = json.loads(in_shell(server, COUNT_QUERIES.format(session_id=counted.session_id)))
             print(f"{mode}, queries for one message: median {statistics.median(counts)}, of {counts}")
