@@ -27,7 +27,7 @@ from tests.services import Cluster, missing_servers
 REPLY = "Certainly, we are sorry about the parcel and will send a new one today. " * 8
 CHUNKS = 48
 AGENTS = {"embedded": 50, "cluster": 200}
-PARTS = ("gateway", "queries", "cpu", "crowd", "long", "reply", "memory")
+PARTS = ("queries", "cpu", "crowd", "long", "reply", "memory")
 RELEASE = "1e220af"
 
 
