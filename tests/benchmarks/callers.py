@@ -16,10 +16,10 @@ def new_key(server):
     return made.stdout.split()[-1]
 
 
-def converse(server, key, turns, every):
+def converse(base_url, key, turns, every):
     """Seconds to the first word of each reply of one conversation."""
     headers = {"Authorization": f"Bearer {key}"}
-    with httpx2.Client(base_url=f"{server.url}/v1", headers=headers, trust_env=False) as client:
+    with httpx2.Client(base_url=base_url, headers=headers, trust_env=False) as client:
         body = {"model": client.get("/models").json()["data"][0]["id"], "messages": [], "stream": True}
         for text in islice(messages(), turns):
             body["messages"].append({"role": "user", "content": text})

@@ -10,12 +10,13 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from itertools import islice
 from pathlib import Path
 
 import httpx2
 
+from tests.benchmarks import litellm_proxy
 from tests.benchmarks.agents import COUNT_QUERIES, LENGTHEN, in_shell, messages, seat_agents
 from tests.benchmarks.callers import converse, new_key
 from tests.benchmarks.long_reply import over_socket, script
@@ -127,18 +128,27 @@ def measure(mode, options, provider, direct, analyze):
         stream_for(provider, 0.05)
         counted, short, long, *others = seat_agents(server, 11)
         together(others[:2], 3, 0)
-        alone, gateway, presidio, key = [], [], [], new_key(server)
-        list(converse(server, key, 3, 0))
-        # In turn, so that both meet the same noise.
-        for agent in others[2:]:
-            alone += together([agent], 10, 0.2)
-            gateway += converse(server, key, 10, 0.2)
-            presidio += presidio_calls(analyze)
+        alone, gateway, proxied, presidio = [], [], [], []
+        with litellm_proxy.running(options.litellm, provider) if options.litellm else nullcontext() as proxy:
+            callers = [(gateway, f"{server.url}/v1", new_key(server))]
+            callers += [(proxied, proxy, litellm_proxy.KEY)] if proxy else []
+            for _, url, key in callers:
+                list(converse(url, key, 3, 0))
+            # In turn, so that all meet the same noise.
+            for agent in others[2:]:
+                alone += together([agent], 10, 0.2)
+                for delays, url, key in callers:
+                    delays.extend(converse(url, key, 10, 0.2))
+                presidio += presidio_calls(analyze)
         (p50, p95), peer = percentiles(alone, direct), percentiles(presidio)[0]
         print(f"{mode}, one user: p50 {p50:.0f} ms, p95 {p95:.0f} ms; {p50 / peer:.1f} x Presidio's {peer:.1f} ms")
         called = percentiles(gateway, direct)
         print(f"{mode}, one gateway caller: p50 {called[0]:.0f} ms, p95 {called[1]:.0f} ms; ", end="")
         print(f"{called[0] / p50:.2f} x the chat, {called[0] / peer:.1f} x Presidio")
+        if proxied:
+            theirs = percentiles(proxied, direct)
+            print(f"LiteLLM with Presidio: p50 {theirs[0]:.0f} ms, p95 {theirs[1]:.0f} ms; ", end="")
+            print(f"the gateway takes {called[0] / theirs[0]:.2f} x that")
 
         if "queries" in parts:
             counts = json.loads(in_shell(server, COUNT_QUERIES.format(session_id=counted.session_id)))
@@ -198,6 +208,7 @@ def main():
         "--parts", nargs="+", choices=["one", *PARTS], default=PARTS[:-1], help="one user is always measured"
     )
     parser.add_argument("--agents", type=int, help="in the crowd (default: 50 embedded, 200 on the cluster)")
+    parser.add_argument("--litellm", metavar="PATH", help="the litellm command, to measure its proxy beside /v1")
     options = parser.parse_args()
     random.seed(0)
     analyze, peer = stock_presidio()
