@@ -1,3 +1,4 @@
+from sessions_app.models.alerts import Alert
 from sessions_app.models.api_keys import ApiKey
 from sessions_app.models.audit import AuditEvent, QueuedEvent
 from sessions_app.models.connection_tests import ConnectionTest
@@ -9,7 +10,7 @@ from sessions_app.models.keys import Key
 from sessions_app.models.knowledge import Article, Passage
 from sessions_app.models.landmarks import Landmark
 from sessions_app.models.ledger import ProviderRequest, Rendering
-from sessions_app.models.oversight import Alert, QueuedTally, Tally
+from sessions_app.models.oversight import QueuedTally, Tally
 from sessions_app.models.people import Export, IndexEntry
 from sessions_app.models.policies import Policy, PolicyVersion
 from sessions_app.models.sessions import ChatSession, Turn

@@ -1,16 +1,14 @@
 """What an officer does to somebody else's session: open it, reveal its values, review it."""
 
-from collections.abc import Iterable
 from datetime import timedelta
 
 from django.contrib.auth.models import User
-from django.db import transaction
 from django.utils import timezone
 
 from sessions_app import audit
 from sessions_app.core import events, reasons
 from sessions_app.core.errors import Refused
-from sessions_app.models import Alert, AuditEvent, ChatSession
+from sessions_app.models import AuditEvent, ChatSession
 from sessions_app.oversight.officer_text import real_texts
 from sessions_app.pipeline import changes
 
@@ -53,13 +51,3 @@ def review(user: User, session: ChatSession, verdict: str, note: str) -> None:
         locked.review = state or locked.review
         audit.record(action, user, session.id, **details)
         events.refresh_dashboard()
-
-
-@transaction.atomic
-def acknowledge(user: User, numbers: Iterable[int]) -> None:
-    still_open = Alert.objects.select_for_update().filter(pk__in=numbers, acknowledged_by=None).order_by("pk")
-    for alert in list(still_open):
-        alert.acknowledged_by = user
-        alert.save()
-        audit.record(audit.Action.ALERT_ACKNOWLEDGED, user, alert.session_id, alert=alert.pk, kind=alert.kind)
-    events.refresh_dashboard()

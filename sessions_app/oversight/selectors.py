@@ -8,8 +8,7 @@ from django.db.models import Func, QuerySet
 from engine import Band
 from sessions_app.core.access import overseen_sessions
 from sessions_app.core.periods import Period
-from sessions_app.core.roles import roles_of
-from sessions_app.models import Alert, ChatSession
+from sessions_app.models import ChatSession
 
 ORDERS = {"activity": ["updated_at"], "score": ["score", "updated_at"], "blocks": ["block_count", "updated_at"]}
 
@@ -34,11 +33,6 @@ def find_sessions(user: User, period: Period | None, filters: dict[str, Any], or
 def review_queue(user: User) -> QuerySet[ChatSession]:
     risky = _listed(user).filter(review=ChatSession.Review.UNREVIEWED, band__in=[Band.HIGH, Band.CRITICAL])
     return risky.order_by("-score", "-updated_at")
-
-
-def open_alerts(user: User) -> QuerySet[Alert]:
-    alerts = Alert.objects.filter(acknowledged_by=None) if roles_of(user).oversees else Alert.objects.none()
-    return alerts.order_by("-id")
 
 
 def _listed(user: User) -> QuerySet[ChatSession]:

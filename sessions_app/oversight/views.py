@@ -1,14 +1,13 @@
 from dataclasses import asdict
 
-from django.http import HttpResponse, JsonResponse
+from django.http import HttpResponse
 from django.shortcuts import render
-from django.views.decorators.http import require_POST
 
 from sessions_app.core.access import SignedInRequest, for_overseers
-from sessions_app.core.errors import Refused
 from sessions_app.core.filters import Filters
-from sessions_app.core.paging import PAGE_SIZE, capped_count, page_of
-from sessions_app.oversight import actions, selectors
+from sessions_app.core.paging import capped_count, page_of
+from sessions_app.oversight import selectors
+from sessions_app.oversight.alerts import selectors as alerts
 from sessions_app.oversight.figures import charts
 from sessions_app.oversight.filters import SessionFilters
 
@@ -20,7 +19,7 @@ PERIODS = {1: "Today", 7: "7 days", 30: "30 days", 90: "90 days"}
 def overview(request: SignedInRequest) -> HttpResponse:
     user, filters = request.user, SessionFilters(request.GET)
     period, sort = filters.asked["period"], filters.asked.get("sort") or "-activity"
-    figures, open_alerts = charts(user, period), selectors.open_alerts(user)
+    figures, open_alerts = charts(user, period), alerts.open_alerts(user)
     sessions = selectors.find_sessions(user, None if filters.lists_every_hold else period, filters.asked, sort)
     context = {
         "filters": filters,
@@ -41,19 +40,3 @@ def overview(request: SignedInRequest) -> HttpResponse:
 def queue(request: SignedInRequest) -> HttpResponse:
     page = page_of(selectors.review_queue(request.user), Filters(request.GET).page_number)
     return render(request, "oversight/queue.html", {"page": page})
-
-
-@for_overseers
-def alert_list(request: SignedInRequest) -> HttpResponse:
-    page = page_of(selectors.open_alerts(request.user), Filters(request.GET).page_number)
-    return render(request, "oversight/alerts.html", {"page": page})
-
-
-@for_overseers
-@require_POST
-def acknowledge(request: SignedInRequest) -> HttpResponse:
-    numbers = request.POST.get("alerts", "").split()
-    if not 0 < len(numbers) <= PAGE_SIZE or not all(n.isdecimal() and len(n) < 19 for n in numbers):
-        raise Refused(f"Give the numbers of up to {PAGE_SIZE} alerts.")
-    actions.acknowledge(request.user, [int(number) for number in numbers])
-    return JsonResponse({})

@@ -18,6 +18,7 @@ from sessions_app.ops.demo.provider import ScriptedProvider
 from sessions_app.ops.demo.staff import OFFICER, TEAMS
 from sessions_app.ops.demo.stories import Story, invent_values, load_stories
 from sessions_app.oversight import actions
+from sessions_app.oversight.alerts.actions import acknowledge
 from sessions_app.pipeline import claims, ledger
 from sessions_app.pipeline.screening import add_turn
 
@@ -93,7 +94,7 @@ def _name_in(prompt: ProtectedPrompt) -> str:
 
 def _look_over(session: ChatSession, random: Random) -> None:
     officer = User.objects.get(username=OFFICER)
-    actions.acknowledge(officer, session.alerts.values_list("pk", flat=True))
+    acknowledge(officer, session.alerts.values_list("pk", flat=True))
     if session.band in (Band.HIGH, Band.CRITICAL) and random.random() < 0.8:
         actions.record_view(officer, session, continuing=False)
         verdict, note = random.choice(REVIEWS)

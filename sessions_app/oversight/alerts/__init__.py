@@ -1,0 +1,1 @@
+"""The alerts as officers see them, and acknowledge them."""
