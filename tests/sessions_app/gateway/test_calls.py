@@ -9,7 +9,9 @@ from asgiref.sync import async_to_sync
 from django.utils import timezone
 
 from sessions_app.core import events, queues
+from sessions_app.core.periods import Period
 from sessions_app.exports.fine_tuning.selectors import pseudonymised_messages
+from sessions_app.exports.report.selectors import evidence_report
 from sessions_app.gateway import answering, following
 from sessions_app.gateway.calls import Submitted, submit_call
 from sessions_app.gateway.errors import GatewayError
@@ -19,8 +21,10 @@ from sessions_app.gateway.outcomes import completion_of
 from sessions_app.gateway.screening import add_call
 from sessions_app.models import ChatSession, Landmark, Policy, Turn
 from sessions_app.pipeline import claims
-from sessions_app.privacy.erasure import erase_person
+from sessions_app.privacy.erasure import apply_retention, erase_person
 from sessions_app.privacy.holdings import held_in
+from sessions_app.privacy.holds import set_hold
+from sessions_app.privacy.selectors import find_person
 from tests.policies import edit_policy
 from tests.recording_provider import ToolCall
 
@@ -186,6 +190,25 @@ def test_an_erased_session_is_not_found_again(ask, officer):
 
     assert not Landmark.objects.exists()
     assert {ask.lands_in(MICHAEL, reply, "And?"), ask.lands_in("And?", name="a")}.isdisjoint(erased)
+
+
+def test_search_the_report_holds_and_retention_reach_gateway_sessions(ask, officer):
+    due, held = ask.lands_in(system("The caller is Michael Torres."), "Hi"), ask.lands_in(SARA)
+    today = timezone.now().date()
+    tables = evidence_report(officer, Period(today, today), lambda *_: None).tables
+
+    assert [match.session for match in find_person(ChatSession.objects.all(), "michael torres")] == [due]
+    assert [table.rows for table in tables if table.title == "Gateway sessions"] == [
+        [[ask.key.pk, "Desk", ask.key.owner.username, 2, 2]]
+    ]
+
+    set_hold(officer, held, "A dispute", on_hold=True)
+    Policy.objects.update(retention_days=30)
+    ChatSession.objects.update(updated_at=timezone.now() - timedelta(31))
+    apply_retention()
+
+    assert list(ChatSession.objects.filter(erased_at=None)) == [held]
+    assert {landmark.session for landmark in Landmark.objects.all()} == {held}
 
 
 @one_database
