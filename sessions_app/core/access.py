@@ -5,13 +5,13 @@ from typing import Any
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import AnonymousUser, User
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.cache import never_cache
 
 from sessions_app.core.errors import Refused
 from sessions_app.core.roles import Roles, roles_of
-from sessions_app.models import ChatSession
+from sessions_app.models import ChatSession, TeamLimit
 
 View = Callable[..., HttpResponse]
 
@@ -48,6 +48,19 @@ def roles_context(request: HttpRequest) -> dict[str, Roles]:
     return {"roles": roles_of(request.user) if hasattr(request, "user") else Roles()}
 
 
+def overseen_teams(user: User | AnonymousUser) -> frozenset[int] | None:
+    """The ids of the teams whose sessions this user oversees. None is every team, and the sessions of no team."""
+    if not roles_of(user).oversees:
+        return frozenset()
+    rows = list(TeamLimit.objects.filter(pk=user.pk).values_list("teams", "teams__is_retired"))
+    return frozenset(team for team, retired in rows if team and not retired) if rows else None
+
+
+def in_overseen_teams(user: User | AnonymousUser, field: str = "team") -> Q:
+    """A filter for rows whose `field` is a team, such as "session__team". It checks the role too."""
+    teams = overseen_teams(user)
+    return Q() if teams is None else Q(**{f"{field}__in": sorted(teams)})
+
+
 def overseen_sessions(user: User | AnonymousUser) -> QuerySet[ChatSession]:
-    sessions = ChatSession.objects.all() if roles_of(user).oversees else ChatSession.objects.none()
-    return sessions.select_related("owner", "team", "policy")
+    return ChatSession.objects.filter(in_overseen_teams(user)).select_related("owner", "team", "policy")

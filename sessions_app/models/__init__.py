@@ -14,7 +14,7 @@ from sessions_app.models.oversight import QueuedTally, Tally
 from sessions_app.models.people import Export, IndexEntry
 from sessions_app.models.policies import Policy, PolicyVersion
 from sessions_app.models.sessions import ChatSession, Turn
-from sessions_app.models.teams import Team
+from sessions_app.models.teams import Team, TeamLimit
 
 __all__ = [
     "Alert",
@@ -40,5 +40,6 @@ __all__ = [
     "Rendering",
     "Tally",
     "Team",
+    "TeamLimit",
     "Turn",
 ]

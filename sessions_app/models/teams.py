@@ -25,3 +25,13 @@ class Team(models.Model):
     def of(cls, user_id: int | models.Expression) -> models.QuerySet["Team"]:
         """The teams that give this user access."""
         return cls.objects.filter(members=user_id, is_retired=False)
+
+
+class TeamLimit(models.Model):
+    """Its user oversees only these teams. The row is the limit, so one without a team left shows nothing."""
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="team_limit")
+    teams = models.ManyToManyField(Team, related_name="limits", blank=True)
+
+    def __str__(self) -> str:
+        return f"The teams that user {self.pk} oversees"
