@@ -15,6 +15,8 @@ PURPOSES = {
     "Policy": "Choose what is hidden and when, try a change before you save it, and roll back.",
     "Correction": "See what agents keep correcting, and add it to a policy's terms.",
     "Connection": "Connect the models that answer, and test each connection.",
+    "DailyUsage": "See requests, tokens, errors, delay and cost, by team, policy and provider.",
+    "Price": "Enter what each model's tokens cost, so that Usage can show cost.",
     "Team": "Group people, so that a policy can be kept for some of them.",
     "Article": "Give a team the help articles that its replies draw on.",
     "User": "Add people, give them roles, set passwords, unlock and deactivate.",

@@ -10,6 +10,7 @@ from sessions_app.exports.fine_tuning import actions as fine_tuning
 from sessions_app.exports.report import actions as report
 from sessions_app.models import Job, Tally
 from sessions_app.ops.connections import forget_ended_tests
+from sessions_app.ops.usage.counting import count_requests
 from sessions_app.pipeline import claims, exposure
 from sessions_app.policies import what_if
 from sessions_app.privacy import actions as people
@@ -34,6 +35,7 @@ def sweep() -> None:
     forget_ended_tests()
     exposure.read_old_ledgers()
     Tally.catch_up()
+    count_requests()
 
 
 @shared_task(name="camp.job")

@@ -117,7 +117,7 @@ def _ask(claim: Claim, screened: CallTurn, submitted: Submitted) -> None:
     findings, restored = reader.findings(), StandInsSent(conversation, prompt.messages).restored_in(reply)
     facts = {"session": str(claim.session_id), "status": status, "seconds": round(time.monotonic() - began, 3)}
     activity.info("answered", extra={"facts": facts | {"findings": findings}})
-    claims.finish(claim, status, reply, findings, error, restored, relay.usage, also)
+    claims.finish(claim, status, reply, findings, error, restored, relay.usage, also, relay.failure)
 
 
 def _remember(turn: Turn, screened: CallTurn, reply: Message, streamed: str) -> Callable[[], object]:

@@ -15,6 +15,7 @@ from sessions_app.models.people import Export, IndexEntry
 from sessions_app.models.policies import Policy, PolicyVersion
 from sessions_app.models.sessions import ChatSession, Turn
 from sessions_app.models.teams import Team, TeamLimit
+from sessions_app.models.usage import DailyUsage, Price
 
 __all__ = [
     "Alert",
@@ -25,6 +26,7 @@ __all__ = [
     "Connection",
     "ConnectionTest",
     "Correction",
+    "DailyUsage",
     "Export",
     "FormNote",
     "IndexEntry",
@@ -34,6 +36,7 @@ __all__ = [
     "Passage",
     "Policy",
     "PolicyVersion",
+    "Price",
     "ProviderRequest",
     "QueuedEvent",
     "QueuedTally",

@@ -29,6 +29,8 @@ class AuditEvent(models.Model):
         PROVIDER_SAVED = "provider_saved", "Provider saved"
         PROVIDER_TESTED = "provider_tested", "Provider tested"
         PROVIDER_DELETED = "provider_deleted", "Provider deleted"
+        PRICE_SAVED = "price_saved", "Price saved"
+        PRICE_DELETED = "price_deleted", "Price deleted"
         TEAM_SAVED = "team_saved", "Team saved"
         PASSWORD_CHANGED = "password_changed", "Password changed"
         LOCKED_OUT = "locked_out", "Locked out"

@@ -102,10 +102,15 @@ class ProviderRequest(models.Model):
     completion_tokens = models.PositiveIntegerField(null=True)
     # From the start of the request to the provider's first text or tool call.
     first_word_ms = models.PositiveIntegerField(null=True)
+    # The code of the provider's error, if the request ended in one.
+    failure = models.CharField(max_length=40, blank=True, default="", db_default="")
+    # Whether it has been added to the daily usage.
+    is_counted = models.BooleanField(default=False, db_default=False)
 
     class Meta:
         ordering = ["number"]
         constraints = [models.UniqueConstraint(fields=["session", "number"], name="one_request_per_number")]
+        indexes = [models.Index(fields=["id"], condition=models.Q(is_counted=False), name="uncounted_requests")]
 
     def __str__(self) -> str:
         return f"Request {self.number} of {self.session_id}"

@@ -70,7 +70,7 @@ def _ask(claim: Claim) -> None:
     findings = reader.findings() and reader.findings(public_values(claim.session_id))
     facts = {"session": str(claim.session_id), "status": status, "seconds": round(time.monotonic() - began, 3)}
     activity.info("answered", extra={"facts": facts | {"findings": findings}})
-    claims.finish(claim, status, reply, findings, problem, sent.restored_in(reply), relay.usage)
+    claims.finish(claim, status, reply, findings, problem, sent.restored_in(reply), relay.usage, failure=relay.failure)
 
 
 class _Showing:

@@ -136,7 +136,10 @@ def finish(
     restored: dict[int, str] | None = None,
     usage: Usage | None = None,
     also: Also | None = None,
+    failure: str = "",
 ) -> None:
+    """`usage` and `failure`, the code of the provider's error, go on the request's row."""
+
     def write(turn: Turn) -> None:
         read = turn.session
         session = turn.session = changes.draft(read)
@@ -147,10 +150,10 @@ def finish(
             claim.save(turn, "error", "ending", "lease_until", *_REPLY_FIELDS)
             if write_more:
                 write_more()
-            if usage and any(count is not None for count in usage):
+            if usage and (failure or any(count is not None for count in usage)):
                 # A chat makes one request at a time, so its newest is this claim's. A gateway's turn has only one.
                 newest = {} if session.api_key_id else {"number": session.request_count}
-                session.requests.filter(turn_id=turn.pk, **newest).update(**usage._asdict())
+                session.requests.filter(turn_id=turn.pk, **newest).update(failure=failure, **usage._asdict())
             if findings and not session.is_test:
                 audit.record(audit.Action.REPLY_FINDINGS, None, session.id, turn=turn.index + 1, types=findings)
                 tallies.count_today(tallies.Metric.FINDING, findings)

@@ -50,6 +50,10 @@ class Relay:
         ending = self.ending or Ending()
         return Usage(ending.prompt_tokens, ending.completion_tokens, self._first_word_ms)
 
+    @property
+    def failure(self) -> str:
+        return self.error.code if self.error else ""
+
     def __iter__(self) -> Iterator[str | ToolCallPiece]:
         try:
             with nudges.inbox(self._claim.session_id) as self.nudges:

@@ -1,0 +1,1 @@
+"""Requests, tokens, errors, delay and cost, for admins."""
