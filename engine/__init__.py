@@ -23,10 +23,11 @@ from engine.policies.files import dump_policy, parse_policy, read_policy_file
 from engine.policies.policy import DEFAULT_REDACTION, SHIPPED_POLICIES, Policy
 from engine.policies.presets import DEFAULT_PRESET, PRESETS
 from engine.prompt import LastCheckFailed, ProtectedPrompt
+from engine.risk.exposure import exposure_score, identifies, is_identifying
 from engine.risk.graph import Graph
 from engine.risk.registry import Value
 from engine.risk.replay import Detections, Replay
-from engine.risk.score import Band, shares
+from engine.risk.score import Band, band_of, shares
 from engine.risk.triggers import TriggerReason
 from engine.session import CAMPSession
 from engine.values import decision, entities, messages, normalise
@@ -77,10 +78,14 @@ __all__ = [
     "Treatment",
     "TriggerReason",
     "Value",
+    "band_of",
     "decide",
     "dump_policy",
     "entity_type",
+    "exposure_score",
     "from_chat",
+    "identifies",
+    "is_identifying",
     "language_names",
     "parse_policy",
     "read_policy_file",

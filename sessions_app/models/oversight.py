@@ -4,20 +4,26 @@ from django.db import connection, models, transaction
 
 from sessions_app.models.catching_up import CaughtUp, writers_overlap
 
+# Not null, since no two nulls would conflict.
+NO_TEAM = 0
+
 _FOLD = """
-    WITH moved AS (DELETE FROM sessions_app_queuedtally RETURNING metric, day, key, count)
-    INSERT INTO sessions_app_tally AS tally (metric, day, key, count)
-    SELECT metric, day, key, sum(count) FROM moved GROUP BY metric, day, key
-    ON CONFLICT (metric, day, key) DO UPDATE SET count = tally.count + excluded.count
+    WITH moved AS (DELETE FROM sessions_app_queuedtally RETURNING metric, day, key, team_id, count)
+    INSERT INTO sessions_app_tally AS tally (metric, day, key, team_id, count)
+    SELECT metric, day, key, team_id, sum(count) FROM moved GROUP BY metric, day, key, team_id
+    ON CONFLICT (metric, day, key, team_id) DO UPDATE SET count = tally.count + excluded.count
 """
 
 
 class Tally(models.Model):
-    """One day's count of one thing."""
+    """One day's count of one thing, in one team's sessions."""
 
     class Metric(models.TextChoices):
         # A session counts once, under its band and the day of its last message.
         BAND = "band"
+        EXPOSURE = "exposure"
+        # On that day too: its identifying values that "stayed" and "left", and 1 for "sessions" if any left.
+        IDENTIFYING = "identifying"
         DECISION = "decision"
         # Keyed by hour and decision, as in "09 PASS".
         DECISION_BY_HOUR = "decision_by_hour"
@@ -28,6 +34,7 @@ class Tally(models.Model):
     metric = models.CharField(max_length=20)
     day = models.DateField()
     key = models.CharField(max_length=80)
+    team_id = models.BigIntegerField(default=NO_TEAM, db_default=NO_TEAM)
     count = models.BigIntegerField()
 
     objects = CaughtUp.as_manager()
@@ -35,7 +42,7 @@ class Tally(models.Model):
     folded = models.Manager["Tally"]()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["metric", "day", "key"], name="one_tally_a_day")]
+        constraints = [models.UniqueConstraint(fields=["metric", "day", "key", "team_id"], name="one_tally_a_day")]
 
     def __str__(self) -> str:
         return f"{self.metric} {self.key} on {self.day}"
@@ -55,6 +62,7 @@ class QueuedTally(models.Model):
     metric = models.CharField(max_length=20)
     day = models.DateField()
     key = models.CharField(max_length=80)
+    team_id = models.BigIntegerField(default=NO_TEAM, db_default=NO_TEAM)
     count = models.BigIntegerField()
 
     def __str__(self) -> str:

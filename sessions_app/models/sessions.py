@@ -1,5 +1,6 @@
 import uuid
-from datetime import timedelta
+from collections import Counter
+from datetime import date, timedelta
 from functools import cached_property
 from typing import NamedTuple
 
@@ -7,12 +8,33 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from engine import Conversation, Message, SessionState, language_names
+from engine import (
+    ALWAYS_BLOCKED,
+    Band,
+    Conversation,
+    Message,
+    SessionState,
+    entity_type,
+    identifies,
+    is_identifying,
+    language_names,
+)
 from sessions_app.core.encryption import Cipher, unwrap_key
 from sessions_app.models.api_keys import ApiKey
 from sessions_app.models.connections import Connection
 from sessions_app.models.policies import Policy, PolicyVersion
 from sessions_app.models.teams import Team
+
+# Stands in `types_left` for all types that a policy made up, so that the column always fits its indexes.
+OWN_TYPE = "*"
+# What an officer should see: an identifying value left, or enough else to point at someone.
+NEEDS_REVIEW = models.Q(review="unreviewed", is_test=False) & (
+    models.Q(identifying_left__gt=0) | models.Q(exposure_band__in=[Band.HIGH.value, Band.CRITICAL.value])
+)
+_FILTERED = (
+    *("band", "review", "owner", "team", "policy", "trigger_turn", "turn_count", "block_count", "way_in"),
+    *("exposure_band", "identifying_left", "types_left"),
+)
 
 
 def message_place(index: int) -> str:
@@ -65,6 +87,16 @@ class ChatSession(models.Model):
     block_count = models.PositiveIntegerField(default=0)
     # The type of each value that a provider received in clear. `pipeline/exposure.py` copies it from the ledger.
     sent_in_clear = models.JSONField(default=dict)
+    # The next five follow from `sent_in_clear`, and outlast an erasure.
+    exposure = models.FloatField(default=0, db_default=0)
+    exposure_band = models.CharField(max_length=10, default="LOW", db_default="LOW")
+    # As in ",AGE,PERSON,".
+    types_left = models.TextField(default="", db_default="")
+    # Of the values that point at one person. Blocked ones count once for each type, as in the ledger.
+    identifying_left = models.PositiveIntegerField(default=0, db_default=0)
+    identifying_stayed = models.PositiveIntegerField(default=0, db_default=0)
+    # True while those two are a migration's, which could not read the session's values.
+    is_estimated = models.BooleanField(default=False, db_default=False)
     review = models.CharField(max_length=10, choices=Review, default=Review.UNREVIEWED)
     on_hold = models.BooleanField(default=False)
     # Once set, the key and all sealed text are gone, and only counts remain.
@@ -81,17 +113,18 @@ class ChatSession(models.Model):
             # One for each of the dashboard's orders. Each holds every filter, so a search reads only the rows it shows.
             *(
                 models.Index(
-                    fields=[*order, "band", "review", "owner", "team", "policy", "trigger_turn", "turn_count", *rest],
+                    fields=list(dict.fromkeys([order, "updated_at", *_FILTERED])),
                     condition=models.Q(is_test=False),
-                    name=f"sessions_by_{order[0]}",
+                    name=f"sessions_by_{order}",
                 )
-                for order, rest in [
-                    (["updated_at"], ["block_count", "way_in"]),
-                    (["score", "updated_at"], ["block_count", "way_in"]),
-                    (["block_count", "updated_at"], ["way_in"]),
-                ]
+                for order in ("updated_at", "exposure", "score", "block_count")
             ),
-            models.Index(fields=["review", "score", "updated_at", "band"], name="review_queue"),
+            models.Index(
+                fields=["exposure", "updated_at", "identifying_left", "team", "turn_count"],
+                condition=NEEDS_REVIEW,
+                name="review_queue",
+            ),
+            models.Index(fields=["id"], condition=models.Q(is_estimated=True), name="estimated"),
             models.Index(fields=["updated_at"], condition=models.Q(on_hold=True), name="held"),
         ]
 
@@ -101,6 +134,20 @@ class ChatSession(models.Model):
     @cached_property
     def cipher(self) -> Cipher:
         return Cipher(unwrap_key(self.wrapped_key, str(self.id)))
+
+    @cached_property
+    def untallied(self) -> Counter[tuple[str, date, str]]:
+        """By metric, day and key, what the change that is under way will add to the tallies."""
+        return Counter()
+
+    @property
+    def labels_left(self) -> list[str]:
+        """Of the types sent in clear, those that identify first."""
+        kinds = map(entity_type, set(self.sent_in_clear.values()))
+        return [
+            kind.label
+            for kind in sorted(kinds, key=lambda it: (it.name == "LOCATION" or not is_identifying(it.name), it.label))
+        ]
 
     def seal_message(self, message: Message | None, place: str) -> bytes | None:
         return None if message is None else self.cipher.seal(message.to_dict(), place)
@@ -143,6 +190,28 @@ class ChatSession(models.Model):
     def keep_state(self, state: SessionState) -> None:
         self.sealed_state = self.cipher.seal(state.to_dict(), "state")
         self.score, self.band, self.trigger_turn = state.score, state.band, state.trigger_turn
+        self.count_identifying(state)
+
+    def identifying_keys(self, state: SessionState) -> set[str]:
+        """Those of `sent_in_clear` that point at one person."""
+        values = state.registry.values
+        return {
+            key
+            for key, kind in self.sent_in_clear.items()
+            if (identifies(values[int(key)]) if key.isdigit() and int(key) in values else is_identifying(kind))
+        }
+
+    def count_identifying(self, state: SessionState) -> None:
+        registry, by_hand = state.registry, set(state.hidden_by_hand.values())
+        held = {
+            str(number)
+            for number, value in registry.values.items()
+            if (value.count or number in by_hand) and not value.superseded and identifies(value)
+        }
+        blocked = state.graph.nodes.keys() & ALWAYS_BLOCKED | {kind for kind, _ in registry.blocked_by}
+        left = self.identifying_keys(state)
+        self.identifying_left = len(left)
+        self.identifying_stayed = len((held | set(filter(is_identifying, blocked))) - left)
 
 
 class Turn(models.Model):

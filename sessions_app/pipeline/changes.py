@@ -1,5 +1,6 @@
 """How writers share a session."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
@@ -10,6 +11,7 @@ from django.db import transaction
 
 from sessions_app.core import events
 from sessions_app.models import ChatSession, Turn
+from sessions_app.pipeline import tallies
 from sessions_app.pipeline.loading import SessionErased as SessionErased
 from sessions_app.pipeline.loading import load as load
 from sessions_app.pipeline.loading import unless_erased
@@ -34,18 +36,20 @@ def changing(session_id: UUID, *, based_on: int | None = None, quietly: bool = F
         session = lock(session_id)
         if based_on is not None and based_on != session.revision:
             raise Overtaken
-        before = _values(session)
+        before, stood = _values(session), tallies.standing(session)
         session.revision += 1
         if not quietly:
             tell_pages(session_id, session.revision)
         yield session
         session.save(update_fields=list(_changed(session, before)))
+        tallies.count_change(session, stood)
 
 
 def draft(read: ChatSession) -> ChatSession:
     """A copy of a loaded session at its next revision, to change and then commit."""
     session = copy(read)
     session.revision, session.sent_in_clear = read.revision + 1, dict(read.sent_in_clear)
+    session.untallied = Counter()
     return session
 
 
@@ -59,6 +63,7 @@ def committing(session: ChatSession, read: ChatSession) -> Iterator[None]:
         written = _values(session)
         yield
         session.save(update_fields=list(_changed(session, written)))
+        tallies.count_change(session, tallies.standing(read))
 
 
 def tell_pages(session_id: UUID, revision: int) -> None:

@@ -1,7 +1,7 @@
 """The one answer to "what left?": the values in clear in the ledger's renderings, and the requests that carried them.
 
-Pages call `exposures`. Lists and charts read `ChatSession.sent_in_clear` and the daily tallies, which are copies
-that only this module writes. Call its writers while the session is `changing`.
+Pages call `exposures`. Lists and charts read `ChatSession.sent_in_clear`, the columns that follow from it and the
+daily tallies, which are copies that this module keeps. Call its writers while the session is `changing`.
 """
 
 from collections import Counter
@@ -15,10 +15,11 @@ from typing import Any
 
 from django.db.models import QuerySet, UUIDField
 
-from engine import Conversation, EntityType, Message, entity_type
+from engine import ENTITY_TYPES, Conversation, EntityType, Message, band_of, entity_type, exposure_score
 from sessions_app.core.prepared import Prepared, Slot
 from sessions_app.models import ChatSession, ProviderRequest, Rendering
 from sessions_app.models.ledger import SYSTEM_POSITION, rendering_place, values_in_clear
+from sessions_app.models.sessions import OWN_TYPE
 from sessions_app.pipeline import changes, memory, tallies
 from sessions_app.pipeline.memory import Row
 
@@ -39,6 +40,22 @@ class Exposure:
     @property
     def last(self) -> ProviderRequest:
         return self.requests[max(self.requests)]
+
+
+@dataclass(frozen=True)
+class News:
+    """Values that have just come to be known to have left."""
+
+    # Their types, by `clear_key`.
+    values: dict[str, str]
+    # The keys of those that point at one person.
+    identifying: set[str]
+    # The request that is about to carry them. None if they left earlier, and were recognised only now.
+    request: ProviderRequest | None
+    conversation: Conversation
+    # The session's figures without them.
+    exposure_before: float
+    identifying_before: int
 
 
 def exposures(session: ChatSession) -> dict[str, Exposure]:
@@ -62,27 +79,35 @@ def exposures(session: ChatSession) -> dict[str, Exposure]:
     return dict(sorted(found.items(), key=lambda item: item[1].first.number))
 
 
-def note_request(session: ChatSession, in_clear: dict[str, str]) -> list[str]:
-    """Take in what a new request holds in clear, and give the types of the values that leave for the first time."""
-    new = {key: kind for key, kind in in_clear.items() if key not in session.sent_in_clear}
-    session.sent_in_clear |= new
-    return list(new.values())
+def note_request(
+    session: ChatSession, request: ProviderRequest, in_clear: dict[str, str], conversation: Conversation
+) -> News | None:
+    """Take what a new request holds in clear into a draft. Give the news to `has_left` in the request's transaction."""
+    if in_clear.keys() <= session.sent_in_clear.keys():
+        return None
+    news = _take_in(session, in_clear | session.sent_in_clear, conversation, request)
+    tallies.note_sent_in_clear(session, Counter((kind, request.sent_at.date()) for kind in news.values.values()))
+    return news
 
 
-def tally_request(request: ProviderRequest, new_types: list[str]) -> None:
-    tallies.count_by_day(tallies.Metric.SENT_IN_CLEAR, Counter((kind, request.sent_at.date()) for kind in new_types))
+def has_left(session: ChatSession, news: News) -> None:
+    """Called in the transaction that learns it, when the session has its new figures. Never for an upgrade's sake."""
+    is_worse = news.identifying or session.exposure > news.exposure_before
+    # A review covers what had left at the time.
+    if is_worse and session.review == ChatSession.Review.CLEARED:
+        session.review = ChatSession.Review.UNREVIEWED
 
 
 def discount_request(session: ChatSession, request: ProviderRequest) -> None:
-    with _recounting(session):
+    with _recounting(session, is_news=False):
         request.was_sent = False
         request.save(update_fields=["was_sent"])
 
 
-def look_back(session: ChatSession) -> None:
+def look_back(session: ChatSession, *, is_news: bool = True) -> None:
     """Call it once the session's state knows a new value, which may have left before anything recognised it."""
     if session.request_count and (changed := _outdated(session, _renderings(session=session.id))):
-        with _recounting(session):
+        with _recounting(session, is_news=is_news):
             rows = [Rendering(pk=row[-1], in_clear=in_clear) for row, in_clear in changed]
             Rendering.objects.bulk_update(rows, ["in_clear"], batch_size=100)
 
@@ -112,7 +137,7 @@ def read_old_ledgers() -> None:
     unread = Rendering.objects.filter(in_clear__isnull=True).order_by().values_list("session_id", flat=True)
     for session_id in unread.distinct()[:SESSIONS_PER_SWEEP]:
         with suppress(changes.SessionErased), changes.changing(session_id, quietly=True) as session:
-            look_back(session)
+            look_back(session, is_news=False)
 
 
 def as_detected(conversation: Conversation) -> Conversation:
@@ -144,7 +169,7 @@ def _with_found(conversation: Conversation, in_clear: dict[str, str] | None, mar
 
 
 @contextmanager
-def _recounting(session: ChatSession) -> Iterator[None]:
+def _recounting(session: ChatSession, *, is_news: bool) -> Iterator[None]:
     """Bring the copies in step with a change to the ledger. A value is tallied on the day when it first left."""
 
     def days() -> dict[str, tuple[str, date]]:
@@ -156,5 +181,25 @@ def _recounting(session: ChatSession) -> Iterator[None]:
     counts = Counter(after.values())
     for key, kind in session.sent_in_clear.items():
         counts[kind, before[key][1] if key in before else session.updated_at.date()] -= 1
-    session.sent_in_clear = {key: kind for key, (kind, _) in after.items()}
-    tallies.count_by_day(tallies.Metric.SENT_IN_CLEAR, counts)
+    tallies.note_sent_in_clear(session, counts)
+    in_clear = {key: kind for key, (kind, _) in after.items()}
+    news = _take_in(session, in_clear, memory.of(session).conversation(session), None)
+    if is_news and news.values:
+        has_left(session, news)
+
+
+def _take_in(
+    session: ChatSession, in_clear: dict[str, str], conversation: Conversation, request: ProviderRequest | None
+) -> News:
+    """Make this all that the session has sent in clear."""
+    new = {key: kind for key, kind in in_clear.items() if key not in session.sent_in_clear}
+    before, types = (session.exposure, session.identifying_left), set(in_clear.values())
+    # An edit of the policy's weights does not change what has left already.
+    if types != set(session.sent_in_clear.values()):
+        session.exposure = exposure_score(types, conversation.policy)
+        session.exposure_band = band_of(session.exposure)
+        listed = sorted({name if name in ENTITY_TYPES else OWN_TYPE for name in types})
+        session.types_left = f",{','.join(listed)}," if listed else ""
+    session.sent_in_clear = in_clear
+    session.count_identifying(conversation.state)
+    return News(new, session.identifying_keys(conversation.state) & new.keys(), request, conversation, *before)

@@ -152,7 +152,8 @@ def _recording(
 
     session = turn.session = changes.draft(read)
     session.request_count = request.number
-    new_types = exposure.note_request(session, {key: kind for each in in_clear.values() for key, kind in each.items()})
+    leaving = {key: kind for each in in_clear.values() for key, kind in each.items()}
+    news = exposure.note_request(session, request, leaving, conversation)
     # A rule that the policy gained may have found values in the history. Their stand-ins are in this request.
     if has_learnt := conversation.state != before:
         kept.keep_state(session, conversation.state)
@@ -166,7 +167,8 @@ def _recording(
         Rendering.objects.bulk_create(renderings)
         details = {"turn": turn.index + 1, "provider": provider.name, "model": provider.model}
         audit.record(audit.Action.REQUEST_SENT, read.owner, read.id, request=request.number, **details)
-        exposure.tally_request(request, new_types)
+        if news:
+            exposure.has_left(session, news)
         if has_learnt:
             apply_what_was_learnt(session, conversation, before)
         if any(row.position in held and held[row.position].message for row in renderings):

@@ -44,5 +44,5 @@ def _retrieve_and_commit(session_id: UUID, index: int) -> None:
             last.score, last.band, last.triggered = state.score, state.band, state.triggered
             last.distinct_values = state.distinct_values()
             changes.save_turn(last)
-            tallies.count_rescoring(session, read, types)
+            tallies.note_types(session, types)
             alerts.check_band(last, read)

@@ -214,7 +214,7 @@ def _report(turn: Turn, before: ChatSession) -> None:
     if turn.unread_languages:
         details |= {"unread_languages": turn.unread_languages, "refused": turn.status == Turn.Status.REFUSED}
     audit.record(audit.Action.MESSAGE_SCREENED, before.owner, before.id, **details)
-    tallies.count_turn(turn, before)
+    tallies.note_turn(turn)
     alerts.check_band(turn, before)
 
 

@@ -182,6 +182,7 @@ def test_a_test_is_no_session_even_once_its_provider_is_deleted(client, fields, 
 def test_an_upgrade_takes_earlier_tests_out_of_the_counts(fields, say, session):
     say("This is a connection test.")
     ChatSession.objects.update(tested_provider=Connection.objects.get())
+    Tally.objects.filter(metric=Tally.Metric.EXPOSURE).delete()
     assert Tally.objects.filter(count=1).count() == 3
 
     import_module("sessions_app.migrations.0007_connection_tests").uncount_earlier_tests(apps, None)
