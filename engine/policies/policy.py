@@ -50,6 +50,8 @@ class Policy:
     allow_sharing: bool | None = None
     # Whether a message with a passage in a language that the detector does not read is refused, or only marked.
     refuse_unread_languages: bool = False
+    # Whether the application raises an alert when a session's CPE reaches CRITICAL, even if all of it was hidden.
+    alert_on_critical: bool = True
 
     def __post_init__(self) -> None:
         copies = {
@@ -124,6 +126,7 @@ class Policy:
             "from_first_message": sorted(self.from_first_message),
             "allow_sharing": self.allow_sharing,
             "refuse_unread_languages": self.refuse_unread_languages,
+            "alert_on_critical": self.alert_on_critical,
             _APART: True,
         }
 
@@ -180,7 +183,13 @@ class Policy:
                 raise ValueError(f"The redaction for {name} must be some text.")
         if not isinstance(self.system_prompt, str) or not self.system_prompt.strip():
             raise ValueError("system_prompt must be some text.")
-        for name in ("refuse_blocked", "allow_lifting", "allow_sharing", "refuse_unread_languages"):
+        for name in (
+            "refuse_blocked",
+            "allow_lifting",
+            "allow_sharing",
+            "refuse_unread_languages",
+            "alert_on_critical",
+        ):
             if not isinstance(getattr(self, name), bool):
                 raise ValueError(f"{name} must be true or false.")
 

@@ -37,6 +37,7 @@ def _trade(role: str, treatments: Mapping[str, Treatment] = MappingProxyType({})
         treatments=treatments,
         from_first_message=frozenset(hidden - _ONCE_TRIGGERED | {"LOCATION.address"}),
         system_prompt=f"{role} {_ABOUT_STAND_INS}",
+        alert_on_critical=False,
     )
 
 

@@ -23,7 +23,7 @@ def raise_alert(kind: Alert.Kind, session_id: UUID | None, detail: str) -> None:
 
 
 def check_band(turn: Turn, before: ChatSession) -> None:
-    if turn.band == Band.CRITICAL and before.band != Band.CRITICAL:
+    if turn.band == Band.CRITICAL and before.band != Band.CRITICAL and before.policy.rules.alert_on_critical:
         raise_alert(Alert.Kind.CRITICAL, before.id, f"It scored {floatformat(turn.score, 2)} at turn {turn.index + 1}.")
 
 

@@ -50,6 +50,7 @@ class PolicyEditor:
             "retention_days": start.retention_days,
             "on_blocked": "refuse" if rules.refuse_blocked else "redact",
             "on_unread_language": "refuse" if rules.refuse_unread_languages else "warn",
+            "on_critical": "alert" if rules.alert_on_critical else "nothing",
             "allow_lifting": rules.allow_lifting,
             "allow_sharing": rules.allow_sharing,
         }
@@ -90,12 +91,14 @@ class PolicyEditor:
         asked = self.settings.cleaned_data
         types = [(form.kind, form.cleaned_data) for form in self.types]
         on_unread_language = asked["on_unread_language"] or self.settings.initial["on_unread_language"]
+        on_critical = asked["on_critical"] or self.settings.initial["on_critical"]
         treatments, early = as_settings({form.kind.name: form.hidings() for form in self.types})
         try:
             rules = Rules(
                 **{name: asked[name] for name in SAME_NAME},
                 refuse_blocked=asked["on_blocked"] == "refuse",
                 refuse_unread_languages=on_unread_language == "refuse",
+                alert_on_critical=on_critical == "alert",
                 allow_lifting=asked["allow_lifting"],
                 allow_sharing=self._allows_sharing(),
                 patterns=tuple(form.made for form in self._kept()),

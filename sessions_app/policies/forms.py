@@ -92,7 +92,14 @@ class SettingsForm(StyledForm):
         choices=[("redact", "Redact it and go on"), ("refuse", "Refuse the message, and make no request")],
         widget=forms.RadioSelect,
     )
-    # Released programs do not post it, and then it stays as it is.
+    # Released programs post neither of these, and then each stays as it is.
+    on_critical = forms.ChoiceField(
+        label="When a session's score reaches CRITICAL",
+        required=False,
+        choices=[("nothing", "Raise no alert"), ("alert", "Raise an alert")],
+        widget=forms.RadioSelect,
+        help_text="The score counts what a session holds, even if all of it was hidden. What left has its own alerts.",
+    )
     on_unread_language = forms.ChoiceField(
         label="When a message is in a language that CAMP does not read",
         required=False,

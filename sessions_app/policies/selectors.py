@@ -133,6 +133,7 @@ def _in_words(rules: Rules, setup: dict[str, Any]) -> dict[str, str]:
         "Minimum confidence": str(float(rules.min_confidence)),
         "A blocked value": "Refuses the message" if rules.refuse_blocked else "Is redacted",
         "A language that CAMP does not read": "Refuses the message" if rules.refuse_unread_languages else "Is marked",
+        "A CRITICAL score": "Raises an alert" if rules.alert_on_critical else "Raises no alert",
         "Agents may lift a detection": "Yes" if rules.allow_lifting else "No",
         "Agents may share a value": "Yes" if rules.allow_sharing else "No",
         "System prompt": rules.system_prompt,

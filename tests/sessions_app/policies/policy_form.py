@@ -40,7 +40,7 @@ class FormReader(HTMLParser):
 
 
 def as_released(rules):
-    newer = ("from_first_message", "allow_sharing")
+    newer = ("from_first_message", "allow_sharing", "alert_on_critical")
     return {setting: value for setting, value in rules.to_dict().items() if setting not in newer}
 
 
