@@ -1,7 +1,6 @@
 """One session as its dashboard page shows it. No real value is in anything that this returns."""
 
-from collections import Counter
-from dataclasses import dataclass
+from collections import Counter, defaultdict
 from typing import Any
 
 from engine import Conversation, Form, Graph, PartKind, entity_type, shares
@@ -17,8 +16,10 @@ from sessions_app.oversight.officer_text import (
     speaker_of,
     vault_reference,
 )
-from sessions_app.pipeline.exposure import Exposure, as_detected, exposures
-from sessions_app.pipeline.fates import Fate, fate_now, what_is_hidden, why_in_clear
+from sessions_app.oversight.verdict import verdict_on
+from sessions_app.oversight.what_left import Explained, by_reason, what_left
+from sessions_app.pipeline.exposure import as_detected
+from sessions_app.pipeline.fates import fate_now, what_is_hidden
 from sessions_app.policies.selectors import trigger_in_words
 
 REVIEW_ACTIONS = (
@@ -28,16 +29,6 @@ REVIEW_ACTIONS = (
     AuditEvent.Action.HOLD_PLACED,
     AuditEvent.Action.HOLD_LIFTED,
 )
-
-
-@dataclass(kw_only=True)
-class Explained(Exposure):
-    stand_in: str
-    reference: str
-    was_shared: bool
-    # The policy meant it to go, in every request that carried it.
-    was_kept: bool
-    was_lifted: bool
 
 
 def inspect(session: ChatSession) -> dict[str, Any]:
@@ -56,20 +47,19 @@ def inspect(session: ChatSession) -> dict[str, Any]:
     )
     title = session.title_message
     trigger = None if session.trigger_turn is None else turns[session.trigger_turn]
-    exposed = [_explained(conversation, exposure) for exposure in exposures(session).values()]
+    exposed = what_left(session, conversation, turns)
     return {
         "session": session,
         "title": pieces_for_officer(detected, title, "title") if title else [],
         "trigger_reason": trigger and trigger_in_words(conversation.state.trigger_reason, trigger),
-        "growth": _growth(turns),
+        "growth": _growth(turns, exposed),
         "transcript": transcript,
         "requests": requests,
         "hiding": what_is_hidden(conversation.policy),
         "exposures": exposed,
-        "kept_count": sum(exposure.was_kept for exposure in exposed),
-        "shared_count": sum(exposure.was_shared for exposure in exposed),
-        # Blocked values are told apart by type alone, so one entry may stand for several.
-        "at_least": any(exposure.value_id is None for exposure in exposed),
+        "verdict": verdict_on(session, exposed, turns, requests),
+        "reasons": by_reason(exposed),
+        "policy_version": session.policy.current,
         "vault": _vault(conversation),
         "blocked": sorted(blocked.items(), key=lambda item: item[0].label),
         "blocked_by": sorted((entity_type(kind).label, name) for kind, name in conversation.state.registry.blocked_by),
@@ -89,23 +79,6 @@ def messages_sent(request: ProviderRequest) -> list[dict[str, Any]]:
     ]
 
 
-def _explained(conversation: Conversation, exposure: Exposure) -> Explained:
-    number = exposure.value_id
-    reasons = {
-        why_in_clear(number, conversation, request.policy_version.parsed, request.shared_values)
-        for request in exposure.requests.values()
-    }
-    is_known = number in conversation.state.registry.values
-    return Explained(
-        **vars(exposure),
-        stand_in=conversation.stand_in(number) if number and is_known else "",
-        reference=vault_reference(number) if number and is_known else "",
-        was_shared=Fate.SHARED in reasons,
-        was_kept=reasons == {Fate.KEPT},
-        was_lifted=number in conversation.state.lifted.values(),
-    )
-
-
 def _entry(conversation: Conversation, turn: Turn) -> dict[str, Any]:
     replies = {
         place: pieces_for_officer(conversation, reply.message, place, reply.findings)
@@ -122,16 +95,22 @@ def _entry(conversation: Conversation, turn: Turn) -> dict[str, Any]:
     }
 
 
-def _growth(turns: list[Turn]) -> dict[str, Any]:
+def _growth(turns: list[Turn], exposed: list[Explained]) -> dict[str, Any]:
     """The graph and the score after each turn, under the policy version that the turn was screened by."""
     graph, frames = Graph(), []
+    leaving: dict[int, list[str]] = defaultdict(list)
+    for each in exposed:
+        leaving[each.first.turn_id].append(each.kind.name)
+    left: dict[str, None] = {}
     for turn in turns:
+        left |= dict.fromkeys(leaving[turn.pk])
         graph.add_message(turn.types.keys(), turn.index)
         policy = turn.policy_version.parsed
         frames.append(
             {
                 "turn": turn.index + 1,
                 "types": list(turn.types),
+                "left": list(left),
                 "score": turn.score,
                 "band": turn.band,
                 "decision": turn.decision,
@@ -141,7 +120,7 @@ def _growth(turns: list[Turn]) -> dict[str, Any]:
                 "shares": [[s.entity_type, s.weight, s.degree, s.contribution] for s in shares(graph, policy)],
             }
         )
-    kinds = map(entity_type, graph.nodes)
+    kinds = map(entity_type, [*graph.nodes, *left])
     return {"frames": frames, "types": {kind.name: {"label": kind.label, "group": kind.group} for kind in kinds}}
 
 

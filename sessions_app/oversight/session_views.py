@@ -13,6 +13,7 @@ from sessions_app.core.errors import Refused
 from sessions_app.models import AuditEvent, ChatSession
 from sessions_app.oversight import actions
 from sessions_app.oversight.inspection import inspect, messages_sent
+from sessions_app.oversight.verdict import verdict_after_erasure
 
 
 @for_overseers
@@ -21,7 +22,8 @@ def page(request: SignedInRequest, session_id: UUID) -> HttpResponse:
     actions.record_view(request.user, session, continuing="X-Live-Refresh" in request.headers)
     if session.erased_at:
         erasure = audit_trail(request.user, {"session": session.id, "action": AuditEvent.Action.SESSION_ERASED}).first()
-        return render(request, "oversight/session/erased.html", {"session": session, "erasure": erasure})
+        context = {"session": session, "erasure": erasure, "verdict": verdict_after_erasure(session)}
+        return render(request, "oversight/session/erased.html", context)
     return render(request, "oversight/session.html", inspect(session))
 
 

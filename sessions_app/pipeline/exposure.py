@@ -5,7 +5,7 @@ daily tallies, which are copies that this module keeps. Call its writers while t
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from copy import copy
 from dataclasses import dataclass, field
@@ -32,6 +32,8 @@ class Exposure:
     # None for a blocked value that was recognised only after it had left.
     value_id: int | None
     requests: dict[int, ProviderRequest] = field(default_factory=dict)
+    # Where it stood, and the numbers of the requests that carried each of those.
+    renderings: list[tuple[Rendering, Iterable[int]]] = field(default_factory=list)
 
     @property
     def first(self) -> ProviderRequest:
@@ -76,6 +78,7 @@ def exposures(session: ChatSession) -> dict[str, Exposure]:
         }
         for key, kind in row.in_clear.items() if carriers else ():
             found.setdefault(key, Exposure(entity_type(kind), int(key) if key.isdigit() else None)).requests |= carriers
+            found[key].renderings.append((row, carriers))
     return dict(sorted(found.items(), key=lambda item: item[1].first.number))
 
 

@@ -4,6 +4,7 @@ import { literal, plot, plotNothing, token } from "../core/plots.js";
 // Each new node goes this far round a circle from the last, so they spread evenly and none ever has to move.
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 const LARGEST_NODE_PX = 72;
+const RING_PX = 4;
 
 const placeOf = (order) => [Math.sin(order * GOLDEN_ANGLE), Math.cos(order * GOLDEN_ANGLE)];
 
@@ -22,10 +23,11 @@ export function edgesOf(frames) {
 }
 
 export function drawGraph(node, frames, types) {
-  const { shares, score } = frames.at(-1);
+  const { shares, score, left } = frames.at(-1);
   if (shares.length === 0) return plotNothing(node, "Nothing detected by this turn.");
   const places = shares.map((_, order) => placeOf(order));
   const parts = shares.map(([, , , contribution]) => (score ? contribution / score : 0));
+  const hasLeft = shares.map(([name]) => left.includes(name));
   const edges = edgesOf(frames);
   const lines = [...new Set(edges.map(({ shared }) => shared))].sort((a, b) => a - b).map((shared) => {
     const ends = edges.filter((edge) => edge.shared === shared).flatMap(({ from, to }) => [places[from], places[to], [null, null]]);
@@ -40,16 +42,16 @@ export function drawGraph(node, frames, types) {
     cliponaxis: false,
     x: places.map(([x]) => x),
     y: places.map(([, y]) => y),
-    text: shares.map(([name]) => literal(types[name].label)),
+    text: shares.map(([name], at) => literal(types[name].label) + (hasLeft[at] ? "<br><b>left in clear</b>" : "")),
     textposition: places.map(([, y]) => (y > 0 ? "top center" : "bottom center")),
-    textfont: { color: token("text") },
+    textfont: { color: hasLeft.map((marked) => token(marked ? "danger" : "text")) },
     customdata: parts,
     hovertemplate: "%{text}: %{customdata:.0%} of the score<extra></extra>",
     marker: {
       opacity: 1,
       size: parts.map((part) => Math.max(8, LARGEST_NODE_PX * Math.sqrt(part))),
       color: shares.map(([name]) => token(`group-${types[name].group}`)),
-      line: { width: 2, color: token("raised") },
+      line: { width: hasLeft.map((marked) => (marked ? RING_PX : 2)), color: hasLeft.map((marked) => token(marked ? "danger" : "raised")) },
     },
   };
   return plot(node, [...lines, nodes], {
@@ -57,6 +59,6 @@ export function drawGraph(node, frames, types) {
     margin: { t: 8, r: 8, b: 36, l: 8, autoexpand: false },
     legend: { orientation: "h", x: 0, y: 0, yanchor: "top", itemclick: false, itemdoubleclick: false },
     xaxis: { visible: false, range: [-1.6, 1.6] },
-    yaxis: { visible: false, range: [-1.4, 1.6] },
+    yaxis: { visible: false, range: [-1.6, 1.8] },
   });
 }

@@ -29,16 +29,25 @@ function showTurn() {
   const band = element("span", { class: "badge", "data-band": frame.band }, frame.band);
   fill(byId("turn-facts"), `${frame.turn} of ${frames.length} · CPE ${formatScore(frame.score)} `, band);
   drawGraph(byId("graph"), soFar, types);
+  fill(byId("graph-note"), noteOn(frame, types));
   drawScores(byId("scores"), frames, frame);
 
   const edges = edgesOf(soFar).map(({ names, formed, shared }) => [...names.map((name) => types[name].label), formed, shared]);
   fill(byId("edge-table"), table(["Type", "With", "Formed at turn", "Messages shared"], edges));
   const shares = frame.shares.map(([name, weight, degree, contribution]) => {
     const label = element("span", { class: "badge", "data-group": types[name].group }, types[name].label);
-    return [label, weight, degree, figure(contribution)];
+    const mark = frame.left.includes(name) ? [" ", element("span", { class: "badge", "data-tone": "danger" }, "left")] : [];
+    return [element("span", {}, label, ...mark), weight, degree, figure(contribution)];
   });
   fill(byId("shares"), table(["Type", "Weight", "Degree", "Contribution"], shares, ["Score", "", "", figure(frame.score)]));
   fill(byId("formula"), `Contribution = weight × (1 + ${frame.alpha} × degree)`);
+}
+
+/** A value that was hidden by hand, or found after its message, has left without adding a node. */
+function noteOn({ left, shares }, types) {
+  const others = left.filter((name) => !shares.some(([node]) => node === name)).map((name) => types[name].label);
+  const rings = others.length < left.length ? "A ring marks a type of which a value had left in clear by this turn. " : "";
+  return rings + (others.length ? `Left in clear, but not in the graph at this turn: ${others.join(", ")}.` : "");
 }
 
 slider.addEventListener("input", showTurn);

@@ -38,6 +38,7 @@ def test_an_officer_watches_a_band_change_replays_it_reveals_a_value_and_finds_t
     expect(page.locator("#band")).to_have_text("CRITICAL 7.37")
     expect(page.locator("#shares tfoot")).to_contain_text("7.370")
     expect(page.locator("#graph .point")).to_have_count(5)
+    expect(page.locator("#graph .textpoint", has_text="left in clear")).to_contain_text(["Name"])
     first_node = page.locator("#graph .point").first.get_attribute("transform")
 
     page.get_by_label("Turn", exact=True).fill("3")

@@ -108,7 +108,7 @@ def test_the_verdict_gives_no_exact_count_of_blocked_values_recognised_late(clie
     say("Order references 55910274 and 88120937 are late")
     say("Sorry, 55910274 is the account number, and the other account number is 88120937")
 
-    assert client.get(f"/dashboard/sessions/{session.id}/").text.count("At least 1 detected value") == 2
+    assert client.get(f"/dashboard/sessions/{session.id}/").text.count("At least 1 detected value") == 1
 
 
 def test_no_real_value_is_served_before_a_reveal(client, say, session):
