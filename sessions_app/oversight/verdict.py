@@ -23,6 +23,8 @@ def verdict_on(
 ) -> Verdict:
     identifying = [each for each in left if each.is_identifying]
     labels = ", ".join(dict.fromkeys(each.kind.label for each in identifying))
+    if lifted := sum(each.was_lifted for each in identifying):
+        labels += f"; the agent marked {lifted} as not personal"
     is_floor = any(each.value_id is None for each in left)
     clause = _count(len(left), is_floor) + _identifying(len(left), len(identifying), is_floor, labels)
     tone = "accent" if all(each.was_meant for each in left) and not identifying else "warning"

@@ -42,7 +42,7 @@ export function drawGraph(node, frames, types) {
     cliponaxis: false,
     x: places.map(([x]) => x),
     y: places.map(([, y]) => y),
-    text: shares.map(([name], at) => literal(types[name].label) + (hasLeft[at] ? "<br><b>left in clear</b>" : "")),
+    text: shares.map(([name], at) => literal(types[name].label) + (hasLeft[at] ? "<br>left in clear" : "")),
     textposition: places.map(([, y]) => (y > 0 ? "top center" : "bottom center")),
     textfont: { color: hasLeft.map((marked) => token(marked ? "danger" : "text")) },
     customdata: parts,
@@ -51,7 +51,7 @@ export function drawGraph(node, frames, types) {
       opacity: 1,
       size: parts.map((part) => Math.max(8, LARGEST_NODE_PX * Math.sqrt(part))),
       color: shares.map(([name]) => token(`group-${types[name].group}`)),
-      line: { width: hasLeft.map((marked) => (marked ? RING_PX : 2)), color: hasLeft.map((marked) => token(marked ? "danger" : "raised")) },
+      line: { width: hasLeft.map((marked) => (marked ? RING_PX : 2)), color: hasLeft.map((marked) => token(marked ? "text" : "raised")) },
     },
   };
   return plot(node, [...lines, nodes], {

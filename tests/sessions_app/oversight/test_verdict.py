@@ -73,6 +73,7 @@ def test_a_value_is_listed_under_its_first_reason_whatever_came_later(session, s
     say(NAME)
     lift_detection(session.id, 1, "Michael Torres")
     assert reasons(session) == {"PERSON": [Reason.BEFORE_TRIGGER]}
+    assert verdict(session)[0].endswith("(Name; the agent marked 1 as not personal).")
     say("Thanks")
     hide_value(session.id, "Michael Torres", "PERSON")
     set_rules(session, PRESETS["Support"])
