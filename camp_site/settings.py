@@ -14,6 +14,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.http.request import split_domain_port
 from django.utils.functional import lazystr
 
+from camp_site import sign_on
 from camp_site.proxy import public_origin
 from sessions_app.core.encryption import SigningSecret
 
@@ -186,6 +187,15 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+
+CAMP_OIDC_ISSUER = sign_on.issuer(os.environ)
+CAMP_OIDC_CLIENT_ID = os.environ.get("CAMP_OIDC_CLIENT_ID", "").strip()
+CAMP_OIDC_CLIENT_SECRET = os.environ.get("CAMP_OIDC_CLIENT_SECRET", "").strip()
+CAMP_OIDC_ROLE_GROUPS = sign_on.role_groups(os.environ)
+CAMP_OIDC_GROUPS_CLAIM = os.environ.get("CAMP_OIDC_GROUPS_CLAIM", "").strip() or "groups"
+CAMP_OIDC_SCOPES = _listed("CAMP_OIDC_SCOPES")
+CAMP_PASSWORD_SIGN_IN = sign_on.password_sign_in(os.environ)
+CAMP_TOTP_ROLES = sign_on.totp_roles(os.environ)
 
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)

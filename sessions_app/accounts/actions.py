@@ -1,28 +1,31 @@
 from collections.abc import Iterable, Sequence
+from datetime import timedelta
 
 from axes.handlers.proxy import AxesProxyHandler
 from django.contrib.auth.models import Group, User
 from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
 
 from sessions_app import audit
-from sessions_app.accounts.selectors import active_admins, lockout_name
+from sessions_app.accounts.selectors import active_admins, lockout_name, uses_single_sign_on
 from sessions_app.core import events
 from sessions_app.core.errors import Refused
 from sessions_app.core.roles import Role
 from sessions_app.core.sign_ins import end_sign_ins
-from sessions_app.models import AuditEvent, Team
+from sessions_app.models import AuditEvent, PasswordAllowance, Team
 
 
 @transaction.atomic
 def create_user(username: str, password: str, roles: Sequence[str]) -> User:
     user = User.objects.create_user(username, password=password)
     user.groups.set(Group.objects.filter(name__in=[Role(role) for role in roles]))
-    _record_saved(audit.Action.USER_CREATED, user, actor=None)
+    record_saved(audit.Action.USER_CREATED, user, actor=None)
     return user
 
 
 @transaction.atomic
-def save_user(actor: User, user: User, roles: Iterable[Group], teams: Iterable[Team]) -> None:
+def save_user(actor: User | None, user: User, roles: Iterable[Group], teams: Iterable[Team]) -> None:
     action = audit.Action.USER_CHANGED if user.pk else audit.Action.USER_CREATED
     if user.pk:
         require_an_admin_left(user, roles, active=user.is_active)
@@ -33,7 +36,7 @@ def save_user(actor: User, user: User, roles: Iterable[Group], teams: Iterable[T
     user.save(update_fields=["is_active"] if user.pk else None)
     user.groups.set(roles)
     user.teams.set(teams)
-    _record_saved(action, user, actor)
+    record_saved(action, user, actor)
 
 
 @transaction.atomic
@@ -45,7 +48,7 @@ def require_an_admin_left(user: User, roles: Iterable[Group], *, active: bool) -
         raise Refused("This is the last active admin. Give somebody else the Admin role first.")
 
 
-def _record_saved(action: AuditEvent.Action, user: User, actor: User | None) -> None:
+def record_saved(action: AuditEvent.Action, user: User, actor: User | None) -> None:
     roles = sorted(user.groups.values_list("name", flat=True))
     teams = list(user.teams.values_list("name", flat=True))
     audit.record(action, actor, user=user.username, roles=roles, teams=teams, active=user.is_active)
@@ -68,15 +71,31 @@ def unlock(actor: User, user: User) -> None:
         audit.record(audit.Action.UNLOCKED, actor, user=user.username)
 
 
-def record_sign_in(user: User) -> None:
-    audit.record(audit.Action.SIGNED_IN, user)
+@transaction.atomic
+def allow_password(user: User, minutes: int, *, make_admin: bool) -> None:
+    """The operator's way back in. It skips no second step."""
+    require_local(user)
+    if make_admin:
+        user.is_active = True
+        roles = Group.objects.filter(Q(user=user) | Q(name=Role.ADMIN)).distinct()
+        save_user(None, user, list(roles), list(user.teams.all()))
+    if not user.is_active:
+        raise Refused(f"{user} is deactivated. Add --make-admin to bring the account back as an admin.")
+    PasswordAllowance.objects.update_or_create({"until": timezone.now() + timedelta(minutes=minutes)}, user=user)
+    AxesProxyHandler.reset_attempts(username=lockout_name(user.username))
+    audit.record(audit.Action.PASSWORD_ALLOWED, user=user.username, minutes=minutes)
+
+
+def require_local(user: User) -> None:
+    if uses_single_sign_on(user):
+        raise Refused(f"{user} uses single sign-on, and has no password in CAMP.")
 
 
 @transaction.atomic
-def record_failed_sign_in(username: str, *, locks_out: bool) -> None:
+def record_failed_sign_in(username: str, *, locks_out: bool, **details: str) -> None:
     # An unknown name is left out: it may be a password typed in the wrong box.
     user = User.objects.filter(username=username).first()
-    audit.record(audit.Action.SIGN_IN_FAILED, user)
+    audit.record(audit.Action.SIGN_IN_FAILED, user, None, **details)
     if locks_out:
         audit.record(audit.Action.LOCKED_OUT, user)
 

@@ -1,4 +1,5 @@
 from axes.handlers.proxy import AxesProxyHandler
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
@@ -22,3 +23,15 @@ def attempted_name(request: HttpRequest, credentials: dict[str, str] | None) -> 
 
 def is_locked_out(username: str) -> bool:
     return not AxesProxyHandler.is_allowed(HttpRequest(), {"username": username})
+
+
+def uses_single_sign_on(user: User) -> bool:
+    return hasattr(user, "identity")
+
+
+def has_two_steps(user: User) -> bool:
+    return hasattr(user, "authenticator")
+
+
+def lockout_minutes() -> int:
+    return int(settings.AXES_COOLOFF_TIME.total_seconds() // 60)

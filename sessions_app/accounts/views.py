@@ -7,28 +7,51 @@ from django.contrib.auth.decorators import login_required
 from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm
 from django.contrib.auth.models import User
 from django.contrib.auth.views import LoginView
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from sessions_app.accounts import actions
-from sessions_app.accounts.selectors import is_locked_out
+from sessions_app.accounts import actions, signing_in
+from sessions_app.accounts.selectors import has_two_steps, is_locked_out, lockout_minutes, uses_single_sign_on
 from sessions_app.core.access import SignedInRequest
 from sessions_app.core.roles import roles_of
+from sessions_app.core.sign_in_rules import may_use_password, must_give_code
 from sessions_app.core.sign_ins import signed_in_user
+from sessions_app.models import PasswordAllowance
+
+
+class SignInForm(AuthenticationForm):
+    def clean(self) -> dict[str, Any]:
+        """Where a password cannot let its owner in, it is not checked, so it cannot be guessed there either."""
+        user = User.objects.filter(username=self.cleaned_data.get("username", "")).first()
+        if not may_use_password(user.pk if user else 0):
+            raise ValidationError("Password sign-in is switched off. Use single sign-on.")
+        if user and uses_single_sign_on(user) and user.has_usable_password():
+            raise self.get_invalid_login_error()
+        return super().clean()
 
 
 class SignInView(LoginView):
     template_name = "accounts/login.html"
+    form_class = SignInForm
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        takes_password = settings.CAMP_PASSWORD_SIGN_IN or PasswordAllowance.in_force().exists()
+        return super().get_context_data(**context, takes_password=takes_password, sso=bool(settings.CAMP_OIDC_ISSUER))
 
     def get_form_kwargs(self) -> dict[str, Any]:
         # django-axes stores the fields, query and headers of the request that it is given, so it gets an empty one.
         return {**super().get_form_kwargs(), "request": HttpRequest()}
 
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
-        actions.record_sign_in(form.get_user())
-        return super().form_valid(form)
+        user = form.get_user()
+        if has_two_steps(user) or must_give_code(user.pk):
+            signing_in.wait_for_code(self.request, user, self.get_success_url())
+            return redirect("second-step")
+        signing_in.finish(self.request, user)
+        return HttpResponseRedirect(self.get_success_url())
 
     def form_invalid(self, form: AuthenticationForm) -> HttpResponse:
         username = form.cleaned_data.get("username", "")
@@ -36,12 +59,15 @@ class SignInView(LoginView):
         failures = getattr(form.request, "axes_failures_since_start", None) or 0
         actions.record_failed_sign_in(username, locks_out=failures >= settings.AXES_FAILURE_LIMIT)
         if is_locked_out(username):
-            minutes = int(settings.AXES_COOLOFF_TIME.total_seconds() // 60)
-            return render(self.request, "accounts/locked_out.html", {"minutes": minutes}, status=429)
+            return locked_out(self.request)
         return super().form_invalid(form)
 
 
 sign_in = SignInView.as_view()
+
+
+def locked_out(request: HttpRequest) -> HttpResponse:
+    return render(request, "accounts/locked_out.html", {"minutes": lockout_minutes()}, status=429)
 
 
 @require_POST
@@ -62,13 +88,15 @@ def signed_in(request: HttpRequest) -> HttpResponse:
 
 @login_required
 def change_password(request: SignedInRequest) -> HttpResponse:
+    if uses_single_sign_on(request.user):
+        return render(request, "accounts/no_password.html")
     form = PasswordChangeForm(request.user, request.POST if request.method == "POST" else None)
     if form.is_valid():
         actions.set_password(request.user, request.user, form.cleaned_data["new_password1"])
         update_session_auth_hash(request, request.user)
         messages.success(request, "Your password is changed, and you are signed out everywhere else.")
         return redirect("password")
-    return render(request, "accounts/password.html", {"form": form})
+    return render(request, "accounts/password.html", {"form": form, "two_steps": has_two_steps(request.user)})
 
 
 @login_required

@@ -10,8 +10,19 @@ from django.contrib.sessions.models import Session
 from django.http import HttpRequest
 from django.utils import timezone
 
+from sessions_app.core.sign_in_rules import still_counts
+
 
 class SessionStore(db.SessionStore):
+    def load(self) -> dict[str, Any]:
+        """Every page and socket learns its user from here."""
+        sign_in = super().load()
+        if still_counts(sign_in):
+            return sign_in
+        self.delete()
+        self._session_key = None
+        return {}
+
     def _get_session_from_db(self) -> Any:
         row = self.model.objects.filter(
             session_key=stored_key(self.session_key), expire_date__gt=timezone.now()
@@ -37,10 +48,10 @@ def stored_key(session_key: str | None) -> str:
     return hashlib.sha256((session_key or "").encode(errors="replace")).hexdigest()[:40]
 
 
-def end_sign_ins(user: User) -> None:
+def end_sign_ins(user: User, *, but: str | None = None) -> None:
     store, rows = SessionStore(), Session.objects.filter(expire_date__gt=timezone.now())
     theirs = [row.pk for row in rows if store.decode(row.session_data).get(SESSION_KEY) == str(user.pk)]
-    Session.objects.filter(pk__in=theirs).delete()
+    Session.objects.filter(pk__in=theirs).exclude(pk=stored_key(but)).delete()
 
 
 def signed_in_user(session_cookie: str | None) -> User | AnonymousUser:

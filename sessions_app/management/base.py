@@ -3,10 +3,12 @@ from contextlib import contextmanager
 
 import psycopg
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.core.management import BaseCommand, CommandError, call_command
 from django.db import DatabaseError, connection
 
 from sessions_app.core import data_folder, heartbeats
+from sessions_app.core.names import namesake
 from sessions_app.ops.setup import create_first_user, set_up
 
 
@@ -25,6 +27,13 @@ class PreparingCommand(BaseCommand):
         self.say(f"Data folder: {settings.CAMP_DATA_DIR}")
         if password:
             self.say(f"Sign in as admin. This is shown only once.\n  Username: admin\n  Password: {password}")
+
+    def user_named(self, name: str) -> User:
+        usernames = list(User.objects.values_list("username", flat=True))
+        username = name if name in usernames else namesake(name, usernames)
+        if username is None:
+            raise CommandError("There is no user of that name. Add one under Admin, Users.")
+        return User.objects.get(username=username)
 
     def require_broker(self) -> None:
         if not heartbeats.broker_is_up():

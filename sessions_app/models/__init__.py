@@ -14,6 +14,7 @@ from sessions_app.models.oversight import QueuedTally, Tally
 from sessions_app.models.people import Export, IndexEntry
 from sessions_app.models.policies import Policy, PolicyVersion
 from sessions_app.models.sessions import ChatSession, Turn
+from sessions_app.models.sign_on import Authenticator, Identity, PasswordAllowance
 from sessions_app.models.teams import Team, TeamLimit
 from sessions_app.models.usage import DailyUsage, Price
 
@@ -22,6 +23,7 @@ __all__ = [
     "ApiKey",
     "Article",
     "AuditEvent",
+    "Authenticator",
     "ChatSession",
     "Connection",
     "ConnectionTest",
@@ -29,11 +31,13 @@ __all__ = [
     "DailyUsage",
     "Export",
     "FormNote",
+    "Identity",
     "IndexEntry",
     "Job",
     "Key",
     "Landmark",
     "Passage",
+    "PasswordAllowance",
     "Policy",
     "PolicyVersion",
     "Price",

@@ -15,7 +15,7 @@ class Key(models.Model):
         AUDIT = "audit"
         # Text on its way through the broker or the channel layer.
         TRANSIT = "transit"
-        # Providers' keys and policies' hidden terms.
+        # Providers' keys, policies' hidden terms and the secrets of signing in.
         SECRETS = "secrets"
         PERSON_INDEX = "person_index"
         # Django's SECRET_KEY.

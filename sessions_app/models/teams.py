@@ -9,6 +9,15 @@ class Team(models.Model):
     members = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="teams", blank=True)
     # A retired team keeps its members and articles, and gives access to nothing.
     is_retired = models.BooleanField("retired", default=False, db_default=False)
+    sign_on_group = models.CharField(
+        "single sign-on group",
+        max_length=255,
+        blank=True,
+        default="",
+        db_default="",
+        help_text="People who use single sign-on join or leave this team at each sign-in, by whether the provider "
+        "puts them in this group. Leave it empty to choose every member here.",
+    )
 
     class Meta:
         ordering = ["name"]

@@ -34,6 +34,13 @@ PAGES = {
     "logout/": set(WHO),
     "signed-in/": set(WHO),
     "password/": SIGNED_IN,
+    "two-step/": SIGNED_IN,
+    "two-step/set-up/": SIGNED_IN,
+    # Without a right password before it, it only redirects.
+    "login/code/": set(WHO),
+    # Not found without an identity provider.
+    "login/sso/": set(),
+    "login/sso/callback/": set(),
     "healthz": set(WHO),
     "readyz": set(WHO),
     # It takes a token, and no sign-in.
