@@ -74,7 +74,8 @@ def unlock(actor: User, user: User) -> None:
 @transaction.atomic
 def allow_password(user: User, minutes: int, *, make_admin: bool) -> None:
     """The operator's way back in. It skips no second step."""
-    require_local(user)
+    if uses_single_sign_on(user):
+        raise Refused(f"{user} uses single sign-on, and has no password in CAMP. Name a local account, such as admin.")
     if make_admin:
         user.is_active = True
         roles = Group.objects.filter(Q(user=user) | Q(name=Role.ADMIN)).distinct()
@@ -84,11 +85,6 @@ def allow_password(user: User, minutes: int, *, make_admin: bool) -> None:
     PasswordAllowance.objects.update_or_create({"until": timezone.now() + timedelta(minutes=minutes)}, user=user)
     AxesProxyHandler.reset_attempts(username=lockout_name(user.username))
     audit.record(audit.Action.PASSWORD_ALLOWED, user=user.username, minutes=minutes)
-
-
-def require_local(user: User) -> None:
-    if uses_single_sign_on(user):
-        raise Refused(f"{user} uses single sign-on, and has no password in CAMP.")
 
 
 @transaction.atomic

@@ -13,13 +13,15 @@ LIFETIME_SECONDS = 10 * 60
 
 def seal(value: Any, place: str) -> str:
     sealed = Key.cipher(Key.Purpose.SECRETS).seal([time.time() + LIFETIME_SECONDS, value], place)
-    return urlsafe_b64encode(sealed).decode()
+    return urlsafe_b64encode(sealed).decode().rstrip("=")
 
 
 def unseal(sealed: str | None, place: str) -> Any:
     """None if it is missing, altered or too old."""
+    if not sealed:
+        return None
     try:
-        until, value = Key.cipher(Key.Purpose.SECRETS).open(urlsafe_b64decode(sealed or ""), place)
+        until, value = Key.cipher(Key.Purpose.SECRETS).open(urlsafe_b64decode(f"{sealed}=="), place)
     except (InvalidTag, ValueError):
         return None
     return value if time.time() < until else None

@@ -18,6 +18,7 @@ def finish(request: HttpRequest, user: User, *, issuer: str = "", gave_code: boo
         # A cookie from before must not gain what was proved now.
         request.session.flush()
     login(request, user, "django.contrib.auth.backends.ModelBackend")
+    request.session.pop(WAITING, None)
     request.session.update(proofs)
 
 

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
@@ -31,7 +32,8 @@ class TeamAdmin(EditAdmin):
     ordering = ("is_retired", "name")
 
     def get_fields(self, request: HttpRequest, obj: Team | None = None) -> tuple[str, ...]:
-        return ("name", "members", "is_retired") if obj else ("name", "members")
+        fields = ("name", "members", "sign_on_group") if settings.CAMP_OIDC_ISSUER else ("name", "members")
+        return (*fields, "is_retired") if obj else fields
 
     @admin.display(description="Name", ordering="name")
     def team(self, team: Team) -> str:

@@ -1,7 +1,7 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.forms import SetPasswordForm, UserCreationForm
 from django.contrib.auth.models import Group, User
@@ -12,7 +12,8 @@ from django.urls import URLPattern, path
 from django.views.decorators.http import require_POST
 
 from sessions_app.accounts import actions as accounts
-from sessions_app.accounts.selectors import is_locked_out
+from sessions_app.accounts.selectors import has_two_steps, is_locked_out, uses_single_sign_on
+from sessions_app.accounts.two_step import actions as two_step
 from sessions_app.core.access import SignedInRequest
 from sessions_app.core.admin import EditAdmin, EditForm
 from sessions_app.core.errors import Refused
@@ -61,14 +62,14 @@ class UserForm(AccessForm):
 
 class UserAdmin(EditAdmin):
     change_form_template = "accounts/user_form.html"
-    list_display = ("username", "roles", "in_teams", "status", "last_sign_in")
+    list_display = ("username", "roles", "in_teams", "signs_in_by", "status", "last_sign_in")
     list_per_page = 50
     ordering = ("username",)
     search_fields = ("username", "groups__name", "teams__name")
     search_help_text = "By username, role or team."
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
-        return super().get_queryset(request).prefetch_related("groups", "teams")
+        return super().get_queryset(request).select_related("identity", "authenticator").prefetch_related("groups", "teams")
 
     def roles(self, user: User) -> str:
         return ", ".join(role.name for role in user.groups.all())
@@ -76,6 +77,11 @@ class UserAdmin(EditAdmin):
     @admin.display(description="Teams")
     def in_teams(self, user: User) -> str:
         return ", ".join(team.name for team in user.teams.all())
+
+    def signs_in_by(self, user: User) -> str:
+        if uses_single_sign_on(user):
+            return "Single sign-on"
+        return "Password and code" if has_two_steps(user) else "Password"
 
     def status(self, user: User) -> str:
         if not user.is_active:
@@ -109,11 +115,12 @@ class UserAdmin(EditAdmin):
         return [
             path("<int:user_id>/password/", guarded(self.set_password), name="user_password"),
             path("<int:user_id>/unlock/", guarded(require_POST(self.unlock)), name="user_unlock"),
+            path("<int:user_id>/reset-two-step/", guarded(self.reset_two_step), name="user_reset_two_step"),
             *super().get_urls(),
         ]
 
     def set_password(self, request: SignedInRequest, user_id: int) -> HttpResponse:
-        user = get_object_or_404(User, pk=user_id)
+        user = get_object_or_404(User, pk=user_id, identity=None)
         form = SetPasswordForm(user, request.POST if request.method == "POST" else None)
         if form.is_valid():
             accounts.set_password(request.user, user, form.cleaned_data["new_password1"])
@@ -128,4 +135,20 @@ class UserAdmin(EditAdmin):
         user = get_object_or_404(User, pk=user_id)
         accounts.unlock(request.user, user)
         self.message_user(request, f"{user} is unlocked.")
+        return redirect("admin:auth_user_change", user.pk)
+
+    def reset_two_step(self, request: SignedInRequest, user_id: int) -> HttpResponse:
+        user = get_object_or_404(User, pk=user_id)
+        if user == request.user:
+            # Changing one's own takes a code.
+            return redirect("two-step")
+        if request.method != "POST" and has_two_steps(user):
+            page = {"title": f"Reset two-step sign-in for {user}", "account": user}
+            return render(request, "accounts/reset_two_step.html", self.admin_site.each_context(request) | page)
+        if request.method == "POST":
+            try:
+                two_step.remove(request.user, user)
+                self.message_user(request, f"Two-step sign-in is reset, and {user} is signed out everywhere.")
+            except Refused as refusal:
+                self.message_user(request, str(refusal), messages.WARNING)
         return redirect("admin:auth_user_change", user.pk)

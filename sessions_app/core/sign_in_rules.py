@@ -1,4 +1,4 @@
-"""What a sign-in must have proved. The rules hold for as long as it lasts, so a stricter one ends those that it finds."""
+"""What a sign-in must have proved. The rules hold while it lasts, so a stricter one ends those that it finds."""
 
 from collections.abc import Mapping
 from typing import Any

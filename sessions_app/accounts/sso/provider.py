@@ -91,9 +91,10 @@ def _discover(http: requests.Session) -> dict[str, Any]:
 
 
 def _client(http: requests.Session, metadata: dict[str, Any]) -> OAuth2Client:
-    methods = metadata.get("token_endpoint_auth_methods_supported") or ["client_secret_basic"]
-    method = ClientSecretBasic if "client_secret_basic" in methods else ClientSecretPost
-    auth = method(settings.CAMP_OIDC_CLIENT_ID, settings.CAMP_OIDC_CLIENT_SECRET)
+    methods = metadata.get("token_endpoint_auth_methods_supported", ())
+    client_id, secret = settings.CAMP_OIDC_CLIENT_ID, settings.CAMP_OIDC_CLIENT_SECRET
+    # The form first: providers disagree on whether a secret in the header is percent-encoded.
+    auth = (ClientSecretPost if "client_secret_post" in methods else ClientSecretBasic)(client_id, secret)
     # `testing` lifts only the library's rules for addresses, which forbid loopback. _Http applies CAMP's.
     return OAuth2Client.from_discovery_document(metadata, auth=auth, session=http, testing=True)
 

@@ -40,13 +40,12 @@ def start(request: HttpRequest) -> HttpResponse:
     except provider.ProviderFailed as failure:
         return _provider_failed(request, failure, destination)
     response = render(request, "accounts/to_provider.html", {"address": address})
-    earlier = [name for name in request.COOKIES if name.startswith(COOKIE_PREFIX) and unseal(request.COOKIES[name], name)]
+    earlier = [name for name, value in request.COOKIES.items() if unseal(value, name)]
     for name in earlier[: 1 - ATTEMPTS_AT_ONCE]:
         response.delete_cookie(name, reverse("sso"))
     name = COOKIE_PREFIX + attempt["state"]
-    flags = {"secure": settings.SESSION_COOKIE_SECURE, "httponly": True}
-    sealed = seal([attempt, destination], name)
-    response.set_cookie(name, sealed, LIFETIME_SECONDS, path=reverse("sso"), samesite="Lax", **flags)  # type: ignore[arg-type]
+    sealed, secure = seal([attempt, destination], name), settings.SESSION_COOKIE_SECURE
+    response.set_cookie(name, sealed, LIFETIME_SECONDS, path=reverse("sso"), secure=secure, httponly=True, samesite="Lax")
     return response
 
 

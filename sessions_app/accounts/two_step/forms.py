@@ -39,7 +39,7 @@ class SetUpForm(forms.Form):
     def clean_new_code(self) -> int:
         """Gives the code's step."""
         if self.has_expired:
-            raise forms.ValidationError("This page was open too long. Remove CAMP from the app, and scan this new code.")
+            raise forms.ValidationError("This page was open too long. Scan this new QR code, and try again.")
         if step := codes.step_of(self.cleaned_data["new_code"], self.secret):
             return step
         raise forms.ValidationError("That code does not match. Check that the device’s clock is right, and try again.")
