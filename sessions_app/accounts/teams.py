@@ -18,6 +18,8 @@ def save_team(actor: User, team: Team, members: Iterable[User]) -> None:
     added, removed = (sorted(user.username for user in users) for users in (after - before, before - after))
     retirement = {"retired": team.is_retired} if team.is_retired != was_retired else {}
     group = {"sign_on_group": team.sign_on_group} if team.sign_on_group != old_group else {}
-    audit.record(audit.Action.TEAM_SAVED, actor, None, team=team.name, added=added, removed=removed, **retirement, **group)
+    audit.record(
+        audit.Action.TEAM_SAVED, actor, None, team=team.name, added=added, removed=removed, **retirement, **group
+    )
     for user in before if team.is_retired else before - after:
         recheck_sockets(user)

@@ -69,7 +69,12 @@ class UserAdmin(EditAdmin):
     search_help_text = "By username, role or team."
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
-        return super().get_queryset(request).select_related("identity", "authenticator").prefetch_related("groups", "teams")
+        return (
+            super()
+            .get_queryset(request)
+            .select_related("identity", "authenticator")
+            .prefetch_related("groups", "teams")
+        )
 
     def roles(self, user: User) -> str:
         return ", ".join(role.name for role in user.groups.all())

@@ -15,7 +15,6 @@ from sessions_app.core.addresses import is_private_channel
 logger = logging.getLogger(__name__)
 
 TIMEOUT_SECONDS = 10
-CLOCK_LEEWAY_SECONDS = 60
 # The standard's own words. Anything else that a provider says is its own text, and stays out of logs.
 TOKEN_ERRORS = {
     "invalid_client": "It rejected CAMP_OIDC_CLIENT_ID or CAMP_OIDC_CLIENT_SECRET.",
@@ -55,7 +54,7 @@ def complete(attempt: dict[str, Any], answer_url: str) -> Person:
         answer = client.authorization_request(**attempt).validate_callback(answer_url)
         client.update_authorization_server_public_keys()
         token = client.authorization_code(answer, validate=False)
-        claims = _claims(token.validate_id_token(client, answer, CLOCK_LEEWAY_SECONDS).id_token, metadata["issuer"])
+        claims = _claims(token.validate_id_token(client, answer).id_token, metadata["issuer"])
         groups_claim = settings.CAMP_OIDC_GROUPS_CLAIM
         withheld = groups_claim in claims.get("_claim_names", ())
         if groups_claim not in claims and not withheld and client.userinfo_endpoint:

@@ -45,7 +45,9 @@ def start(request: HttpRequest) -> HttpResponse:
         response.delete_cookie(name, reverse("sso"))
     name = COOKIE_PREFIX + attempt["state"]
     sealed, secure = seal([attempt, destination], name), settings.SESSION_COOKIE_SECURE
-    response.set_cookie(name, sealed, LIFETIME_SECONDS, path=reverse("sso"), secure=secure, httponly=True, samesite="Lax")
+    response.set_cookie(
+        name, sealed, LIFETIME_SECONDS, path=reverse("sso"), secure=secure, httponly=True, samesite="Lax"
+    )
     return response
 
 
@@ -55,7 +57,7 @@ def callback(request: HttpRequest) -> HttpResponse:
     _require_provider()
     name = COOKIE_PREFIX + request.GET.get("state", "")
     if not (begun := unseal(request.COOKIES.get(name), name)):
-        return _not_signed_in(request, STALE, 400)
+        return _not_signed_in(request, DECLINED if "error" in request.GET else STALE, 400)
     response = _sign_in(request, *begun)
     response.delete_cookie(name, reverse("sso"))
     return response

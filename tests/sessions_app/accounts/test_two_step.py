@@ -91,9 +91,9 @@ def test_a_password_alone_opens_nothing(client, agent, recovery_codes):
 def test_each_code_works_once(recovery_codes, clock):
     codes = [APP.now(), APP.now(), recovery_codes[0].upper(), recovery_codes[0]]
     assert [is_in(sign_in(code)) for code in codes] == [True, False, True, False]
-    stale = APP.at(timezone.now(), 1)
+    stale = APP.at(timezone.now() + timedelta(seconds=30))
     clock.shift(90)
-    assert [is_in(sign_in(code)) for code in (stale, APP.at(timezone.now(), -1))] == [False, True]
+    assert [is_in(sign_in(code)) for code in (stale, APP.at(timezone.now() - timedelta(seconds=30)))] == [False, True]
     assert AuditEvent.objects.get(action="recovery_code_used").details == {"left": 9}
 
 
@@ -164,7 +164,7 @@ def test_each_change_takes_a_code(recovery_codes, clock):
 
     client.post("/two-step/set-up/", fields | {"code": recovery_codes[0]})
     clock.shift(30)
-    assert [is_in(sign_in(code)) for code in (APP.now(), recovery_codes[1], app.now())] == [False, False, True]
+    assert [is_in(sign_in(code)) for code in (APP.now(), app.now(), recovery_codes[1])] == [False, True, False]
     replaced = shown_codes(client)
     client.post("/two-step/", {"code": replaced[0]})
     assert not is_in(sign_in(replaced[1]))
@@ -177,7 +177,8 @@ def test_a_lost_device_is_reset_by_an_admin_or_the_command(client, agent, recove
     on_the_device = sign_in(APP.now())
     if by:
         client.force_login(create_user(by, "password", ["Admin"]))
-        assert "10 recovery codes" in client.get(path := f"/admin/auth/user/{agent.pk}/reset-two-step/").text
+        path = f"/admin/auth/user/{agent.pk}/reset-two-step/"
+        assert "10 recovery codes" in client.get(path).text
         client.post(path)
         assert "has no two-step sign-in" in client.post(path, follow=True).text
     else:
