@@ -28,8 +28,11 @@ from sessions_app.models.teams import Team
 # Stands in `types_left` for all types that a policy made up, so that the column always fits its indexes.
 OWN_TYPE = "*"
 # What an officer should see: an identifying value left, or enough else to point at someone.
+# SQLite would not match an IN to the queue's index.
 NEEDS_REVIEW = models.Q(review="unreviewed", is_test=False) & (
-    models.Q(identifying_left__gt=0) | models.Q(exposure_band__in=[Band.HIGH.value, Band.CRITICAL.value])
+    models.Q(identifying_left__gt=0)
+    | models.Q(exposure_band=Band.HIGH.value)
+    | models.Q(exposure_band=Band.CRITICAL.value)
 )
 _FILTERED = (
     *("band", "review", "owner", "team", "policy", "trigger_turn", "turn_count", "block_count", "way_in"),
@@ -124,7 +127,7 @@ class ChatSession(models.Model):
                 condition=NEEDS_REVIEW,
                 name="review_queue",
             ),
-            models.Index(fields=["id"], condition=models.Q(is_estimated=True), name="estimated"),
+            models.Index(fields=["id"], condition=models.Q(is_estimated=True, erased_at=None), name="estimated"),
             models.Index(fields=["updated_at"], condition=models.Q(on_hold=True), name="held"),
         ]
 
@@ -210,7 +213,7 @@ class ChatSession(models.Model):
         }
         blocked = state.graph.nodes.keys() & ALWAYS_BLOCKED | {kind for kind, _ in registry.blocked_by}
         left = self.identifying_keys(state)
-        self.identifying_left = len(left)
+        self.identifying_left, self.is_estimated = len(left), False
         self.identifying_stayed = len((held | set(filter(is_identifying, blocked))) - left)
 
 

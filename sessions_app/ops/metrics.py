@@ -44,6 +44,7 @@ def _tallies() -> Iterator[Metric]:
             counter.add_metric([key], total)
         yield counter
     yield _gauge("camp_sessions", "Sessions by risk band.", "band", _totals(Tally.Metric.BAND))
+    yield _gauge("camp_sessions_by_exposure", "Sessions by exposure band.", "band", _totals(Tally.Metric.EXPOSURE))
 
 
 def _totals(metric: Tally.Metric) -> dict[str, int]:

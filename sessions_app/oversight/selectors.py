@@ -1,16 +1,24 @@
-"""Everybody's sessions, the alerts and the audit trail, for those who may oversee them."""
+"""Lists of the sessions that a user oversees."""
 
+import json
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import Func, QuerySet
+from django.db.models import Func, QuerySet, TextField
+from django.db.models.functions import Cast
 
-from engine import Band
-from sessions_app.core.access import overseen_sessions
+from engine import ENTITY_TYPES
+from sessions_app.core.access import overseen_teams
 from sessions_app.core.periods import Period
 from sessions_app.models import ChatSession
+from sessions_app.models.sessions import NEEDS_REVIEW, OWN_TYPE
 
-ORDERS = {"activity": ["updated_at"], "score": ["score", "updated_at"], "blocks": ["block_count", "updated_at"]}
+ORDERS = {
+    "activity": ["updated_at"],
+    "exposure": ["exposure", "updated_at"],
+    "score": ["score", "updated_at"],
+    "blocks": ["block_count", "updated_at"],
+}
 
 
 def find_sessions(user: User, period: Period | None, filters: dict[str, Any], order: str) -> QuerySet[ChatSession]:
@@ -22,25 +30,41 @@ def find_sessions(user: User, period: Period | None, filters: dict[str, Any], or
         wanted["owner_id__in"] = User.objects.filter(username__iexact=agent).values("pk")
     if triggered := filters.get("triggered"):
         wanted["trigger_turn__isnull"] = triggered == "no"
-    if blocks := filters.get("blocks"):
-        wanted["block_count__gt" if blocks == "yes" else "block_count"] = 0
+    for name, column in (("blocks", "block_count"), ("identifying", "identifying_left")):
+        if answer := filters.get(name):
+            wanted[f"{column}__gt" if answer == "yes" else column] = 0
     if held := filters.get("held"):
         wanted["on_hold"] = held == "yes"
+    if exposure := filters.get("exposure"):
+        wanted["exposure_band"] = exposure
+    if kind := filters.get("sent"):
+        wanted["types_left__contains"] = f",{kind if kind in ENTITY_TYPES else OWN_TYPE},"
     sign, columns = "-" if order.startswith("-") else "", ORDERS[order.lstrip("-")]
-    return _filter_along(_listed(user), columns[0], wanted).order_by(*(sign + name for name in columns))
+    sessions = _filter_along(_listed(user), columns[0], wanted)
+    if kind and kind not in ENTITY_TYPES:
+        sessions = sessions.alias(sent=Cast("sent_in_clear", TextField())).filter(sent__contains=json.dumps(kind))
+    return sessions.order_by(*(sign + name for name in columns))
 
 
-def review_queue(user: User) -> QuerySet[ChatSession]:
-    risky = _listed(user).filter(review=ChatSession.Review.UNREVIEWED, band__in=[Band.HIGH, Band.CRITICAL])
-    return risky.order_by("-score", "-updated_at")
+def review_queue(user: User, *, only_identifying: bool = False) -> QuerySet[ChatSession]:
+    wanted = {"identifying_left__gt": 0} if only_identifying else {}
+    return _filter_along(_listed(user).filter(NEEDS_REVIEW), "exposure", wanted).order_by("-exposure", "-updated_at")
+
+
+def still_estimated(user: User) -> QuerySet[ChatSession]:
+    """Stored before an upgrade, and not yet read by the sweep."""
+    return _overseen(user).filter(is_estimated=True, erased_at=None)
 
 
 def _listed(user: User) -> QuerySet[ChatSession]:
-    return (
-        overseen_sessions(user)
-        .filter(turn_count__gt=0, is_test=False)
-        .defer("sealed_state", "sealed_title", "wrapped_key")
-    )
+    sessions = _overseen(user).filter(turn_count__gt=0, is_test=False).select_related("owner", "team", "policy")
+    return sessions.defer("sealed_state", "sealed_title", "wrapped_key")
+
+
+def _overseen(user: User) -> QuerySet[ChatSession]:
+    """As `overseen_sessions`, whose filter would draw SQLite to the index of teams."""
+    teams = overseen_teams(user)
+    return _filter_along(ChatSession.objects.all(), "", {} if teams is None else {"team_id__in": sorted(teams)})
 
 
 class _Unindexed(Func):

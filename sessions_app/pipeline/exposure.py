@@ -13,6 +13,7 @@ from datetime import date
 from itertools import zip_longest
 from typing import Any
 
+from cryptography.exceptions import InvalidTag
 from django.db.models import QuerySet, UUIDField
 
 from engine import ENTITY_TYPES, Conversation, EntityType, Message, band_of, entity_type, exposure_score
@@ -137,10 +138,18 @@ def _outdated(session: ChatSession, rows: Sequence[Row]) -> list[tuple[Row, dict
 
 
 def read_old_ledgers() -> None:
+    """Fill in, a few at a time, what a migration could not: it has no keys."""
     unread = Rendering.objects.filter(in_clear__isnull=True).order_by().values_list("session_id", flat=True)
     for session_id in unread.distinct()[:SESSIONS_PER_SWEEP]:
         with suppress(changes.SessionErased), changes.changing(session_id, quietly=True) as session:
             look_back(session, is_news=False)
+    estimated = ChatSession.objects.filter(is_estimated=True, erased_at=None).values_list("pk", flat=True)
+    for session_id in estimated[:SESSIONS_PER_SWEEP]:
+        with suppress(changes.SessionErased), changes.changing(session_id, quietly=True) as session:
+            # One that cannot be opened keeps its estimate, and must not hold up the rest.
+            session.is_estimated = False
+            with suppress(InvalidTag):
+                session.count_identifying(session.load_conversation().state)
 
 
 def as_detected(conversation: Conversation) -> Conversation:

@@ -53,6 +53,7 @@ def _frame(session: ChatSession, turns: list[dict[str, Any]]) -> dict[str, Any]:
             "title": session.title,
             "score": session.score,
             "band": session.band,
+            "exposure_band": session.exposure_band,
             "threshold": session.policy.threshold,
             "triggered": session.triggered,
             "hiding": hidden_under(json.dumps(session.policy.current.rules)),

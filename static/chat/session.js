@@ -104,7 +104,7 @@ export class Session {
   #showSummary(session) {
     showMeter(session);
     byId("title").textContent = session.title || "New session";
-    const listedAs = `${turnCount()} ${session.title}`;
+    const listedAs = `${turnCount()} ${session.exposure_band} ${session.title}`;
     if (this.#listedAs !== null && this.#listedAs !== listedAs) refreshSidebar();
     this.#listedAs = listedAs;
   }

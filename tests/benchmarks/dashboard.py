@@ -1,8 +1,9 @@
-"""The dashboard's pages with 100,000 sessions against 1,000: python -m tests.benchmarks.dashboard
+"""The dashboard's pages with 100,000 sessions against 1,000: python -m tests.benchmarks.dashboard [--postgresql]
 
-It builds two SQLite databases in a temporary folder (about 2 GB), and exits with 1 if a page misses the target.
+It builds two databases in a temporary folder (about 2 GB), and exits with 1 if a page misses the target.
 """
 
+import argparse
 import os
 import statistics
 import sys
@@ -35,13 +36,24 @@ PAGES = [
     "?days=90&triggered=yes&blocks=yes",
     "?days=90&blocks=no&sort=-score",
     "?days=90&team=2&policy=2&band=HIGH&review=unreviewed",
+    "?days=90&sort=-exposure",
+    "?days=1&sort=-exposure",
+    "?days=90&exposure=CRITICAL",
+    "?days=90&identifying=yes&sort=-exposure",
+    "?days=90&sent=USERNAME",
+    "?days=90&way_in=gateway&sort=-exposure",
     # These match nothing, so no search can stop early.
     "?days=90&band=LOW&triggered=yes",
     "?days=90&band=LOW&triggered=yes&sort=-score",
     "?days=90&policy=1&band=LOW&review=flagged&sort=-blocks",
+    "?days=90&sent=PASSPORT&sort=-exposure",
     "queue/",
+    "queue/?identifying=yes",
     "alerts/",
 ]
+LIMITED_PAGES = ["", "?days=90&sort=-exposure", "?days=90&sent=USERNAME", "queue/", "alerts/"]
+# By the name of its officer: how many teams they are limited to, and their pages.
+OFFICERS = {"all": (None, PAGES), "1 team": (1, LIMITED_PAGES), "3 teams": (3, LIMITED_PAGES)}
 
 
 def use(size):
@@ -49,26 +61,37 @@ def use(size):
     from django.db import connection
 
     connection.close()
-    connection.settings_dict["NAME"] = settings.CAMP_DATA_DIR / f"{size}.sqlite3"
+    is_file = connection.vendor == "sqlite"
+    connection.settings_dict["NAME"] = settings.CAMP_DATA_DIR / f"{size}.sqlite3" if is_file else f"camp_{size}"
 
 
 def build(size):
     from django.core.management import call_command
+    from django.db import connection
     from django.test import Client
 
     from sessions_app.accounts.actions import create_user
-    from sessions_app.models import AuditEvent, ChatSession, Turn
+    from sessions_app.models import AuditEvent, ChatSession, Team, TeamLimit, Turn
     from sessions_app.ops.setup import set_up
     from tests.benchmarks.crowd import insert_crowd
 
+    if connection.vendor == "postgresql":
+        connection.cursor().execute(f"CREATE DATABASE camp_{size}")
     use(size)
     call_command("migrate", verbosity=0)
     set_up()
-    client = Client(SERVER_NAME="localhost")
-    client.force_login(create_user("officer", "password", ["Compliance"]))
+    users = {name: create_user(name.replace(" ", "_"), "password", ["Compliance"]) for name in OFFICERS}
     insert_crowd(size)
+    clients = {name: Client(SERVER_NAME="localhost") for name in OFFICERS}
+    for name, (teams, _) in OFFICERS.items():
+        if teams:
+            TeamLimit.objects.create(pk=users[name].pk).teams.set(Team.objects.all()[:teams])
+        clients[name].force_login(users[name])
+    if connection.vendor == "postgresql":
+        # As autovacuum would have.
+        connection.cursor().execute("VACUUM ANALYZE")
     print(", ".join(f"{model.objects.count():,} {model.__name__}" for model in (ChatSession, Turn, AuditEvent)))
-    return client
+    return clients
 
 
 def visit(size, client, page):
@@ -86,18 +109,22 @@ def visit(size, client, page):
 
 
 def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--postgresql", action="store_true", help="on a server that it starts, in place of SQLite")
+    os.environ["CAMP_TEST_SERVERS"] = "1" * parser.parse_args().postgresql
     os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
     django.setup()
     clients = {size: build(size) for size in SIZES}
-    print(f"{'/dashboard/':<58}{'small ms':>9}{'large ms':>9}{'ratio':>7}  queries")
+    print(f"{'Oversees':<9}{'/dashboard/':<58}{'small ms':>9}{'large ms':>9}{'ratio':>7}  queries")
     missed = 0
-    for page in PAGES:
-        rounds = [[visit(size, clients[size], page) for size in SIZES] for _ in range(ROUNDS)]
+    for officer, page in ((name, page) for name, (_, pages) in OFFICERS.items() for page in pages):
+        rounds = [[visit(size, clients[size][officer], page) for size in SIZES] for _ in range(ROUNDS)]
         small, large = (statistics.median(ms for ms, _ in visits) for visits in zip(*rounds, strict=True))
         few, many = (queries for _, queries in rounds[-1])
         miss = large > MOST_TIMES_SLOWER * small or few != many
         missed += miss
-        print(f"{page:<58}{small:9.1f}{large:9.1f}{large / small:7.2f}  {few} and {many}{'  MISSED' * miss}")
+        times = f"{small:9.1f}{large:9.1f}{large / small:7.2f}"
+        print(f"{officer:<9}{page:<58}{times}  {few} and {many}{'  MISSED' * miss}", flush=True)
     return 1 if missed else 0
 
 

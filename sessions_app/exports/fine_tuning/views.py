@@ -18,7 +18,7 @@ from sessions_app.oversight.selectors import find_sessions
 
 @for_compliance
 def page(request: SignedInRequest) -> HttpResponse:
-    filters = SessionFilters(request.GET)
+    filters = SessionFilters(request.GET, request.user)
     sessions = exportable(request.user, _matching(request, filters))
     context = {
         "filters": filters,
@@ -34,7 +34,7 @@ def page(request: SignedInRequest) -> HttpResponse:
 @require_POST
 def export(request: SignedInRequest) -> HttpResponse:
     if request.POST.get("take") == "all":
-        filters = SessionFilters(request.GET)
+        filters = SessionFilters(request.GET, request.user)
         # Dropping a faulty filter would export more than was asked for.
         if not filters.is_valid():
             labels = ", ".join(str(filters[name].label) for name in filters.errors)

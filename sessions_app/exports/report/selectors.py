@@ -18,7 +18,8 @@ from sessions_app.core.errors import Refused
 from sessions_app.core.periods import Period
 from sessions_app.core.roles import roles_of
 from sessions_app.models import ApiKey, AuditEvent, ChatSession, Policy, PolicyVersion
-from sessions_app.oversight.figures import Chart, charts
+from sessions_app.oversight.figures import Chart, charts, protection
+from sessions_app.oversight.selectors import find_sessions
 from sessions_app.policies.hiding import OUTCOMES, When, labels_by_when, subjects_of
 from sessions_app.policies.selectors import Change, history, own_types
 
@@ -72,6 +73,7 @@ def _tables(user: User, period: Period) -> list[Table]:
     figures, erasures = charts(user, period), _erasures(events)
     return [
         _summary(events, figures, erasures),
+        *_exposure(user, period, figures),
         *_policies(period, events),
         *(_charted(figures[name]) for name in ("decisions", "types")),
         _blocks(events),
@@ -106,6 +108,27 @@ def _summary(events: Events, figures: dict[str, Chart], erasures: Table) -> Tabl
         "Sessions erased": sum(int(row[erasures.columns.index("Sessions")]) for row in erasures.rows),
     }
     return Table("Summary", ["Figure", "Count"], [[name, count] for name, count in totals.items()])
+
+
+def _exposure(user: User, period: Period, figures: dict[str, Chart]) -> list[Table]:
+    counts = protection(user, period).now
+    totals: list[Row] = [["Stayed in", counts.stayed], ["Left", counts.left]]
+    by_band = zip(figures["exposure"].rows(), figures["bands"].rows(), strict=True)
+    bands: list[Row] = [[band, *exposed, *holding] for (band, exposed), (_, holding) in by_band]
+    sessions: list[Row] = [
+        [
+            *(str(session.id), _when(session.updated_at), session.owner.username, session.policy.name),
+            *(round(session.exposure, 2), round(session.score, 2), session.identifying_left),
+            *(", ".join(session.labels_left), session.get_way_in_display(), session.get_review_display()),
+        ]
+        for session in find_sessions(user, period, {"identifying": "yes"}, "-exposure").iterator()
+    ]
+    columns = ["Session", "Last message", "User", "Policy", "Exposure", "CPE", "Identifying values"]
+    return [
+        Table("Identifying values", ["Outcome", "Values"], totals),
+        Table("Sessions by band", ["Band", "By exposure", "By CPE"], bands),
+        Table("Sessions that sent an identifying value", [*columns, "Sent in clear", "Way in", "Review"], sessions),
+    ]
 
 
 def _requests_sent(events: Events) -> int:

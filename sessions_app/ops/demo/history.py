@@ -11,14 +11,16 @@ import time_machine
 from django.contrib.auth.models import User
 from faker import Faker
 
-from engine import Band, ProtectedPrompt
+from engine import ProtectedPrompt
 from sessions_app.chat.actions import start_session
+from sessions_app.chat.sharing import share_value
 from sessions_app.models import ChatSession, Policy, Turn
 from sessions_app.ops.demo.provider import ScriptedProvider
 from sessions_app.ops.demo.staff import OFFICER, TEAMS
 from sessions_app.ops.demo.stories import Story, invent_values, load_stories
 from sessions_app.oversight import actions
 from sessions_app.oversight.alerts.actions import acknowledge
+from sessions_app.oversight.selectors import review_queue
 from sessions_app.pipeline import claims, ledger
 from sessions_app.pipeline.screening import add_turn
 
@@ -47,8 +49,10 @@ def play_sessions(count: int, until: datetime, policies: Mapping[str, Policy]) -
             session = start_session(agent, policies[random.choice(story.policies)], is_demo=True)
             values = invent_values(fake)
             length = len(story.turns) if random.random() < 0.5 else random.randint(2, len(story.turns))
-            for message, reply in story.turns[:length]:
+            for index, (message, reply) in enumerate(story.turns[:length]):
                 clock.shift(pause * random.uniform(0.3, 1))
+                if story.shares and index == 1:
+                    _share(session, story.shares)
                 add_turn(session.id, uuid.uuid4(), message.format_map(values))
                 _answer(session, reply, values)
             session.refresh_from_db()
@@ -87,6 +91,11 @@ def _answer(session: ChatSession, reply: str, values: dict[str, str]) -> None:
         claims.finish(claim, Turn.Status.DONE, reader.message, reader.findings())
 
 
+def _share(session: ChatSession, kind: str) -> None:
+    spans = session.turns.get(index=0).message.spans
+    share_value(session.id, next(span.value_id for span in spans if span.entity_type == kind and span.value_id))
+
+
 def _name_in(prompt: ProtectedPrompt) -> str:
     pieces = (piece for message in prompt.messages for piece in message.pieces())
     return next((text for text, span in pieces if span and span.entity_type == "PERSON"), "the customer")
@@ -95,7 +104,7 @@ def _name_in(prompt: ProtectedPrompt) -> str:
 def _look_over(session: ChatSession, random: Random) -> None:
     officer = User.objects.get(username=OFFICER)
     acknowledge(officer, session.alerts.values_list("pk", flat=True))
-    if session.band in (Band.HIGH, Band.CRITICAL) and random.random() < 0.8:
+    if review_queue(officer).filter(pk=session.pk).exists() and random.random() < 0.8:
         actions.record_view(officer, session, continuing=False)
         verdict, note = random.choice(REVIEWS)
         if verdict == "flag":

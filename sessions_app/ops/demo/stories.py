@@ -17,6 +17,8 @@ class Story:
     weight: int
     # Pairs of a message and its reply.
     turns: list[list[str]]
+    # The type of a value that the agent shares with the model after the first message.
+    shares: str = ""
 
 
 def load_stories() -> list[Story]:
@@ -49,5 +51,6 @@ def invent_values(fake: Faker) -> dict[str, str]:
         "passport": fake.numerify("%########"),
         "ip": fake.numerify("203.0.113.%#"),
         "password": fake.password(12, special_chars=False),
+        "reference": fake.numerify("%#######"),
         "ticket": fake.numerify("%####"),
     }
