@@ -90,7 +90,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='chatsession',
-            index=models.Index(condition=models.Q(('is_test', False), ('review', 'unreviewed'), models.Q(('identifying_left__gt', 0), ('exposure_band__in', ['HIGH', 'CRITICAL']), _connector='OR')), fields=['exposure', 'updated_at', 'identifying_left', 'team', 'turn_count'], name='review_queue'),
+            index=models.Index(condition=models.Q(('is_test', False), ('review', 'unreviewed'), models.Q(('identifying_left__gt', 0), ('exposure_band', 'HIGH'), ('exposure_band', 'CRITICAL'), _connector='OR')), fields=['exposure', 'updated_at', 'identifying_left', 'team', 'turn_count'], name='review_queue'),
         ),
         migrations.AddIndex(
             model_name='chatsession',

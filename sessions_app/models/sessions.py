@@ -98,7 +98,7 @@ class ChatSession(models.Model):
     # Of the values that point at one person. Blocked ones count once for each type, as in the ledger.
     identifying_left = models.PositiveIntegerField(default=0, db_default=0)
     identifying_stayed = models.PositiveIntegerField(default=0, db_default=0)
-    # True while those two are a migration's, which could not read the session's values.
+    # Those two are a migration's, which could not read the session's values, and the sweep has yet to.
     is_estimated = models.BooleanField(default=False, db_default=False)
     review = models.CharField(max_length=10, choices=Review, default=Review.UNREVIEWED)
     on_hold = models.BooleanField(default=False)
@@ -127,7 +127,7 @@ class ChatSession(models.Model):
                 condition=NEEDS_REVIEW,
                 name="review_queue",
             ),
-            models.Index(fields=["id"], condition=models.Q(is_estimated=True, erased_at=None), name="estimated"),
+            models.Index(fields=["id"], condition=models.Q(is_estimated=True), name="estimated"),
             models.Index(fields=["updated_at"], condition=models.Q(on_hold=True), name="held"),
         ]
 

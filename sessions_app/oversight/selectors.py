@@ -53,7 +53,7 @@ def review_queue(user: User, *, only_identifying: bool = False) -> QuerySet[Chat
 
 def still_estimated(user: User) -> QuerySet[ChatSession]:
     """Stored before an upgrade, and not yet read by the sweep."""
-    return _overseen(user).filter(is_estimated=True, erased_at=None)
+    return _overseen(user).filter(is_estimated=True)
 
 
 def _listed(user: User) -> QuerySet[ChatSession]:

@@ -143,13 +143,14 @@ def read_old_ledgers() -> None:
     for session_id in unread.distinct()[:SESSIONS_PER_SWEEP]:
         with suppress(changes.SessionErased), changes.changing(session_id, quietly=True) as session:
             look_back(session, is_news=False)
-    estimated = ChatSession.objects.filter(is_estimated=True, erased_at=None).values_list("pk", flat=True)
-    for session_id in estimated[:SESSIONS_PER_SWEEP]:
-        with suppress(changes.SessionErased), changes.changing(session_id, quietly=True) as session:
-            # One that cannot be opened keeps its estimate, and must not hold up the rest.
-            session.is_estimated = False
-            with suppress(InvalidTag):
+    estimated = ChatSession.objects.filter(is_estimated=True)
+    for session_id in estimated.values_list("pk", flat=True)[:SESSIONS_PER_SWEEP]:
+        try:
+            with changes.changing(session_id, quietly=True) as session:
                 session.count_identifying(session.load_conversation().state)
+        except (changes.SessionErased, InvalidTag):
+            # It keeps its estimate, and must not hold up the rest.
+            estimated.filter(pk=session_id).update(is_estimated=False)
 
 
 def as_detected(conversation: Conversation) -> Conversation:

@@ -54,6 +54,8 @@ PAGES = [
 LIMITED_PAGES = ["", "?days=90&sort=-exposure", "?days=90&sent=USERNAME", "queue/", "alerts/"]
 # By the name of its officer: how many teams they are limited to, and their pages.
 OFFICERS = {"all": (None, PAGES), "1 team": (1, LIMITED_PAGES), "3 teams": (3, LIMITED_PAGES)}
+# One for each database, so that connections stay open as they do in the server.
+POOLS = {}
 
 
 def use(size):
@@ -61,8 +63,11 @@ def use(size):
     from django.db import connection
 
     connection.close()
-    is_file = connection.vendor == "sqlite"
-    connection.settings_dict["NAME"] = settings.CAMP_DATA_DIR / f"{size}.sqlite3" if is_file else f"camp_{size}"
+    if connection.vendor == "sqlite":
+        connection.settings_dict["NAME"] = settings.CAMP_DATA_DIR / f"{size}.sqlite3"
+    else:
+        connection.settings_dict["NAME"] = f"camp_{size}"
+        connection._connection_pools = POOLS.setdefault(size, {})
 
 
 def build(size):
@@ -95,7 +100,7 @@ def build(size):
 
 
 def visit(size, client, page):
-    """Milliseconds and queries for one request, on a new connection as in the server."""
+    """Milliseconds and queries for one request, from taking a connection to the finished page."""
     from django.db import connection
     from django.test.utils import CaptureQueriesContext
 

@@ -158,6 +158,14 @@ def test_an_old_user_s_new_key_lists_the_old_policies_and_old_sessions_are_the_c
         assert bool(listed) == is_listed
 
 
+def test_old_sessions_are_listed_by_what_left(site):
+    page = BeautifulSoup(site.officer.get("/dashboard/?sent=PERSON&identifying=yes").text, "html.parser")
+
+    row = page.select_one(f'#list tr:has(a[href*="{site.sessions["triggered"]}"])')
+    assert "Name" in row.select_one(".what-left").text
+    assert "never reached a provider" in page.select_one("#stayed").text
+
+
 def test_the_models_hold_what_was_stored(site):
     states = {name: site.stored["sessions"][session_id] for name, session_id in site.sessions.items()}
     triggered, archived, held, reviews = ({name: row[column] for name, row in states.items()} for column in range(4))

@@ -139,7 +139,7 @@ def test_bad_requests_are_refused_with_their_cause(export, say, other, monkeypat
     say("Hello")
     assert "reason" in export(reason=" ")[0]
     assert "session ID" in export("7")[0]
-    assert "Band" in export(query="?band=purple")[0]
+    assert "CPE" in export(query="?band=purple")[0]
     assert "at least one" in export(query="?band=CRITICAL")[0]
     monkeypatch.setattr(actions, "MOST_SESSIONS", 1)
     assert "Narrow" in export()[0]

@@ -73,6 +73,9 @@ def test_it_invents_weeks_of_varied_answered_sessions_and_contacts_no_model(inst
     assert times[0] + timedelta(weeks=2) < times[-1] < timezone.now()
     assert "camp serve" in printed
     assert sent_under(invented, "name") | sent_under(invented, "other_name") == {"General"}
+    # Besides, one story shares a value and one recognises a value too late.
+    leaks = sessions.filter(identifying_left__gt=0).exclude(policy__name="General")
+    assert distinct(leaks, "types_left") == {",PHONE_NUMBER,", ",ACCOUNT_NUMBER,"}
 
 
 def test_it_adds_the_presets_beside_the_released_policies_and_changes_none(db, monkeypatch):

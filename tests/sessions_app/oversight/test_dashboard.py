@@ -161,7 +161,7 @@ def test_a_refresh_cannot_be_used_to_look_unrecorded(client, session):
 
 
 def test_a_cleared_session_returns_to_the_queue_when_its_score_rises(client, say, session):
-    say("Michael Torres has SSN 512-34-7891")
+    say("My name is Michael Torres.")
     client.post(f"/dashboard/sessions/{session.id}/review/", {"verdict": "clear"})
     say("Thanks")
     assert listed(client, "/dashboard/queue/") == []

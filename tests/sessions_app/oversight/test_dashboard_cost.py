@@ -1,20 +1,22 @@
+import re
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from sessions_app.accounts.actions import create_user
 from sessions_app.core.encryption import Cipher
+from sessions_app.models import Team, TeamLimit
 from sessions_app.oversight.selectors import ORDERS
 from tests.benchmarks.crowd import insert_crowd
 
-pytestmark = pytest.mark.skipif(connection.vendor != "sqlite", reason="The crowd and the plans are in SQLite's dialect")
+pytestmark = pytest.mark.skipif(connection.vendor != "sqlite", reason="The plans are in SQLite's dialect")
 
 PAGES = ["", "?days=1", "?days=90&sort=-score&blocks=yes", "queue/", "alerts/"]
 
 
 @pytest.fixture
-def queries_for(installed, client):
-    client.force_login(create_user("officer", "password", ["Compliance"]))
+def queries_for(officer, client):
+    client.force_login(officer)
 
     def queries_for(page):
         with CaptureQueriesContext(connection) as queries:
@@ -44,3 +46,15 @@ def test_the_list_walks_the_index_of_its_order_whatever_the_filters(queries_for,
 
     assert f"sessions_by_{ORDERS[order][0]}" in plan
     assert "TEMP B-TREE" not in plan
+
+
+def test_a_limited_officers_lists_walk_those_indexes_too(queries_for, officer):
+    TeamLimit.objects.create(pk=officer.pk).teams.add(Team.objects.create(name="Billing"))
+    listings = [sql for sql in queries_for("") if 'FROM "sessions_app_chatsession"' in sql]
+
+    plans = [str(connection.cursor().execute("EXPLAIN QUERY PLAN " + sql).fetchall()) for sql in listings]
+
+    assert plans
+    assert [
+        plan for plan in plans if not re.search("review_queue|sessions_by_|estimated", plan) or "B-TREE" in plan
+    ] == []

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import pytest
 from django.db.models import Sum
 
+from engine import exposure_score
 from sessions_app.chat.corrections.actions import hide_value, lift_detection, protect_now
 from sessions_app.chat.transcript import requests_for_turn, state_after
 from sessions_app.models import AuditEvent, Rendering, Tally
@@ -25,6 +26,7 @@ def what_left(session):
     tallies = Tally.objects.filter(metric=Tally.Metric.SENT_IN_CLEAR).values_list("key").annotate(total=Sum("count"))
     assert Counter(session.sent_in_clear.values()) == on_page
     assert {kind: total for kind, total in tallies if total} == on_page
+    assert session.exposure == exposure_score(on_page, session.policy.rules)
     return on_page
 
 
