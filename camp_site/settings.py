@@ -30,6 +30,16 @@ def _seconds(name: str, default: float) -> float:
     raise ImproperlyConfigured(f"{name} must be a number of seconds from 1 to 3600.")
 
 
+def _text(name: str) -> str:
+    return os.environ.get(name, "").strip()
+
+
+def _on_or_off(name: str) -> bool | None:
+    """None for what is neither, which a system check then names."""
+    word = _text(name).lower()
+    return True if word in ("1", "true", "yes", "on") else False if word in ("", "0", "false", "no", "off") else None
+
+
 CAMP_DATA_DIR = Path(os.environ.get("CAMP_DATA_DIR") or "camp-data").expanduser().absolute()
 CAMP_MODELS_DIR = CAMP_DATA_DIR / "models"
 CAMP_MASTER_KEY = os.environ.get("CAMP_MASTER_KEY", "")
@@ -46,6 +56,20 @@ if CAMP_LOG_FORMAT not in ("plain", "json"):
 CAMP_LEASE_SECONDS = _seconds("CAMP_LEASE_SECONDS", 15)
 CAMP_SWEEP_SECONDS = CAMP_LEASE_SECONDS / 3
 REDIS_URL = os.environ.get("REDIS_URL", "")
+
+# camp_site/alert_checks.py checks these.
+CAMP_ALERT_WEBHOOK_URL = _text("CAMP_ALERT_WEBHOOK_URL")
+CAMP_ALERT_WEBHOOK_SECRET = _text("CAMP_ALERT_WEBHOOK_SECRET")
+CAMP_ALERT_LINK_URL = _text("CAMP_ALERT_LINK_URL").rstrip("/") or CAMP_PUBLIC_URL
+EMAIL_HOST = _text("EMAIL_HOST")
+EMAIL_USE_TLS = _on_or_off("EMAIL_USE_TLS")
+EMAIL_USE_SSL = _on_or_off("EMAIL_USE_SSL")
+_MAIL_PORT = _text("EMAIL_PORT") or ("465" if EMAIL_USE_SSL else "587" if EMAIL_USE_TLS else "25")
+EMAIL_PORT = int(_MAIL_PORT) if _MAIL_PORT.isdecimal() else 0
+EMAIL_HOST_USER = _text("EMAIL_HOST_USER")
+EMAIL_HOST_PASSWORD = os.environ.get("EMAIL_HOST_PASSWORD", "")
+EMAIL_TIMEOUT = 15
+DEFAULT_FROM_EMAIL = _text("DEFAULT_FROM_EMAIL") or f"CAMP <camp@{urlsplit(CAMP_PUBLIC_URL).hostname or 'localhost'}>"
 
 # A wheel holds the pages inside this package; a checkout holds them beside it.
 _PACKAGE = Path(__file__).resolve().parent

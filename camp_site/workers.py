@@ -4,7 +4,7 @@ import gc
 import sys
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from celery.beat import Scheduler, Service
 from celery.worker import state
@@ -13,6 +13,7 @@ from camp_site.celery import app, make_app
 from engine.detection import load_detector
 from sessions_app.audit.sealing import sealing_regularly
 from sessions_app.core import heartbeats
+from sessions_app.delivery.sending import sending_regularly
 from sessions_app.pipeline.relay import shutting_down
 from sessions_app.privacy.forgetting import forgetting_after_erasures
 
@@ -38,7 +39,7 @@ def running_workers(threads_by_queue: Mapping[str, int], *, beat: bool) -> Itera
         parts[heartbeats.SCHEDULER].start()
     heartbeats.announce(parts)
     try:
-        with forgetting_after_erasures(), sealing_regularly():
+        with forgetting_after_erasures(), sealing_regularly(), sending_regularly() if "jobs" in workers else nullcontext():
             yield list(parts.values())
     finally:
         shutting_down.set()

@@ -9,6 +9,7 @@ from django.urls import reverse
 
 from sessions_app.accounts.views import sign_out
 from sessions_app.core.roles import roles_of
+from sessions_app.delivery.selectors import failed
 
 # In the order of the tabs.
 PURPOSES = {
@@ -20,6 +21,7 @@ PURPOSES = {
     "Team": "Group people, so that a policy can be kept for some of them.",
     "Article": "Give a team the help articles that its replies draw on.",
     "User": "Add people, give them roles, set passwords, unlock and deactivate.",
+    "Recipient": "Send alerts by e-mail and webhook, test both, and see what failed.",
     "ApiKey": "Let a helpdesk, a bot or Open WebUI reach the model through CAMP, and revoke that.",
 }
 
@@ -38,6 +40,9 @@ class CampAdminSite(admin.AdminSite):
         models = {model["object_name"]: model for app in context["available_apps"] for model in app["models"]}
         sections = [{**models[name], "purpose": purpose} for name, purpose in PURPOSES.items() if name in models]
         return {**context, "sections": sections}
+
+    def index(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        return super().index(request, {"failures": failed().count()})
 
     def app_index(self, request: HttpRequest, app_label: str, extra_context: Any = None) -> Any:
         return redirect("admin:index")

@@ -6,6 +6,7 @@ from celery import shared_task
 
 from sessions_app.audit import actions as trail
 from sessions_app.core import form_notes, jobs
+from sessions_app.delivery import outbox
 from sessions_app.exports.fine_tuning import actions as fine_tuning
 from sessions_app.exports.report import actions as report
 from sessions_app.models import Job, Tally
@@ -33,6 +34,7 @@ def sweep() -> None:
     jobs.sweep_jobs()
     form_notes.sweep_notes()
     forget_ended_tests()
+    outbox.forget_old()
     exposure.read_old_ledgers()
     Tally.catch_up()
     count_requests()

@@ -4,6 +4,7 @@ from sessions_app.models.audit import AuditEvent, QueuedEvent
 from sessions_app.models.connection_tests import ConnectionTest
 from sessions_app.models.connections import Connection
 from sessions_app.models.corrections import Correction
+from sessions_app.models.deliveries import Delivery, Recipient
 from sessions_app.models.forms import FormNote
 from sessions_app.models.jobs import Job
 from sessions_app.models.keys import Key
@@ -29,6 +30,7 @@ __all__ = [
     "ConnectionTest",
     "Correction",
     "DailyUsage",
+    "Delivery",
     "Export",
     "FormNote",
     "Identity",
@@ -44,6 +46,7 @@ __all__ = [
     "ProviderRequest",
     "QueuedEvent",
     "QueuedTally",
+    "Recipient",
     "Rendering",
     "Tally",
     "Team",

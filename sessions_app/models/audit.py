@@ -78,6 +78,10 @@ class AuditEvent(models.Model):
         ARTICLE_SAVED = "article_saved", "Article saved"
         ARTICLE_DELETED = "article_deleted", "Article deleted"
         ALERT_ACKNOWLEDGED = "alert_acknowledged", "Alert acknowledged"
+        RECIPIENT_SAVED = "recipient_saved", "Alert recipient saved"
+        RECIPIENT_DELETED = "recipient_deleted", "Alert recipient deleted"
+        DELIVERY_TESTED = "delivery_tested", "Alert delivery tested"
+        DELIVERIES_RETRIED = "deliveries_retried", "Alert deliveries tried again"
 
     number = models.PositiveBigIntegerField(primary_key=True)
     at = models.DateTimeField(db_index=True)

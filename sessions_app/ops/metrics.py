@@ -10,7 +10,8 @@ from django.utils import timezone
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from sessions_app.models import Alert, ProviderRequest, Tally, Turn
+from sessions_app.delivery.selectors import failed
+from sessions_app.models import Alert, Delivery, ProviderRequest, Tally, Turn
 from sessions_app.ops.readiness import readiness
 
 RECENT = timedelta(minutes=5)
@@ -35,6 +36,7 @@ class Metrics(Collector):
             yield _recent_turns()
             yield _time_to_request()
             yield _open_alerts()
+            yield _failed_deliveries()
 
 
 def _tallies() -> Iterator[Metric]:
@@ -90,6 +92,12 @@ def _open_alerts() -> Metric:
     counts = dict(Alert.objects.filter(acknowledged_by=None).values_list("kind").annotate(total=Count("id")))
     by_kind = {kind: counts.get(kind, 0) for kind in Alert.Kind.values}
     return _gauge("camp_open_alerts", "Alerts that nobody has acknowledged.", "kind", by_kind)
+
+
+def _failed_deliveries() -> Metric:
+    counts = dict(failed().values_list("channel").annotate(total=Count("id")))
+    by_channel = {channel: counts.get(channel, 0) for channel in Delivery.Channel.values}
+    return _gauge("camp_failed_deliveries", "Deliveries of alerts whose latest attempt failed.", "channel", by_channel)
 
 
 def _gauge(name: str, meaning: str, label: str, values: Mapping[str, float]) -> Metric:

@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from sessions_app.core.errors import Refused
 from sessions_app.management.base import PreparingCommand
-from sessions_app.models import ChatSession
+from sessions_app.models import ChatSession, Delivery
 from sessions_app.ops.demo.history import LENGTH, play_sessions
 from sessions_app.ops.demo.policies import preset_policies
 from sessions_app.ops.demo.staff import Account, create_staff
@@ -54,6 +54,8 @@ class Command(PreparingCommand):
                     policies = preset_policies()
                 for _ in tqdm(play_sessions(sessions, now, policies), "Inventing sessions", sessions, unit="session"):
                     pass
+                # Nobody is to be told of what was invented.
+                Delivery.objects.filter(alert__isnull=False, attempts=0).delete()
         except Refused as refusal:
             raise CommandError(f"{refusal} No demo data was added. {ELSEWHERE}") from None
         return accounts

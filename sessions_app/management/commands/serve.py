@@ -41,13 +41,15 @@ class Command(PreparingCommand):
                 timeout_graceful_shutdown=3,
             )
             config.load()
+            address = f"http://{_allow(host)}:{listener.getsockname()[1]}"
+            settings.CAMP_ALERT_LINK_URL = settings.CAMP_ALERT_LINK_URL or address
             signal.signal(signal.SIGTERM, signal.default_int_handler)
             # uvicorn stops on a signal, and then raises it again.
             with (
                 running_workers({} if settings.REDIS_URL else THREADS_BY_QUEUE, beat=not settings.REDIS_URL),
                 suppress(KeyboardInterrupt),
             ):
-                self.say(f"CAMP is running at http://{_allow(host)}:{listener.getsockname()[1]}/ (Ctrl-C stops it)")
+                self.say(f"CAMP is running at {address}/ (Ctrl-C stops it)")
                 fetch_trial_model(config_of(Policy.objects.get(is_default=True).provider))
                 uvicorn.Server(config).run([listener])
         self.say("CAMP has stopped.")
