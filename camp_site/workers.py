@@ -39,7 +39,11 @@ def running_workers(threads_by_queue: Mapping[str, int], *, beat: bool) -> Itera
         parts[heartbeats.SCHEDULER].start()
     heartbeats.announce(parts)
     try:
-        with forgetting_after_erasures(), sealing_regularly(), sending_regularly() if "jobs" in workers else nullcontext():
+        with (
+            forgetting_after_erasures(),
+            sealing_regularly(),
+            sending_regularly() if "jobs" in workers else nullcontext(),
+        ):
             yield list(parts.values())
     finally:
         shutting_down.set()

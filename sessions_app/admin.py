@@ -7,7 +7,7 @@ from sessions_app.chat.corrections.admin import CorrectionAdmin
 from sessions_app.delivery.admin import RecipientAdmin
 from sessions_app.gateway.admin import ApiKeyAdmin
 from sessions_app.knowledge.admin import ArticleAdmin
-from sessions_app.models import Recipient, ApiKey, Article, Connection, Correction, DailyUsage, Policy, Price, Team
+from sessions_app.models import ApiKey, Article, Connection, Correction, DailyUsage, Policy, Price, Recipient, Team
 from sessions_app.ops.connection_admin import ConnectionAdmin
 from sessions_app.ops.usage.admin import PriceAdmin, UsageAdmin
 from sessions_app.policies.admin import PolicyAdmin

@@ -1,4 +1,5 @@
 import json
+from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
 from uuid import UUID
@@ -46,18 +47,27 @@ def record(action: Action, actor: User | None = None, session_id: UUID | None = 
     A turn's row costs one query, waits for nobody, and comes back without a number. Record any other last in its
     transaction, because others like it wait until that commits.
     """
-    event = AuditEvent(
+    event = _event(action, actor, session_id, details)
+    if action in OF_A_TURN:
+        _write_in_one_query(event)
+    else:
+        AuditEvent.seal(event)
+    return event
+
+
+def record_each(action: Action, actor: User, rows: Iterable[tuple[UUID | None, dict[str, Any]]]) -> None:
+    """As `record` for each session and its details, in the queries of one."""
+    AuditEvent.seal(*(_event(action, actor, session_id, details) for session_id, details in rows))
+
+
+def _event(action: Action, actor: User | None, session_id: UUID | None, details: dict[str, Any]) -> AuditEvent:
+    return AuditEvent(
         at=timezone.now(),
         actor=actor.username if actor else "",
         action=action.value,
         session_id=session_id,
         details=json.loads(json.dumps(details), parse_float=_as_stored),
     )
-    if action in OF_A_TURN:
-        _write_in_one_query(event)
-    else:
-        AuditEvent.seal(event)
-    return event
 
 
 def _write_in_one_query(event: AuditEvent) -> None:

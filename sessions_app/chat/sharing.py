@@ -10,6 +10,7 @@ from sessions_app.chat.corrections.actions import correcting, history_of, until_
 from sessions_app.core import events
 from sessions_app.core.errors import Refused
 from sessions_app.models import ChatSession, Correction
+from sessions_app.pipeline import alerts
 from sessions_app.pipeline.fates import fate_now
 from sessions_app.pipeline.turns import require_usable_policy
 
@@ -47,6 +48,7 @@ def share_value(session_id: UUID, value_id: int) -> None:
             if session.review == ChatSession.Review.CLEARED:
                 session.review = ChatSession.Review.UNREVIEWED
             _report(audit.Action.VALUE_SHARED, read, value)
+            alerts.check_shares(read.owner)
 
     until_done(session_id, attempt)
 

@@ -30,7 +30,9 @@ class RecipientForm(EditForm):
         empty_label="A shared mailbox, for every team",
         help_text="An officer is mailed only the alerts that they may see, and none once they lose the role.",
     )
-    timing = forms.ChoiceField(label="When", choices=Recipient.Timing.choices, widget=forms.RadioSelect, initial=Recipient.Timing.AT_ONCE)
+    timing = forms.ChoiceField(
+        label="When", choices=Recipient.Timing.choices, widget=forms.RadioSelect, initial=Recipient.Timing.AT_ONCE
+    )
     digest_hour = forms.TypedChoiceField(
         label="Time of the digest",
         coerce=int,
@@ -82,10 +84,15 @@ class RecipientAdmin(EditAdmin):
             "title": "Alert delivery",
             "webhook_host": selectors.webhook_host(),
             "mail_host": settings.EMAIL_HOST,
-            "recipients": [(each, selectors.reach_in_words(each)) for each in Recipient.objects.select_related("officer")],
+            "recipients": [
+                (each, selectors.reach_in_words(each)) for each in Recipient.objects.select_related("officer")
+            ],
             "only_failed": only_failed,
             "failures": selectors.failed().count(),
-            "page": page_of(rows.select_related("alert", "recipient").order_by("-created_at", "pk"), Filters(request.GET).page_number),
+            "page": page_of(
+                rows.select_related("alert", "recipient").order_by("-created_at", "pk"),
+                Filters(request.GET).page_number,
+            ),
         }
         if "X-Live-Refresh" in request.headers:
             # Showing them would use up the messages that are meant for another tab.

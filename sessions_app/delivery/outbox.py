@@ -23,7 +23,13 @@ def add(alert: Alert, wait: timedelta = timedelta()) -> None:
     """Call it in the alert's transaction."""
     due = timezone.now() + wait
     rows = [
-        Delivery(channel=Delivery.Channel.MAIL, alert=alert, recipient=to, in_digest=to.wants_digest, due_at=to.next_mail(due))
+        Delivery(
+            channel=Delivery.Channel.MAIL,
+            alert=alert,
+            recipient=to,
+            in_digest=to.wants_digest,
+            due_at=to.next_mail(due),
+        )
         for to in Recipient.objects.select_related("officer")
         if _wanted(to, [alert])
     ]
@@ -37,7 +43,9 @@ def claim_due(channel: Delivery.Channel, most: int) -> list[list[Delivery]]:
     due = Delivery.objects.filter(channel=channel, due_at__lte=timezone.now())
     messages: list[list[Delivery]] = []
     while len(messages) < most and (first := due.order_by("due_at").first()):
-        together = due.filter(recipient=first.recipient_id, in_digest=True) if first.in_digest else due.filter(pk=first.pk)
+        together = (
+            due.filter(recipient=first.recipient_id, in_digest=True) if first.in_digest else due.filter(pk=first.pk)
+        )
         if message := _still_wanted(_claim(together)):
             messages.append(message)
     return messages
@@ -62,8 +70,14 @@ def forget_old() -> None:
 
 def _claim(rows: QuerySet[Delivery]) -> list[Delivery]:
     claim, now = uuid.uuid4(), timezone.now()
-    rows.update(claim=claim, due_at=now + LEASE, attempts=F("attempts") + 1, first_tried_at=Coalesce("first_tried_at", now))
-    return list(Delivery.objects.filter(claim=claim).select_related("alert__team", "alert__user", "recipient__officer").order_by("alert"))
+    rows.update(
+        claim=claim, due_at=now + LEASE, attempts=F("attempts") + 1, first_tried_at=Coalesce("first_tried_at", now)
+    )
+    return list(
+        Delivery.objects.filter(claim=claim)
+        .select_related("alert__team", "alert__user", "recipient__officer")
+        .order_by("alert")
+    )
 
 
 def _still_wanted(message: list[Delivery]) -> list[Delivery]:
@@ -77,4 +91,8 @@ def _still_wanted(message: list[Delivery]) -> list[Delivery]:
 
 def _wanted(recipient: Recipient, alerts: Sequence[Alert]) -> set[Alert]:
     teams = overseen_teams(recipient.officer) if recipient.officer else None
-    return {alert for alert in alerts if alert.kind not in recipient.muted_kinds and (teams is None or alert.team_id in teams)}
+    return {
+        alert
+        for alert in alerts
+        if alert.kind not in recipient.muted_kinds and (teams is None or alert.team_id in teams)
+    }

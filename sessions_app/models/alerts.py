@@ -39,7 +39,9 @@ class Alert(models.Model):
         indexes = [
             models.Index(fields=["-id"], condition=models.Q(acknowledged_by__isnull=True), name="open_alerts"),
             *(
-                models.Index(fields=[by, "-id"], condition=models.Q(acknowledged_by__isnull=True), name=f"open_alerts_by_{by}")
+                models.Index(
+                    fields=[by, "-id"], condition=models.Q(acknowledged_by__isnull=True), name=f"open_alerts_by_{by}"
+                )
                 for by in ("team", "kind")
             ),
             models.Index(fields=["kind", "raised_at"]),

@@ -10,7 +10,7 @@ from sessions_app.core import events, reasons
 from sessions_app.core.errors import Refused
 from sessions_app.models import AuditEvent, ChatSession
 from sessions_app.oversight.officer_text import real_texts
-from sessions_app.pipeline import changes
+from sessions_app.pipeline import alerts, changes
 
 # A page that stays open keeps fetching. That counts as one view for this long.
 VIEW_LASTS = timedelta(hours=1)
@@ -39,6 +39,7 @@ def reveal(user: User, session: ChatSession, reason: str, value_id: int | None) 
         )
     else:
         raise Refused("This session's vault has no such value.")
+    alerts.check_reveals(user)
     return real_texts(session, value_id)
 
 

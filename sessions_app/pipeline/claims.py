@@ -157,7 +157,7 @@ def finish(
             if findings and not session.is_test:
                 audit.record(audit.Action.REPLY_FINDINGS, None, session.id, turn=turn.index + 1, types=findings)
                 tallies.count_today(tallies.Metric.FINDING, findings, session.team_id)
-                alerts.check_reply(session.id, turn.index, findings, session.policy.rules.blocked_types)
+                alerts.check_reply(session, turn.index, findings, session.policy.rules.blocked_types)
             if claim.outcome:
                 page_state.push(turn, memory.of(session).conversation(session), claim.outcome)
             else:

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import zip_longest
 from typing import Any
@@ -21,8 +21,9 @@ from sessions_app.core.prepared import Prepared, Slot
 from sessions_app.models import ChatSession, ProviderRequest, Rendering
 from sessions_app.models.ledger import SYSTEM_POSITION, rendering_place, values_in_clear
 from sessions_app.models.sessions import OWN_TYPE
-from sessions_app.pipeline import changes, memory, tallies
+from sessions_app.pipeline import alerts, changes, memory, tallies
 from sessions_app.pipeline.memory import Row
+from sessions_app.pipeline.news import News
 
 SESSIONS_PER_SWEEP = 100
 
@@ -43,22 +44,6 @@ class Exposure:
     @property
     def last(self) -> ProviderRequest:
         return self.requests[max(self.requests)]
-
-
-@dataclass(frozen=True)
-class News:
-    """Values that have just come to be known to have left."""
-
-    # Their types, by `clear_key`.
-    values: dict[str, str]
-    # The keys of those that point at one person.
-    identifying: set[str]
-    # The request that is about to carry them. None if they left earlier, and were recognised only now.
-    request: ProviderRequest | None
-    conversation: Conversation
-    # The session's figures without them.
-    exposure_before: float
-    identifying_before: int
 
 
 def exposures(session: ChatSession) -> dict[str, Exposure]:
@@ -100,12 +85,15 @@ def has_left(session: ChatSession, news: News) -> None:
     # A review covers what had left at the time.
     if is_worse and session.review == ChatSession.Review.CLEARED:
         session.review = ChatSession.Review.UNREVIEWED
+    alerts.check_what_left(session, news)
 
 
 def discount_request(session: ChatSession, request: ProviderRequest) -> None:
+    before = Counter(session.sent_in_clear.values())
     with _recounting(session, is_news=False):
         request.was_sent = False
         request.save(update_fields=["was_sent"])
+    alerts.take_back(session, request, before - Counter(session.sent_in_clear.values()))
 
 
 def look_back(session: ChatSession, *, is_news: bool = True) -> None:
@@ -185,12 +173,12 @@ def _with_found(conversation: Conversation, in_clear: dict[str, str] | None, mar
 def _recounting(session: ChatSession, *, is_news: bool) -> Iterator[None]:
     """Bring the copies in step with a change to the ledger. A value is tallied on the day when it first left."""
 
-    def days() -> dict[str, tuple[str, date]]:
-        return {key: (each.kind.name, each.first.sent_at.date()) for key, each in exposures(session).items()}
+    def days(found: dict[str, Exposure]) -> dict[str, tuple[str, date]]:
+        return {key: (each.kind.name, each.first.sent_at.date()) for key, each in found.items()}
 
-    before = days()
+    before = days(exposures(session))
     yield
-    after = days()
+    after = days(found := exposures(session))
     counts = Counter(after.values())
     for key, kind in session.sent_in_clear.items():
         counts[kind, before[key][1] if key in before else session.updated_at.date()] -= 1
@@ -198,7 +186,7 @@ def _recounting(session: ChatSession, *, is_news: bool) -> Iterator[None]:
     in_clear = {key: kind for key, (kind, _) in after.items()}
     news = _take_in(session, in_clear, memory.of(session).conversation(session), None)
     if is_news and news.values:
-        has_left(session, news)
+        has_left(session, replace(news, last_requests={key: found[key].last.number for key in news.values}))
 
 
 def _take_in(

@@ -22,7 +22,7 @@ from sessions_app.core.leases import TURNS
 from sessions_app.files.attachments import shortened
 from sessions_app.knowledge.retrieval import followed_by, may_still_read
 from sessions_app.knowledge.selectors import teams_of_articles
-from sessions_app.models import Alert, ProviderRequest, Rendering, Turn
+from sessions_app.models import ChatSession, ProviderRequest, Rendering, Turn
 from sessions_app.models.ledger import SYSTEM_POSITION, message_position, turn_at, values_in_clear
 from sessions_app.pipeline import alerts, changes, exposure, memory, page_state
 from sessions_app.pipeline.claims import Claim
@@ -60,7 +60,7 @@ def _protect_and_record(turn: Turn, claim: Claim, provider: Provider) -> tuple[P
     except LastCheckFailed as failure:
         claim.take()
         number = None if failure.position is None else turn_at(positions[failure.position]) + 1
-        found = _report(failure, claim, number)
+        found = _report(failure, read, number)
         if number is None:
             raise Refused(f"{found} the policy's system prompt. Tell an admin.") from None
         raise Refused(f"{found} message {number} or its reply. Remove that message, then retry.") from None
@@ -97,7 +97,7 @@ def record_call(claim: Claim, provider: Provider, call: ScreenedCall) -> tuple[P
             prompt = conversation.protect_call(call.messages, call.settings, memo=kept.requests)
         except LastCheckFailed as failure:
             place = "the settings" if failure.position is None else f"messages[{failure.position}]"
-            raise Refused(f"{_report(failure, claim, turn.index + 1)} {place}. Tell an admin.") from None
+            raise Refused(f"{_report(failure, turn.session, turn.index + 1)} {place}. Tell an admin.") from None
         if reason := provider.why_not(prompt):
             raise ProviderError("unsupported", reason, nothing_sent=True)
         _require_room(provider, prompt)
@@ -238,9 +238,9 @@ def _new_renderings(
 
 
 @transaction.atomic
-def _report(failure: LastCheckFailed, claim: Claim, number: int | None) -> str:
+def _report(failure: LastCheckFailed, session: ChatSession, number: int | None) -> str:
     """Gives the start of a sentence, for the place to end it."""
     label = entity_type(failure.entity_type).label
-    alerts.raise_alert(Alert.Kind.LAST_CHECK, claim.session_id, f"A value ({label}) was unhidden, so nothing was sent.")
-    audit.record(audit.Action.REQUEST_STOPPED, None, claim.session_id, turn=number, type=failure.entity_type)
+    alerts.report_last_check(session, failure.entity_type)
+    audit.record(audit.Action.REQUEST_STOPPED, None, session.id, turn=number, type=failure.entity_type)
     return f"Nothing was sent: CAMP's last check found a value ({label}) unhidden in"

@@ -216,6 +216,7 @@ def _report(turn: Turn, before: ChatSession) -> None:
     audit.record(audit.Action.MESSAGE_SCREENED, before.owner, before.id, **details)
     tallies.note_turn(turn)
     alerts.check_band(turn, before)
+    alerts.check_languages(turn, before)
 
 
 def _before_policy_edit(session: ChatSession, recent: Recent) -> list[Message]:

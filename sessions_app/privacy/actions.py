@@ -15,6 +15,7 @@ from sessions_app.core import reasons
 from sessions_app.core.access import overseen_sessions
 from sessions_app.core.jobs import Progress, file_result
 from sessions_app.models import Export, Job
+from sessions_app.pipeline import alerts
 from sessions_app.pipeline.identities import Identity
 from sessions_app.privacy.export_log import record_export
 from sessions_app.privacy.holdings import chosen_sessions, held_in, values_of
@@ -35,6 +36,7 @@ def search(user: User, typed: str, reason: str, page: int) -> tuple[list[Match],
         audit.record(audit.Action.PERSON_SEARCHED, user, by=person.kind, sessions=len(matches), reason=reason)
         for match in matches:
             audit.record(audit.Action.VAULT_REVEALED, user, match.session.id, reason=reason)
+        alerts.check_reveals(user)
     return matches, len(found) > MOST_MATCHES
 
 

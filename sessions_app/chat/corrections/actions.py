@@ -17,7 +17,7 @@ from sessions_app.core.errors import Refused
 from sessions_app.core.reasons import masked
 from sessions_app.core.text import storable
 from sessions_app.models import AuditEvent, ChatSession, Correction, Policy, Turn
-from sessions_app.pipeline import changes, exposure
+from sessions_app.pipeline import alerts, changes, exposure
 from sessions_app.pipeline.person_index import index_values
 from sessions_app.pipeline.redaction import redact_stored_text
 from sessions_app.policies.actions import save_policy
@@ -85,6 +85,7 @@ def reveal_correction(admin: User, correction: Correction, reason: str) -> str:
     reason = masked(masked(reason, about=[text]), correction.session)
     details = {"correction": correction.pk, "type": correction.entity_type, "reason": reason}
     audit.record(audit.Action.VALUE_REVEALED, admin, correction.session_id, **details)
+    alerts.check_reveals(admin)
     return text
 
 

@@ -110,7 +110,7 @@ def test_sealing_launders_no_row_that_was_changed_or_copied_in_the_queue(install
 @on_postgresql
 @pytest.mark.django_db(transaction=True)
 def test_an_open_transaction_holds_up_no_other_sessions_turn(agent, session, say, provider, monkeypatch):
-    monkeypatch.setattr(alerts, "SPIKE_AT_LEAST", 1)
+    monkeypatch.setattr(alerts.turns, "SPIKE_AT_LEAST", 1)
     provider.reply = lambda _: "Write to someone.else@example.org."
     text = "My name is Michael Torres."
 
