@@ -1,4 +1,4 @@
-"""The senders. Each channel has threads of its own, so a slow receiver holds up no chat, no job and no other channel."""
+"""Each channel has threads of its own, so a slow receiver holds up no chat, no job and no other channel."""
 
 import logging
 import threading

@@ -1,4 +1,5 @@
 /** Acknowledging several alerts at once. */
+import { openDialog } from "../core/dialogs.js";
 import { byId } from "../core/dom.js";
 import { submit } from "../core/http.js";
 import "./controls.js";
@@ -16,12 +17,9 @@ function showTicks() {
 
 const acknowledge = (fields) => submit(byId("alerts").dataset.url, fields).then(refresh, (error) => showProblem(error.message));
 
-function confirmAll({ upTo, kind, count }) {
-  const dialog = byId("confirm-all");
+async function confirmAll({ upTo, kind, count }) {
   byId("confirm-count").textContent = count;
-  dialog.returnValue = "";
-  dialog.onclose = () => dialog.returnValue === "yes" && acknowledge({ up_to: upTo, kind });
-  dialog.showModal();
+  if (await openDialog(byId("confirm-all"))) acknowledge({ up_to: upTo, kind });
 }
 
 document.addEventListener("change", ({ target }) => {
