@@ -54,12 +54,13 @@ def test_a_shared_name_alerts_once_when_it_leaves_and_a_shared_condition_never(d
     assert (alert.facts, alert.team.name) == ({"types": {"PERSON": 1}, "causes": {"shared": 1}}, "Billing")
 
 
-def test_a_value_that_is_lifted_or_found_late_alerts_with_its_cause(desk, say):
-    say(NAME + " Please look up 55910274, and ask zorblat.", to=desk)
+def test_a_value_that_is_lifted_or_found_late_alerts_with_its_cause(desk, say, provider):
+    say(NAME + " We sold 55910274 kettles, and the teapot is unhappy.", to=desk)
+    assert "55910274 kettles, and the teapot" in str(provider.requests)
     assert raised() == []
 
     say("Her account number is 55910274", to=desk)
-    hide_value(desk.id, "zorblat", "PERSON")
+    hide_value(desk.id, "teapot", "PERSON")
     lift_detection(desk.id, 1, "Michael Torres")
     say("Go on.", to=desk)
 
@@ -68,10 +69,12 @@ def test_a_value_that_is_lifted_or_found_late_alerts_with_its_cause(desk, say):
 
 
 def test_what_a_policy_lets_go_before_its_trigger_is_no_alert_even_if_found_late(session, say):
-    say(NAME + " Ask zorblat.")
+    say(NAME + " The teapot is unhappy.")
     assert say(CRITICAL).triggered
-    hide_value(session.id, "zorblat", "PERSON")
+    hide_value(session.id, "teapot", "PERSON")
 
+    session.refresh_from_db()
+    assert list(session.sent_in_clear.values()) == ["PERSON", "PERSON"]
     assert [kind for kind, _ in raised()] == ["critical"]
 
 
