@@ -68,14 +68,17 @@ def test_a_value_that_is_lifted_or_found_late_alerts_with_its_cause(desk, say, p
     assert causes == [{"found_late": 1}, {"found_late": 1}, {"lifted": 1}]
 
 
-def test_what_a_policy_lets_go_before_its_trigger_is_no_alert_even_if_found_late(session, say):
-    say(NAME + " The teapot is unhappy.")
-    assert say(CRITICAL).triggered
+def test_a_late_find_alerts_only_if_a_request_carried_it_after_the_trigger(session, say):
+    say(NAME + " The teapot and the kettle are unhappy.")
+    assert say(CRITICAL, answer=False).triggered
     hide_value(session.id, "teapot", "PERSON")
-
-    session.refresh_from_db()
-    assert list(session.sent_in_clear.values()) == ["PERSON", "PERSON"]
     assert [kind for kind, _ in raised()] == ["critical"]
+
+    say("Go on.")
+    hide_value(session.id, "kettle", "PERSON")
+
+    assert list(session.sent_in_clear.values()) == ["PERSON", "PERSON"]
+    assert [kind for kind, _ in raised()] == ["critical", "identifying_left"]
 
 
 def test_high_exposure_alerts_only_with_an_identifying_value_and_once(agent, say):
