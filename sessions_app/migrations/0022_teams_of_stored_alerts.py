@@ -4,7 +4,7 @@ from django.db import migrations
 class Migration(migrations.Migration):
     """Apart from the new columns: PostgreSQL cannot index a table in the transaction that changed its foreign keys."""
 
-    dependencies = [("sessions_app", "0020_alerts_and_deliveries")]
+    dependencies = [("sessions_app", "0021_alerts_and_deliveries")]
 
     operations = [
         migrations.RunSQL(
