@@ -40,6 +40,13 @@ def _on_or_off(name: str) -> bool | None:
     return True if word in ("1", "true", "yes", "on") else False if word in ("", "0", "false", "no", "off") else None
 
 
+def _hours(name: str, default: float) -> float:
+    with suppress(ValueError):
+        if 0 < (hours := float(os.environ.get(name) or default)) <= 168:
+            return hours
+    raise ImproperlyConfigured(f"{name} must be a number of hours above 0 and up to 168.")
+
+
 CAMP_DATA_DIR = Path(os.environ.get("CAMP_DATA_DIR") or "camp-data").expanduser().absolute()
 CAMP_MODELS_DIR = CAMP_DATA_DIR / "models"
 CAMP_MASTER_KEY = os.environ.get("CAMP_MASTER_KEY", "")
@@ -50,6 +57,10 @@ CAMP_ALLOWED_HOSTS = _listed("CAMP_ALLOWED_HOSTS")
 if CAMP_PUBLIC_URL:
     CAMP_ALLOWED_HOSTS.append(split_domain_port(urlsplit(CAMP_PUBLIC_URL).netloc)[0])
 CAMP_METRICS_TOKEN = os.environ.get("CAMP_METRICS_TOKEN", "").strip()
+CAMP_REQUIRE_APPROVAL = [word.lower() for word in _listed("CAMP_REQUIRE_APPROVAL")]
+if not {"reveals", "erasures"}.issuperset(CAMP_REQUIRE_APPROVAL):
+    raise ImproperlyConfigured("CAMP_REQUIRE_APPROVAL must be reveals, erasures, or both with a comma between.")
+CAMP_APPROVAL_HOURS = _hours("CAMP_APPROVAL_HOURS", 4)
 CAMP_LOG_FORMAT = os.environ.get("CAMP_LOG_FORMAT", "").strip().lower() or "plain"
 if CAMP_LOG_FORMAT not in ("plain", "json"):
     raise ImproperlyConfigured("CAMP_LOG_FORMAT must be plain or json.")
@@ -124,6 +135,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "sessions_app.core.access.roles_context",
+                "sessions_app.approvals.views.approvals_context",
             ],
             "builtins": ["sessions_app.templatetags.posting"],
         },

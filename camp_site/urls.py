@@ -5,6 +5,7 @@ from django.urls import path, re_path
 
 from sessions_app.accounts import urls as accounts
 from sessions_app.admin import site
+from sessions_app.approvals import urls as approvals
 from sessions_app.audit import urls as audit
 from sessions_app.chat import urls as chat
 from sessions_app.chat.consumers import ChatConsumer
@@ -24,6 +25,7 @@ urlpatterns = [
     *files.urlpatterns,
     *knowledge.urlpatterns,
     *oversight.urlpatterns,
+    *approvals.urlpatterns,
     *audit.urlpatterns,
     *privacy.urlpatterns,
     *exports.urlpatterns,

@@ -4,6 +4,7 @@ from uuid import UUID
 
 from celery import shared_task
 
+from sessions_app.approvals import actions as approvals
 from sessions_app.audit import actions as trail
 from sessions_app.core import form_notes, jobs
 from sessions_app.delivery import outbox
@@ -32,6 +33,7 @@ WORKS: dict[str, jobs.Work] = {
 def sweep() -> None:
     claims.sweep()
     jobs.sweep_jobs()
+    approvals.expire()
     form_notes.sweep_notes()
     forget_ended_tests()
     outbox.forget_old()

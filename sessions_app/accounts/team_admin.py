@@ -22,7 +22,8 @@ class TeamForm(EditForm):
         if team := self.instance.pk and self.instance:
             self.fields["is_retired"].help_text = (
                 f"Its members lose its articles ({team.articles.count()}) and the policies kept for it "
-                f"({team.policies.count()}), and forms stop offering it. Untick this to bring it all back."
+                f"({team.policies.count()}), officers who are limited to it ({team.limits.count()}) lose its sessions, "
+                "and forms stop offering it. Untick this to bring it all back."
             )
 
 

@@ -23,3 +23,5 @@ def save_team(actor: User, team: Team, members: Iterable[User]) -> None:
     )
     for user in before if team.is_retired else before - after:
         recheck_sockets(user)
+    for officer in User.objects.filter(team_limit__teams=team) if retirement else ():
+        recheck_sockets(officer)

@@ -12,21 +12,22 @@ from django.urls import URLPattern, path
 from django.views.decorators.http import require_POST
 
 from sessions_app.accounts import actions as accounts
+from sessions_app.accounts.limits import LIMIT_FIELDS, LimitForm
 from sessions_app.accounts.selectors import has_two_steps, is_locked_out, uses_single_sign_on
 from sessions_app.accounts.two_step import actions as two_step
 from sessions_app.core.access import SignedInRequest
-from sessions_app.core.admin import EditAdmin, EditForm
+from sessions_app.core.admin import EditAdmin
 from sessions_app.core.errors import Refused
 from sessions_app.models import Team
 from sessions_app.templatetags.camp import when
 
 
-class AccessForm(EditForm):
+class AccessForm(LimitForm):
     named_by = "username"
     groups = forms.ModelMultipleChoiceField(
         Group.objects.all(),
         label="Roles",
-        help_text="Roles add up. Support chats, Compliance reviews every session, and Admin manages these pages.",
+        help_text="Roles add up. Support chats, Compliance reviews sessions, and Admin manages these pages.",
         required=False,
         widget=forms.CheckboxSelectMultiple,
     )
@@ -62,7 +63,7 @@ class UserForm(AccessForm):
 
 class UserAdmin(EditAdmin):
     change_form_template = "accounts/user_form.html"
-    list_display = ("username", "roles", "in_teams", "signs_in_by", "status", "last_sign_in")
+    list_display = ("username", "roles", "in_teams", "limited_to", "signs_in_by", "status", "last_sign_in")
     list_per_page = 50
     ordering = ("username",)
     search_fields = ("username", "groups__name", "teams__name")
@@ -73,7 +74,7 @@ class UserAdmin(EditAdmin):
             super()
             .get_queryset(request)
             .select_related("identity", "authenticator")
-            .prefetch_related("groups", "teams")
+            .prefetch_related("groups", "teams", "team_limit__teams")
         )
 
     def roles(self, user: User) -> str:
@@ -82,6 +83,11 @@ class UserAdmin(EditAdmin):
     @admin.display(description="Teams")
     def in_teams(self, user: User) -> str:
         return ", ".join(team.name for team in user.teams.all())
+
+    def limited_to(self, user: User) -> str:
+        if not hasattr(user, "team_limit"):
+            return ""
+        return ", ".join(map(str, user.team_limit.teams.all())) or "No team"
 
     def signs_in_by(self, user: User) -> str:
         if uses_single_sign_on(user):
@@ -99,7 +105,8 @@ class UserAdmin(EditAdmin):
 
     def get_fields(self, request: HttpRequest, obj: User | None = None) -> tuple[str, ...]:
         # The audit trail names people by username, so it cannot be changed.
-        return ("groups", "teams", "is_active") if obj else ("username", "password1", "password2", "groups", "teams")
+        access = ("groups", "teams", *LIMIT_FIELDS)
+        return (*access, "is_active") if obj else ("username", "password1", "password2", *access)
 
     def get_form(self, request: HttpRequest, obj: User | None = None, change: bool = False, **kwargs: Any) -> Any:
         return super().get_form(request, obj, change, **{**kwargs, "form": UserForm if obj else NewUserForm})
@@ -111,6 +118,7 @@ class UserAdmin(EditAdmin):
 
     def save_model(self, request: Any, obj: User, form: AccessForm, change: bool) -> None:
         accounts.save_user(request.user, obj, form.cleaned_data["groups"], form.cleaned_data["teams"])
+        form.save_limit(request.user)
 
     def save_related(self, *args: Any, **kwargs: Any) -> None:
         """The action has saved the roles and teams."""

@@ -2,15 +2,31 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.contrib.auth.models import User
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 
+from sessions_app.core.access import overseen_teams
 from sessions_app.core.periods import Period
 from sessions_app.core.roles import roles_of
 from sessions_app.models import AuditEvent, ChatSession
 
 
+def overseen_events(user: User) -> QuerySet[AuditEvent]:
+    """A limited officer has the rows and erasure receipts of their teams' sessions, and their own rows about none."""
+    if not roles_of(user).oversees:
+        return AuditEvent.objects.none()
+    if (teams := overseen_teams(user)) is None:
+        return AuditEvent.objects.all()
+    # Looked up row by row, so that a page does not read every session of the teams.
+    team = Subquery(ChatSession.objects.filter(pk=OuterRef("session_id")).values("team"))
+    return AuditEvent.objects.alias(team=team).filter(
+        Q(team__in=sorted(teams))
+        | Q(action=AuditEvent.Action.ERASED, details__team_id__in=sorted(teams))
+        | Q(session_id=None, actor=user.username)
+    )
+
+
 def audit_trail(user: User, filters: dict[str, Any]) -> QuerySet[AuditEvent]:
-    events = AuditEvent.objects.all() if roles_of(user).oversees else AuditEvent.objects.none()
+    events = overseen_events(user)
     lookups = {"action": "action", "actor": "actor__iexact"}
     events = events.filter(**{lookup: filters[name] for name, lookup in lookups.items() if filters.get(name)})
     if digits := str(filters.get("session") or "").replace("-", ""):

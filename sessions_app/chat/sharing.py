@@ -81,4 +81,4 @@ def _value(session: ChatSession, conversation: Conversation, value_id: int) -> V
 
 def _report(action: audit.Action, session: ChatSession, value: Value) -> None:
     audit.record(action, session.owner, session.id, type=value.entity_type)
-    events.refresh_dashboard()
+    events.refresh_dashboard(session.team_id)

@@ -47,8 +47,9 @@ def listen(group: str, hear: Callable[[dict[str, Any]], None]) -> None:
             _listeners[group] = loop, asyncio.run_coroutine_threadsafe(_listen(group, hear), loop)
 
 
-def refresh_dashboard() -> None:
-    publish_on_commit(DASHBOARD_GROUP, {"type": "dashboard.changed"})
+def refresh_dashboard(*teams: int | None) -> None:
+    """Name the teams whose sessions changed, and officers who are limited to others hear nothing."""
+    publish_on_commit(DASHBOARD_GROUP, {"type": "dashboard.changed", "teams": list(teams)})
 
 
 def send_through_running_loop() -> None:

@@ -13,6 +13,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from sessions_app.core import queues
+from sessions_app.core.access import covers, overseen_teams
 from sessions_app.core.encryption import new_wrapped_key
 from sessions_app.core.errors import Refused
 from sessions_app.core.leases import JOBS, MOST_LAPSES, LeaseLost
@@ -33,7 +34,7 @@ Work = Callable[[Job, Progress], Any]
 
 @transaction.atomic
 def start_job(owner: User, kind: Job.Kind, request: Any) -> Job:
-    job = Job(owner=owner, kind=kind, lease_until=JOBS.queued_until())
+    job = Job(owner=owner, kind=kind, teams=_teams_of(owner), lease_until=JOBS.queued_until())
     job.wrapped_key = new_wrapped_key(str(job.id))
     job.sealed_request = job.cipher.seal(request, "request")
     job.save(force_insert=True)
@@ -60,9 +61,14 @@ def run_job(job_id: UUID, works: dict[str, Work]) -> None:
             next_report = time.monotonic() + REPORT_EVERY
 
     # What was asked may name a person, so it goes as soon as the job has ended.
-    ended = {"lease_until": None, "sealed_request": job.cipher.seal(None, "request")}
+    ended: dict[str, Any] = {"lease_until": None, "sealed_request": job.cipher.seal(None, "request")}
     try:
+        if _teams_of(job.owner) != job.teams:
+            raise Refused("The teams that you oversee have changed since you asked for this. Try again.")
         result = job.cipher.seal(works[job.kind](job, progress), "result")
+        # A limit that was widened meanwhile may have let more into the result.
+        now = _teams_of(job.owner)
+        ended["teams"] = None if now is None or job.teams is None else sorted({*now, *job.teams})
         held.update(status=Job.Status.DONE, percent=100, sealed_result=result, **ended)
     except LeaseLost:
         return
@@ -88,4 +94,9 @@ def sweep_jobs() -> None:
 def own_jobs(user: User) -> QuerySet[Job]:
     roles = roles_of(user)
     kinds = [*(FOR_ADMINS if roles.admin else ()), *(FOR_COMPLIANCE if roles.compliance else ())]
-    return Job.objects.filter(owner=user, kind__in=kinds)
+    jobs, teams = Job.objects.filter(owner=user, kind__in=kinds), overseen_teams(user)
+    return jobs.filter(pk__in=[pk for pk, held in jobs.values_list("pk", "teams") if covers(teams, held)])
+
+
+def _teams_of(user: User) -> list[int] | None:
+    return None if (teams := overseen_teams(user)) is None else sorted(teams)

@@ -1,5 +1,6 @@
 from sessions_app.models.alerts import Alert
 from sessions_app.models.api_keys import ApiKey
+from sessions_app.models.approvals import Approval
 from sessions_app.models.audit import AuditEvent, QueuedEvent
 from sessions_app.models.connection_tests import ConnectionTest
 from sessions_app.models.connections import Connection
@@ -22,6 +23,7 @@ from sessions_app.models.usage import DailyUsage, Price
 __all__ = [
     "Alert",
     "ApiKey",
+    "Approval",
     "Article",
     "AuditEvent",
     "Authenticator",

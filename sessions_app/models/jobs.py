@@ -30,6 +30,8 @@ class Job(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     kind = models.CharField(max_length=20, choices=Kind)
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    # The ids of the teams that the owner oversaw, so that a later limit reaches the result. Null is every team.
+    teams = models.JSONField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
     wrapped_key = models.BinaryField()
     sealed_request = models.BinaryField()

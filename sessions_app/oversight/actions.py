@@ -5,7 +5,9 @@ from datetime import timedelta
 from django.contrib.auth.models import User
 from django.utils import timezone
 
+from engine import entity_type
 from sessions_app import audit
+from sessions_app.approvals import Act, Kind, approved, teams_of
 from sessions_app.core import events, reasons
 from sessions_app.core.errors import Refused
 from sessions_app.models import AuditEvent, ChatSession
@@ -32,13 +34,15 @@ def reveal(user: User, session: ChatSession, reason: str, value_id: int | None) 
     """The real text behind one value's stand-ins, or behind all. The audit row is committed first."""
     reason = reasons.masked(reason, session)
     if value_id is None:
-        audit.record(audit.Action.TRANSCRIPT_REVEALED, user, session.id, reason=reason)
+        action, summary, details = audit.Action.TRANSCRIPT_REVEALED, "Reveal a whole transcript", {}
     elif value := session.load_conversation().state.registry.values.get(value_id):
-        audit.record(
-            audit.Action.VALUE_REVEALED, user, session.id, value=value_id, type=value.entity_type, reason=reason
-        )
+        action, details = audit.Action.VALUE_REVEALED, {"value": value_id, "type": value.entity_type}
+        summary = f"Reveal one value: {entity_type(value.entity_type).label}"
     else:
         raise Refused("This session's vault has no such value.")
+    what = {"session": str(session.id), "value": value_id}
+    with approved(user, Act(Kind.REVEAL, what, teams_of([session]), summary, reason, [session])) as approval:
+        audit.record(action, user, session.id, **details, reason=reason, **approval)
     alerts.check_reveals(user)
     return real_texts(session, value_id)
 
@@ -51,4 +55,4 @@ def review(user: User, session: ChatSession, verdict: str, note: str) -> None:
     with changes.changing(session.id) as locked:
         locked.review = state or locked.review
         audit.record(action, user, session.id, **details)
-        events.refresh_dashboard()
+        events.refresh_dashboard(session.team_id)

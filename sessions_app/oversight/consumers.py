@@ -1,28 +1,36 @@
 """The dashboard's sockets say only that something changed. The page then fetches what its user may see."""
 
-from channels.db import database_sync_to_async
-
 from sessions_app.core import events
-from sessions_app.core.access import overseen_sessions
+from sessions_app.core.access import Teams, overseen_sessions, overseen_teams
 from sessions_app.core.errors import Refused
 from sessions_app.core.roles import roles_of
 from sessions_app.core.sockets import AccessDenied, Frame, SignedInConsumer
 
 
 class OverviewConsumer(SignedInConsumer):
+    teams: Teams = None
+
     def authorise(self) -> list[str]:
-        if not roles_of(self.user()).oversees:
+        if not roles_of(user := self.user()).oversees:
             raise AccessDenied
+        self.teams = overseen_teams(user)
         return [events.DASHBOARD_GROUP]
 
     async def handle(self, frame: Frame) -> None:
         if frame["type"] != "ping":
             raise Refused("Unknown frame type.")
-        await database_sync_to_async(self.authorise)()
+        await self.access_changed(frame)
         await self.send_frame({"type": "pong"})
 
+    async def access_changed(self, event: Frame) -> None:
+        before = self.teams
+        await super().access_changed(event)
+        if self.teams != before:
+            await self.send_frame({"type": "changed"})
+
     async def dashboard_changed(self, event: Frame) -> None:
-        await self.send_frame({"type": "changed"})
+        if self.teams is None or not event.get("teams") or self.teams.intersection(event["teams"]):
+            await self.send_frame({"type": "changed"})
 
 
 class SessionWatchConsumer(OverviewConsumer):

@@ -74,4 +74,4 @@ def _add(counts: Mapping[tuple[str, date, str], int], team_id: int | None) -> No
         statement = (_QUEUE if writers_overlap() else _ADD).format(", ".join(["(%s, %s, %s, %s, %s)"] * len(rows)))
         with connection.cursor() as cursor:
             cursor.execute(statement, [cell for row in rows for cell in row])
-        events.refresh_dashboard()
+        events.refresh_dashboard(team_id)

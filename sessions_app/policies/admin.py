@@ -1,10 +1,11 @@
 """The policy pages. They replace Django's form, which edits one row in place and keeps no versions."""
 
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from django.contrib import admin, messages
+from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import URLPattern, path
@@ -13,6 +14,7 @@ from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
 from engine import DEFAULT_PRESET, PRESETS
+from sessions_app.approvals import Act, Kind, approved
 from sessions_app.core.access import SignedInRequest, requires
 from sessions_app.core.admin import ForAdmins
 from sessions_app.core.edits import FIELD, Edit, one_edit_at_a_time
@@ -24,7 +26,7 @@ from sessions_app.policies.editor import PolicyEditor
 from sessions_app.policies.hiding import summary_of
 from sessions_app.policies.losses import Losses, losses_of
 from sessions_app.policies.presets import PURPOSES
-from sessions_app.policies.selectors import Draft, difference, draft_from, draft_of, history
+from sessions_app.policies.selectors import Draft, difference, draft_from, draft_of, history, past_retention
 from sessions_app.policies.term_lists import read_term_file, read_terms, write_terms
 from sessions_app.policies.transfer import export_policy, import_policy
 from sessions_app.policies.trial import try_conversation
@@ -195,11 +197,20 @@ def _is_agreed(request: HttpRequest, losses: Losses) -> bool:
 def _save(
     request: SignedInRequest, policy: Policy | None, draft: Draft, based_on: int, losses: Losses, remark: str = ""
 ) -> HttpResponse:
-    saved = save_policy(request.user, policy.pk if policy else None, draft, based_on if policy else 0, remark)
+    with _second_officer(request.user, policy, losses):
+        saved = save_policy(request.user, policy.pk if policy else None, draft, based_on if policy else 0, remark)
     removed = " and ".join(losses.in_counts())
     undo = f" It removed {removed}. A rollback to version {based_on} restores that." if removed else ""
     messages.success(request, f"Saved as version {saved.current.number}. It applies from the next message.{undo}")
     return redirect("admin:sessions_app_policy_change", saved.pk)
+
+
+def _second_officer(user: User, policy: Policy | None, losses: Losses) -> AbstractContextManager[object]:
+    """Shorter retention erases stored sessions, now or later."""
+    if not (policy and losses.days and past_retention(policy, 0).exists()):
+        return nullcontext()
+    summary = f"Erase the sessions of the policy {policy} after {losses.days} days, {losses.sessions} of them at once"
+    return approved(user, Act(Kind.RETENTION, {"policy": policy.pk, "days": losses.days}, None, summary))
 
 
 def _editor(policy: Policy | None, request: HttpRequest, data: QueryDict | None) -> PolicyEditor:

@@ -27,7 +27,7 @@ Chosen = Mapping[str, Collection[int]]
 def chosen_sessions(sessions: QuerySet[ChatSession], chosen: Chosen) -> list[ChatSession]:
     found = list(sessions.filter(pk__in=chosen, erased_at=None).order_by("created_at"))
     if len(found) != len(chosen):
-        raise Refused("One of these sessions has been erased meanwhile. Search again.")
+        raise Refused("One of these sessions has been erased meanwhile, or is not in your teams. Search again.")
     return found
 
 

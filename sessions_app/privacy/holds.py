@@ -1,6 +1,9 @@
+from contextlib import nullcontext
+
 from django.contrib.auth.models import User
 
 from sessions_app import audit
+from sessions_app.approvals import Act, Kind, approved, teams_of
 from sessions_app.core import reasons
 from sessions_app.models import ChatSession
 from sessions_app.pipeline import changes
@@ -9,6 +12,10 @@ from sessions_app.pipeline import changes
 def set_hold(user: User, session: ChatSession, reason: str, *, on_hold: bool) -> None:
     """A legal hold stops retention and erasure."""
     reason = reasons.masked(reason, session)
-    with changes.changing(session.id) as locked:
+    summary = "Lift a legal hold, so that retention erases the session"
+    act = Act(Kind.HOLD, {"session": str(session.id)}, teams_of([session]), summary, reason, [session])
+    erases = not on_hold and session.is_past_retention
+    with approved(user, act) if erases else nullcontext({}) as approval, changes.changing(session.id) as locked:
         locked.on_hold = on_hold
-        audit.record(audit.Action.HOLD_PLACED if on_hold else audit.Action.HOLD_LIFTED, user, session.id, reason=reason)
+        action = audit.Action.HOLD_PLACED if on_hold else audit.Action.HOLD_LIFTED
+        audit.record(action, user, session.id, reason=reason, **approval)

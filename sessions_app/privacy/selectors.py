@@ -8,7 +8,8 @@ from typing import Any
 from django.db.models import Count, QuerySet
 
 from engine import ENTITY_TYPES, Value
-from sessions_app.models import Article, ChatSession, IndexEntry
+from sessions_app.core.access import Teams
+from sessions_app.models import Article, ChatSession, IndexEntry, Policy, Team
 from sessions_app.pipeline.identities import Identity, digests, identities_of, surnames_in
 
 IDENTIFYING = ("PERSON", "USERNAME", "CUSTOMER_ID", "HEALTH_ID", "TRANSACTION_ID", "PASSPORT", "US_DRIVER_LICENSE")
@@ -56,9 +57,18 @@ def names_in(sessions: Iterable[ChatSession]) -> list[str]:
     ]
 
 
-def articles_holding(query: str, values: Iterable[str] = ()) -> list[Article]:
-    """Of every team: those with the person searched for, or an e-mail address or phone number among their values."""
+def articles_holding(query: str, values: Iterable[str] = (), teams: Teams = None) -> list[Article]:
+    """Those with the person searched for, or an e-mail address or phone number among their values."""
     read = map(Identity.of, values)
     details = {*islice(Identity.within(query), 1), *(one for one in read if one and one.kind != "name")}
-    articles = Article.objects.select_related("team").order_by("pk").iterator(100)
+    searched = Article.objects.all() if teams is None else Article.objects.filter(team__in=teams)
+    articles = searched.select_related("team").order_by("pk").iterator(100)
     return [one for one in articles if any(detail.occurs_in(f"{one.title}\n{one.text}") for detail in details)]
+
+
+def policies_to_clear(teams: Teams) -> QuerySet[Policy]:
+    """A limited officer neither changes a policy that other teams use, nor learns whom it holds."""
+    if teams is None:
+        return Policy.objects.all()
+    own = Policy.objects.filter(teams__in=teams).exclude(teams__in=Team.objects.exclude(pk__in=teams))
+    return Policy.objects.filter(pk__in=own)

@@ -7,27 +7,32 @@ from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
+from sessions_app.approvals import Kind
+from sessions_app.approvals.gate import NeedsApproval
+from sessions_app.approvals.selectors import approved_act
 from sessions_app.audit.selectors import audit_trail
 from sessions_app.core import reasons
-from sessions_app.core.access import SignedInRequest, for_compliance, overseen_sessions
+from sessions_app.core.access import SignedInRequest, for_compliance, overseen_sessions, overseen_teams
 from sessions_app.core.errors import Refused
 from sessions_app.core.job_views import started
-from sessions_app.core.jobs import start_job
-from sessions_app.models import AuditEvent, Job
+from sessions_app.models import AuditEvent
 from sessions_app.pipeline.identities import Identity
 from sessions_app.privacy import actions
 from sessions_app.privacy.erasure import preview_erasure
 from sessions_app.privacy.holdings import chosen_sessions
 from sessions_app.privacy.holds import set_hold
 from sessions_app.privacy.selectors import articles_holding
+from sessions_app.privacy.starting import start_access_request, start_erasure
 
 
 @for_compliance
 def find(request: SignedInRequest) -> HttpResponse:
     context: dict[str, Any] = {"query": request.POST.get("query", ""), "reason": request.POST.get("reason", "")}
     if request.method == "POST":
-        page = int(number) if (number := request.POST.get("page", "")[:4]).isdecimal() else 0
+        context["page"] = int(number) if (number := request.POST.get("page", "")[:4]).isdecimal() else 0
         try:
+            context |= _approved(request, Kind.SEARCH)
+            page = context["page"]
             matches, has_more = actions.search(request.user, context["query"], context["reason"], page)
             is_unique = Identity.parse(context["query"]).is_unique
             context |= {
@@ -36,7 +41,9 @@ def find(request: SignedInRequest) -> HttpResponse:
                 "is_unique": is_unique,
                 "searched": True,
             }
-            context["articles"] = articles_holding(context["query"])
+            context["articles"] = articles_holding(context["query"], (), overseen_teams(request.user))
+        except NeedsApproval as notice:
+            context["waiting"] = notice
         except Refused as refusal:
             context["problem"] = refusal
     return render(request, "privacy/find.html", context)
@@ -45,10 +52,10 @@ def find(request: SignedInRequest) -> HttpResponse:
 @for_compliance
 @require_POST
 def export(request: SignedInRequest) -> HttpResponse:
-    asked = _asked(request)
+    asked = _approved(request, Kind.ACCESS_REQUEST) or _asked(request) | {"format": _format(request)}
     if not any(asked["chosen"].values()):
         raise Refused("Tick the values that are this person's. All others are withheld from the export.")
-    return started(start_job(request.user, Job.Kind.ACCESS_REQUEST, asked | {"format": request.POST.get("format")}))
+    return started(start_access_request(request.user, asked))
 
 
 @for_compliance
@@ -58,7 +65,7 @@ def preview(request: SignedInRequest) -> HttpResponse:
     sessions = chosen_sessions(overseen_sessions(request.user), asked["chosen"])
     context = {
         "sessions": sessions,
-        "facts": preview_erasure(sessions, asked["chosen"], asked["query"]),
+        "facts": preview_erasure(sessions, asked["chosen"], asked["query"], request.user),
         "carried": [(name, item) for name in ("query", "reason", "ticked") for item in request.POST.getlist(name)],
     }
     return render(request, "privacy/preview.html", context)
@@ -67,13 +74,22 @@ def preview(request: SignedInRequest) -> HttpResponse:
 @for_compliance
 @require_POST
 def erase(request: SignedInRequest) -> HttpResponse:
-    return started(start_job(request.user, Job.Kind.ERASURE, _asked(request)))
+    return started(start_erasure(request.user, _approved(request, Kind.ERASURE) or _asked(request)))
 
 
 @for_compliance
 def receipt(request: SignedInRequest, number: int) -> HttpResponse:
     event = get_object_or_404(audit_trail(request.user, {"action": AuditEvent.Action.ERASED}), number=number)
     return render(request, "privacy/receipt.html", {"receipt": event})
+
+
+def _approved(request: SignedInRequest, kind: Kind) -> dict[str, Any]:
+    """What was asked earlier, if the post names its approval in place of the fields."""
+    return approved_act(request.user, kind, request.POST["approval"]) if "approval" in request.POST else {}
+
+
+def _format(request: SignedInRequest) -> str:
+    return "json" if request.POST.get("format") == "json" else "html"
 
 
 def _asked(request: SignedInRequest) -> dict[str, Any]:
@@ -88,7 +104,7 @@ def _asked(request: SignedInRequest) -> dict[str, Any]:
             chosen.setdefault(str(UUID(session)), []).extend([int(value)] if value else [])
         except ValueError:
             raise Refused("That is not a session from the search.") from None
-    return {"query": query, "reason": reason, "chosen": chosen}
+    return {"query": query, "reason": reason, "chosen": {session: sorted(set(ids)) for session, ids in chosen.items()}}
 
 
 @for_compliance

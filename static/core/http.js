@@ -4,6 +4,9 @@ import { checkSignIn, isSignedIn } from "./sign_in.js";
 export const UNREACHABLE = "CAMP cannot be reached. Check your connection and try again.";
 const SIGNED_OUT = "You are signed out.";
 
+/** For a notice. A request that waits for a second officer has not failed. */
+export const toneOf = (error) => (error.status === 428 ? "warning" : "danger");
+
 async function request(url, options) {
   // The cookie may be somebody else's by now.
   if (!isSignedIn()) throw new Error(SIGNED_OUT);

@@ -3,7 +3,7 @@
  * The result's file is downloaded, its `next` page is opened, and its `message` goes into the form's [role=status].
  */
 import { element, fill } from "../core/dom.js";
-import { submit } from "../core/http.js";
+import { submit, toneOf } from "../core/http.js";
 import { finished } from "../core/jobs.js";
 
 document.addEventListener("submit", async (event) => {
@@ -22,7 +22,7 @@ document.addEventListener("submit", async (event) => {
     link?.click();
   } catch (error) {
     fill(notice, error.message);
-    notice.dataset.tone = "danger";
+    notice.dataset.tone = toneOf(error);
   }
   button.disabled = notice.hidden = false;
 });

@@ -28,6 +28,7 @@ export function goLive(render = () => {}) {
     },
     onFrame: (frame) => frame.type === "changed" && refresh(),
     onDrop: () => showState("Reconnecting…", "warning"),
+    onDoubt: refresh,
   });
 }
 
@@ -38,7 +39,7 @@ export async function refresh() {
   while (isStale) {
     isStale = false;
     const began = performance.now();
-    await getPage(location.href, { "X-Live-Refresh": "1" }).then(apply, (error) => showProblem(error.message));
+    await getPage(location.href, { "X-Live-Refresh": "1" }).then(apply, fail);
     // A slow page waits longer, so that watching never takes more than a share of the server.
     await new Promise((resume) => setTimeout(resume, Math.max(SHORTEST_PAUSE_MS, 2 * (performance.now() - began))));
   }
@@ -48,6 +49,12 @@ export async function refresh() {
 export function showProblem(message, notice = byId("problem")) {
   notice.textContent = message;
   notice.hidden = !message;
+}
+
+function fail(error) {
+  // It is no longer this user's to see, so nothing of it may stay on the screen.
+  if (error.status === 404) location.reload();
+  else showProblem(error.message);
 }
 
 function apply(fetched) {

@@ -1,7 +1,7 @@
 /** Real values. They are fetched with a reason, and kept only in this module's memory. */
 import { openDialog } from "../core/dialogs.js";
 import { byId, fill } from "../core/dom.js";
-import { submit } from "../core/http.js";
+import { submit, toneOf } from "../core/http.js";
 import { showProblem } from "./live.js";
 
 const revealed = new Map();
@@ -23,11 +23,11 @@ function hide() {
   showRevealed();
 }
 
-function ask(value) {
+function ask(value, reason = "") {
   const dialog = byId("reveal-dialog");
   const [form, problem] = ["form", "[role=alert]"].map((selector) => dialog.querySelector(selector));
   fill(byId("reveal-heading"), value ? "Reveal this value" : "Reveal the transcript");
-  form.reset();
+  byId("reason").value = reason;
   showProblem("", problem);
   form.onsubmit = async (event) => {
     event.preventDefault();
@@ -37,6 +37,7 @@ function ask(value) {
       dialog.close();
       showRevealed();
     } catch (error) {
+      problem.dataset.tone = toneOf(error);
       showProblem(error.message, problem);
     }
   };
@@ -47,6 +48,12 @@ document.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-reveal]");
   if (button) ask(button.dataset.reveal);
 });
+// Approvals links here with what was approved.
+const approved = new URLSearchParams(location.hash.slice(1));
+if (approved.has("reveal")) {
+  history.replaceState(null, "", location.pathname);
+  ask(approved.get("reveal"), approved.get("reason") ?? "");
+}
 byId("hide").addEventListener("click", hide);
 // The back button must not bring them up again.
 addEventListener("pagehide", hide);

@@ -11,6 +11,7 @@ from django.db import transaction
 from engine import CannotCorrect, Conversation, Message
 from engine.text import key_of
 from sessions_app import audit
+from sessions_app.approvals import Act, Kind, approved, teams_of
 from sessions_app.chat.corrections.selectors import correction_digests
 from sessions_app.core import events
 from sessions_app.core.errors import Refused
@@ -75,7 +76,7 @@ def protect_now(session_id: UUID) -> None:
         with correcting(read, conversation) as session:
             changes.save_turn(session.turns.get(index=last))
             audit.record(audit.Action.PROTECTED_BY_HAND, read.owner, read.id, turn=last + 1)
-            events.refresh_dashboard()
+            events.refresh_dashboard(session.team_id)
 
     until_done(session_id, attempt)
 
@@ -84,7 +85,10 @@ def reveal_correction(admin: User, correction: Correction, reason: str) -> str:
     text = correction.text
     reason = masked(masked(reason, about=[text]), correction.session)
     details = {"correction": correction.pk, "type": correction.entity_type, "reason": reason}
-    audit.record(audit.Action.VALUE_REVEALED, admin, correction.session_id, **details)
+    sessions, summary = [correction.session], "Reveal a value that an agent corrected"
+    act = Act(Kind.CORRECTION, {"correction": correction.pk}, teams_of(sessions), summary, reason, sessions)
+    with approved(admin, act) as approval:
+        audit.record(audit.Action.VALUE_REVEALED, admin, correction.session_id, **details, **approval)
     alerts.check_reveals(admin)
     return text
 

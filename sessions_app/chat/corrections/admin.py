@@ -8,7 +8,7 @@ from django.urls import URLPattern, path
 
 from engine import entity_type
 from sessions_app.chat.corrections.actions import add_to_policy, reveal_correction
-from sessions_app.chat.corrections.selectors import MOST_SHOWN, recurring_corrections
+from sessions_app.chat.corrections.selectors import MOST_SHOWN, overseen_corrections, recurring_corrections
 from sessions_app.core.admin import ForAdmins
 from sessions_app.core.errors import Refused
 from sessions_app.models import Correction, Policy
@@ -30,10 +30,11 @@ class CorrectionAdmin(ForAdmins, admin.ModelAdmin):  # type: ignore[type-arg]
         ]
 
     def list_all(self, request: Any) -> HttpResponse:
-        return self._page(request, "list", title="Corrections", groups=recurring_corrections(), most=MOST_SHOWN)
+        groups = recurring_corrections(request.user)
+        return self._page(request, "list", title="Corrections", groups=groups, most=MOST_SHOWN)
 
     def review(self, request: Any, correction_id: int) -> HttpResponse:
-        correction = get_object_or_404(Correction, pk=correction_id)
+        correction = get_object_or_404(overseen_corrections(request.user), pk=correction_id)
         shown: dict[str, Any] = {"label": entity_type(correction.entity_type).label}
         try:
             if "policy" in request.POST:

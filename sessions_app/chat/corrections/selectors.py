@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from django.db.models import Count, Max
+from django.contrib.auth.models import User
+from django.db.models import Count, Max, QuerySet
 
 from engine import entity_type, types_to_hide_as
 from engine.text import key_of
+from sessions_app.core.access import in_overseen_teams
 from sessions_app.models import ChatSession, Correction, Policy
 from sessions_app.pipeline.identities import digests
 
@@ -23,14 +25,19 @@ def correction_options(session: ChatSession) -> dict[str, Any]:
     return {"types": types, "may_lift": rules.allow_lifting}
 
 
-def recurring_corrections() -> list[dict[str, Any]]:
+def overseen_corrections(user: User) -> QuerySet[Correction]:
+    return Correction.objects.filter(in_overseen_teams(user, "session__team"))
+
+
+def recurring_corrections(user: User) -> list[dict[str, Any]]:
     """One row for each value and kind, those of the most sessions first. `latest` is a correction's id."""
-    groups = Correction.objects.values("digest", "kind").annotate(
+    corrections = overseen_corrections(user)
+    groups = corrections.values("digest", "kind").annotate(
         count=Count("pk"), sessions=Count("session", distinct=True), latest=Max("pk"), at=Max("created_at")
     )
     shown = list(groups.order_by("-sessions", "-count", "-latest")[:MOST_SHOWN])
     labels = defaultdict(set)
-    typed = Correction.objects.filter(digest__in=[group["digest"] for group in shown])
+    typed = corrections.filter(digest__in=[group["digest"] for group in shown])
     for kind, digest, name in typed.values_list("kind", "digest", "entity_type").distinct():
         labels[kind, digest].add(entity_type(name).label)
     listed = _policies_by_term()

@@ -54,7 +54,7 @@ def write_data_set(job: Job, progress: jobs.Progress) -> dict[str, Any]:
     if not lines:
         return {"message": f"No data set was made.{left_out}", "is_fault": True}
     export = record_export(job.owner, Export.Kind.FINE_TUNING, list(lines), request["reason"])
-    events.refresh_dashboard()
+    events.refresh_dashboard(*set(export.sessions.values_list("team", flat=True)))
     file = jobs.file_result(f"camp-fine-tuning-{export.pk}.jsonl", "application/jsonl", "".join(lines.values()))
     return {**file, "message": f"{export} holds {_sessions(len(lines))}.{left_out}", "is_fault": bool(failed)}
 

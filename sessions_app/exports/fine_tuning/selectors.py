@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from engine import Conversation, Message, PartKind, Role
+from sessions_app.core.access import in_overseen_teams, overseen_teams
 from sessions_app.core.roles import roles_of
 from sessions_app.exports.fine_tuning.parts import Parts
 from sessions_app.models import ChatSession, Export, Turn
@@ -18,7 +19,7 @@ def exportable(user: User, sessions: QuerySet[ChatSession]) -> QuerySet[ChatSess
     if not roles_of(user).compliance:
         return sessions.none()
     finished = Turn.objects.filter(_FINISHED, session=OuterRef("pk"))
-    return sessions.filter(Exists(finished), erased_at=None, is_test=False)
+    return sessions.filter(Exists(finished), in_overseen_teams(user), erased_at=None, is_test=False)
 
 
 def pseudonymised_messages(session: ChatSession, conversation: Conversation) -> list[Message]:
@@ -36,6 +37,8 @@ def pseudonymised_messages(session: ChatSession, conversation: Conversation) -> 
 
 def data_sets(user: User) -> QuerySet[Export]:
     exports = Export.objects.all() if roles_of(user).compliance else Export.objects.none()
+    if (teams := overseen_teams(user)) is not None:
+        exports = exports.exclude(Exists(ChatSession.objects.filter(exports=OuterRef("pk")).exclude(team__in=teams)))
     return (
         exports.filter(kind=Export.Kind.FINE_TUNING)
         .select_related("author")

@@ -8,12 +8,13 @@ from datetime import datetime
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from engine import ENTITY_TYPES, Decision, entity_type
 from sessions_app.audit.chain import verify_chain
-from sessions_app.audit.selectors import way_in, with_way_in
+from sessions_app.audit.selectors import overseen_events, way_in, with_way_in
+from sessions_app.core.access import in_overseen_teams, limit_in_words, overseen_teams
 from sessions_app.core.errors import Refused
 from sessions_app.core.periods import Period
 from sessions_app.core.roles import roles_of
@@ -34,6 +35,8 @@ LISTED = {
     "Exports": [Action.EXPORTED],
 }
 
+APPROVALS = [Action.APPROVAL_ASKED, Action.APPROVAL_GIVEN, Action.APPROVAL_DECLINED, Action.APPROVAL_WITHDRAWN]
+
 
 @dataclass(frozen=True)
 class Table:
@@ -52,6 +55,8 @@ class Report:
     made_by: str
     chain: dict[str, Any]
     tables: list[Table]
+    # The teams, for an officer who is limited to some.
+    limited_to: str = ""
 
 
 def evidence_report(user: User, period: Period, progress: Callable[[int, int], None]) -> Report:
@@ -65,22 +70,24 @@ def evidence_report(user: User, period: Period, progress: Callable[[int, int], N
             raise
         raise Refused(f"No report was made, because an audit row cannot be read. {chain.in_words}") from None
     state = {"intact": chain.is_intact, "rows": chain.rows, "last_digest": chain.last_digest, "words": chain.in_words}
-    return Report(str(period.start), str(period.end), _when(timezone.now()), user.username, state, tables)
+    made_at, limit = _when(timezone.now()), limit_in_words(user)
+    return Report(str(period.start), str(period.end), made_at, user.username, state, tables, limit)
 
 
 def _tables(user: User, period: Period) -> list[Table]:
-    events = AuditEvent.objects.filter(at__gte=period.starts_at, at__lt=period.ends_at).order_by("number")
+    events = overseen_events(user).filter(at__gte=period.starts_at, at__lt=period.ends_at).order_by("number")
     figures, erasures = charts(user, period), _erasures(events)
     return [
         _summary(events, figures, erasures),
         *_exposure(user, period, figures),
-        *_policies(period, events),
+        *_policies(user, period),
         *(_charted(figures[name]) for name in ("decisions", "types")),
         _blocks(events),
         _gateway(period, events),
         *(_charted(figures[name]) for name in ("clear", "findings")),
         _listed("Values shared by agents", events.filter(action__in=[Action.VALUE_SHARED, Action.SHARING_STOPPED])),
         *(_listed(title, events.filter(action__in=actions)) for title, actions in LISTED.items()),
+        _listed("Approvals", events.filter(action__in=APPROVALS)),
         _listed("API keys", events.filter(action__in=[Action.API_KEY_CREATED, Action.API_KEY_REVOKED])),
         erasures,
     ]
@@ -136,12 +143,16 @@ def _requests_sent(events: Events) -> int:
     return max(recorded - unsent, 0)
 
 
-def _policies(period: Period, events: Events) -> list[Table]:
+def _policies(user: User, period: Period) -> list[Table]:
+    policies = Policy.objects.all()
+    if overseen_teams(user) is not None:
+        policies = policies.filter(Q(teams=None) | in_overseen_teams(user, "teams")).distinct()
+    events = AuditEvent.objects.filter(at__gte=period.starts_at, at__lt=period.ends_at)
     saves = events.filter(action=Action.POLICY_SAVED).values_list("details", flat=True)
     audited = {(save["policy"], save["version"]): save["changed"] for save in saves}
     in_force: list[Row] = []
     changed: list[Row] = []
-    for policy in Policy.objects.all():
+    for policy in policies:
         versions = history(policy)[::-1]
         ends = [*(version.created_at for version, _ in versions[1:]), None]
         for (version, changes), until in zip(versions, ends, strict=True):

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from sessions_app import audit
+from sessions_app import approvals, audit
 from sessions_app.core import form_notes, reasons
 from sessions_app.core.errors import Refused
 from sessions_app.management.base import PreparingCommand
@@ -24,6 +24,8 @@ class Command(PreparingCommand):
 
     def handle(self, *args: Any, value: str, reason: str, yes: bool, **options: Any) -> None:
         try:
+            if approvals.is_required(approvals.Kind.ERASURE):
+                raise Refused("An erasure needs a second officer’s approval here. Use Find a person on the dashboard.")
             person = Identity.parse(value)
             if yes and not person.is_unique:
                 raise Refused("Namesakes exist, so --yes needs an e-mail address or a phone number with its area code.")

@@ -12,6 +12,7 @@ from django.contrib.auth.models import User
 from faker import Faker
 
 from engine import ProtectedPrompt
+from sessions_app import approvals
 from sessions_app.chat.actions import start_session
 from sessions_app.chat.sharing import share_value
 from sessions_app.models import ChatSession, Policy, Turn
@@ -107,6 +108,6 @@ def _look_over(session: ChatSession, random: Random) -> None:
     if review_queue(officer).filter(pk=session.pk).exists() and random.random() < 0.8:
         actions.record_view(officer, session, continuing=False)
         verdict, note = random.choice(REVIEWS)
-        if verdict == "flag":
+        if verdict == "flag" and not approvals.is_required(approvals.Kind.REVEAL):
             actions.reveal(officer, session, "Checking what the provider received.", None)
         actions.review(officer, session, verdict, note)

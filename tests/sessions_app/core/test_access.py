@@ -7,22 +7,27 @@ from asgiref.sync import async_to_sync
 from asgiref.testing import ApplicationCommunicator
 from django.contrib.auth import SESSION_KEY
 from django.urls import URLResolver
+from django.utils import timezone
 
 from camp_site.asgi import application
 from camp_site.urls import socket_patterns, urlpatterns
 from sessions_app.accounts.actions import create_user
+from sessions_app.accounts.limits import set_limit
+from sessions_app.chat.actions import start_session
 from sessions_app.core.jobs import file_result, run_job, start_job
-from sessions_app.models import Article, AuditEvent, Job
+from sessions_app.models import Approval, Article, AuditEvent, ChatSession, Job, Team
 from sessions_app.privacy.erasure import erase_person
 from tests.sessions_app.client import new_client
 
-NOBODY, OWNER, OTHER_AGENT, COMPLIANCE, ADMIN, NO_ROLE = WHO = (
+NOBODY, OWNER, OTHER_AGENT, COMPLIANCE, ADMIN, NO_ROLE, TEAM_OFFICER, OTHER_OFFICER = WHO = (
     "signed out",
     "owner",
     "Support",
     "Compliance",
     "Admin",
     "no role",
+    "Compliance, limited to the session's team",
+    "Compliance, limited to another team",
 )
 SIGNED_IN = set(WHO) - {NOBODY}
 AGENTS = {OWNER, OTHER_AGENT}
@@ -73,6 +78,9 @@ PAGES = {
     "dashboard/queue/": OVERSEERS,
     "dashboard/alerts/": OVERSEERS,
     "dashboard/alerts/acknowledge/": OVERSEERS,
+    "dashboard/approvals/": OVERSEERS,
+    "dashboard/approvals/<uuid:approval_id>/decide/": {COMPLIANCE},
+    "dashboard/approvals/<uuid:approval_id>/withdraw/": OVERSEERS,
     "dashboard/audit/": OVERSEERS,
     "dashboard/audit/verify/": OVERSEERS,
     "dashboard/audit/export/": {COMPLIANCE},
@@ -102,12 +110,28 @@ SOCKETS = {
 }
 
 
+def with_limited_officers(table):
+    """They get in where Compliance does. But an address that names a thing is only for the officer of its team."""
+    return {
+        route: who | {TEAM_OFFICER} | (set() if "<" in route else {OTHER_OFFICER}) if COMPLIANCE in who else who
+        for route, who in table.items()
+    }
+
+
 @pytest.fixture
-def users(agent, say):
+def users(agent, session, say):
     say("My name is Michael Torres.")
     roles = {name: create_user(name, "password", [name]) for name in (OTHER_AGENT, COMPLIANCE, ADMIN)}
-    erase_person(None, [], {}, "nobody@example.org", "A receipt to open")
-    Article.objects.create(team=agent.teams.create(name="Billing"), title="Refunds", text="Within 30 days.")
+    billing, gone = agent.teams.create(name="Billing"), start_session(agent, session.policy)
+    ChatSession.objects.update(team=billing)
+    erase_person(None, [gone], {str(gone.id): []}, "nobody@example.org", "A receipt to open")
+    for name, team in {TEAM_OFFICER: billing, OTHER_OFFICER: Team.objects.create(name="Claims")}.items():
+        roles[name] = create_user(name, "password", [COMPLIANCE])
+        set_limit(None, roles[name], [team])
+    # The admin's own, and over, so that no post here changes it.
+    asked = {"requester": roles[ADMIN], "needs_every_team": False, "expires_at": timezone.now()}
+    Approval.objects.create(kind="reveal", **asked).teams.add(billing)
+    Article.objects.create(team=billing, title="Refunds", text="Within 30 days.")
     job = start_job(roles[ADMIN], Job.Kind.WHAT_IF, {})
     run_job(job.id, {job.kind: lambda *_: file_result("a.txt", "text/plain", "a")})
     return {NOBODY: None, OWNER: agent, NO_ROLE: create_user("none", "password", []), **roles}
@@ -126,6 +150,7 @@ def client_of(user):
 def path_of(route, session):
     known = route.replace("<uuid:session_id>", str(session.id)).replace("<int:index>", "0")
     known = known.replace("<uuid:job_id>", str(Job.objects.earliest("created_at").id))
+    known = known.replace("<uuid:approval_id>", str(Approval.objects.get().id))
     known = known.replace("<int:article_id>", str(Article.objects.get().id))
     known = known.replace("receipts/<int:number>", f"receipts/{AuditEvent.objects.get(action='erased').number}")
     return "/" + re.sub(r"\(\?P<.*\)|<.*?>", "1", known.replace("(?:/|$)", "/")).strip("^?$")
@@ -165,7 +190,7 @@ def test_the_tables_name_every_route():
 def test_each_page_admits_exactly_its_roles(users, session):
     admitted = {route: {who for who in WHO if gets_in(users[who], path_of(route, session))} for route in PAGES}
 
-    assert admitted == PAGES
+    assert admitted == with_limited_officers(PAGES)
 
 
 def test_nobody_but_an_admin_gets_past_any_admin_route(users, session):
@@ -185,4 +210,4 @@ def test_each_socket_admits_exactly_its_roles(users, session):
         for route in SOCKETS
     }
 
-    assert admitted == SOCKETS
+    assert admitted == with_limited_officers(SOCKETS)
