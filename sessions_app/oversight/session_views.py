@@ -22,7 +22,9 @@ def page(request: SignedInRequest, session_id: UUID) -> HttpResponse:
     actions.record_view(request.user, session, continuing="X-Live-Refresh" in request.headers)
     if session.erased_at:
         erasure = audit_trail(request.user, {"session": session.id, "action": AuditEvent.Action.SESSION_ERASED}).first()
-        context = {"session": session, "erasure": erasure, "verdict": verdict_after_erasure(session)}
+        # A receipt may also cover sessions of teams that this officer does not oversee.
+        receipt = erasure and audit_trail(request.user, {}).filter(number=erasure.details["receipt"]).first()
+        context = {"session": session, "receipt": receipt, "verdict": verdict_after_erasure(session)}
         return render(request, "oversight/session/erased.html", context)
     return render(request, "oversight/session.html", inspect(session))
 
