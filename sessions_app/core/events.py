@@ -48,7 +48,7 @@ def listen(group: str, hear: Callable[[dict[str, Any]], None]) -> None:
 
 
 def refresh_dashboard(*teams: int | None) -> None:
-    """Name the teams whose sessions changed, and officers who are limited to others hear nothing."""
+    """For the teams whose sessions changed. An officer who is limited to others hears nothing."""
     publish_on_commit(DASHBOARD_GROUP, {"type": "dashboard.changed", "teams": list(teams)})
 
 

@@ -29,7 +29,7 @@ class OverviewConsumer(SignedInConsumer):
             await self.send_frame({"type": "changed"})
 
     async def dashboard_changed(self, event: Frame) -> None:
-        if self.teams is None or not event.get("teams") or self.teams.intersection(event["teams"]):
+        if self.teams is None or self.teams.intersection(event.get("teams", ())):
             await self.send_frame({"type": "changed"})
 
 

@@ -31,5 +31,5 @@ def _acknowledge(user: User, alerts: QuerySet[Alert]) -> int:
             count += Alert.objects.filter(pk__in=[alert.pk for alert in batch]).update(acknowledged_by=user)
             rows = [(alert.session_id, {"alert": alert.pk, "kind": alert.kind}) for alert in reversed(batch)]
             audit.record_each(audit.Action.ALERT_ACKNOWLEDGED, user, rows)
-            events.refresh_dashboard()
+            events.refresh_dashboard(*{alert.team_id for alert in batch})
     return count

@@ -53,7 +53,7 @@ def take_back(session: ChatSession, request: ProviderRequest, stayed: Mapping[st
         this.filter(acknowledged_by=None, deliveries=None).delete()
         detail = f"{alert.detail} That request then found no connection, so this did not leave."
         this.update(detail=detail, facts=alert.facts | {"taken_back": True})
-        events.refresh_dashboard()
+        events.refresh_dashboard(alert.team_id)
 
 
 def _is_high(exposure: float, identifying: int) -> bool:

@@ -22,7 +22,7 @@ def raise_alert(
         about |= {"session_id": session.id, "team_id": session.team_id}
     alert = Alert.objects.create(kind=kind, detail=detail, facts=facts, **about)
     outbox.add(alert, TIME_TO_CONNECT if alert.request_id else timedelta())
-    events.refresh_dashboard()
+    events.refresh_dashboard(alert.team_id)
 
 
 def labels(types: Iterable[str]) -> str:

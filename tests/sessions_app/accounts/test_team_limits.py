@@ -75,7 +75,7 @@ def test_no_page_search_or_export_holds_a_trace_of_another_team(billing, claims,
     finish(ann, ann.post("/dashboard/fine-tuning/export/", everything))
 
     def seen_by(client):
-        pages = ["audit/"]
+        pages = ["", "queue/", "audit/", "fine-tuning/"]
         return [
             *(client.get(f"/dashboard/{page}").text for page in pages),
             client.post("/dashboard/people/", ABOUT_MIA).text,
