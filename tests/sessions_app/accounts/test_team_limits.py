@@ -12,7 +12,8 @@ from sessions_app.accounts.limits import set_limit
 from sessions_app.accounts.teams import save_team
 from sessions_app.core.access import overseen_sessions, overseen_teams
 from sessions_app.core.jobs import run_job
-from sessions_app.models import Article, AuditEvent, ChatSession, Correction, Job, Policy
+from sessions_app.models import Alert, Article, AuditEvent, ChatSession, Correction, Job, Policy
+from sessions_app.pipeline.alerts.raising import raise_alert
 from sessions_app.policies.actions import save_policy
 from sessions_app.policies.selectors import Draft
 from sessions_app.policies.what_if import start_replay
@@ -71,11 +72,13 @@ def test_no_page_search_or_export_holds_a_trace_of_another_team(billing, claims,
     for desk in (billing, claims):
         Article.objects.create(team=desk.team, title="Contacts", text=f"Write to {EMAIL}.")
         ann.post(f"{desk.page}reveal/", {"reason": "Checking"})
+        raise_alert(Alert.Kind.HIGH_EXPOSURE, desk.session, "Exposure is high.", {})
+    ChatSession.objects.update(exposure=3, exposure_band="CRITICAL", identifying_left=1)
     everything = {"take": "all", "reason": "Training"}
     finish(ann, ann.post("/dashboard/fine-tuning/export/", everything))
 
     def seen_by(client):
-        pages = ["", "queue/", "audit/", "fine-tuning/"]
+        pages = ["", "queue/", "alerts/", "audit/", "fine-tuning/"]
         return [
             *(client.get(f"/dashboard/{page}").text for page in pages),
             client.post("/dashboard/people/", ABOUT_MIA).text,
