@@ -13,7 +13,7 @@ _MESSAGES = {
     "adjusted": "The provider does not take one of CAMP's request options, which CAMP has now adjusted. Try again.",
     "unknown_model": "The provider does not know this model. Ask an admin to check the model's name and the base URL.",
     "server_error": "The provider had an error of its own. Try again in a moment.",
-    "rejected": "The provider rejected the request as it stands. Change it, or ask an admin to look at the provider's log.",
+    "rejected": "The provider rejected the request. Change it, or ask an admin to look at the provider's log.",
     "redirect": "The provider's address redirects elsewhere, which CAMP does not follow. Ask an admin to correct it.",
     "bad_response": "The provider's answer was not a chat reply. Ask an admin to check the base URL.",
     "cut": "The connection to the model broke before the reply was complete. Try again.",
