@@ -26,6 +26,7 @@ LIBRARIES = [
     "psycopg",
     "pypdf",
     "redis",
+    "requests_oauth2client",
     "uvicorn",
 ]
 # Rules are compiled, and the lists for languages and stand-ins are read, when a message first needs them.

@@ -76,6 +76,7 @@ def allow_password(user: User, minutes: int, *, make_admin: bool) -> None:
     """The operator's way back in. It skips no second step."""
     if uses_single_sign_on(user):
         raise Refused(f"{user} uses single sign-on, and has no password in CAMP. Name a local account, such as admin.")
+    AxesProxyHandler.reset_attempts(username=lockout_name(user.username))
     if make_admin:
         user.is_active = True
         roles = Group.objects.filter(Q(user=user) | Q(name=Role.ADMIN)).distinct()
@@ -83,7 +84,6 @@ def allow_password(user: User, minutes: int, *, make_admin: bool) -> None:
     if not user.is_active:
         raise Refused(f"{user} is deactivated. Add --make-admin to bring the account back as an admin.")
     PasswordAllowance.objects.update_or_create({"until": timezone.now() + timedelta(minutes=minutes)}, user=user)
-    AxesProxyHandler.reset_attempts(username=lockout_name(user.username))
     audit.record(audit.Action.PASSWORD_ALLOWED, user=user.username, minutes=minutes)
 
 

@@ -27,6 +27,8 @@ class PreparingCommand(BaseCommand):
         self.say(f"Data folder: {settings.CAMP_DATA_DIR}")
         if password:
             self.say(f"Sign in as admin. This is shown only once.\n  Username: admin\n  Password: {password}")
+            if not settings.CAMP_PASSWORD_SIGN_IN:
+                self.say("Password sign-in is off. To use this password, run: camp allow_password admin")
 
     def user_named(self, name: str) -> User:
         usernames = list(User.objects.values_list("username", flat=True))
