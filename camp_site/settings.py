@@ -228,6 +228,7 @@ CAMP_OIDC_ISSUER = sign_on.issuer(os.environ)
 CAMP_OIDC_CLIENT_ID = os.environ.get("CAMP_OIDC_CLIENT_ID", "").strip()
 CAMP_OIDC_CLIENT_SECRET = os.environ.get("CAMP_OIDC_CLIENT_SECRET", "").strip()
 CAMP_OIDC_ROLE_GROUPS = sign_on.role_groups(os.environ)
+CAMP_OIDC_ALL_TEAMS_GROUPS = sign_on.groups(os.environ, "CAMP_OIDC_ALL_TEAMS_GROUP")
 CAMP_OIDC_GROUPS_CLAIM = os.environ.get("CAMP_OIDC_GROUPS_CLAIM", "").strip() or "groups"
 CAMP_OIDC_SCOPES = _listed("CAMP_OIDC_SCOPES")
 CAMP_PASSWORD_SIGN_IN = sign_on.password_sign_in(os.environ)

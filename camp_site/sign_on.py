@@ -9,10 +9,13 @@ from sessions_app.core.addresses import is_private_channel
 ROLES = ("Support", "Compliance", "Admin")
 
 
+def groups(environ: Mapping[str, str], name: str) -> list[str]:
+    """Semicolons part them, since a directory's names may hold spaces and commas."""
+    return [group.strip() for group in environ.get(name, "").split(";") if group.strip()]
+
+
 def role_groups(environ: Mapping[str, str]) -> dict[str, list[str]]:
-    """Semicolons part the groups, since a directory's names may hold spaces and commas."""
-    lists = {role: environ.get(f"CAMP_OIDC_{role.upper()}_GROUP", "").split(";") for role in ROLES}
-    return {role: [group.strip() for group in groups if group.strip()] for role, groups in lists.items()}
+    return {role: groups(environ, f"CAMP_OIDC_{role.upper()}_GROUP") for role in ROLES}
 
 
 def issuer(environ: Mapping[str, str]) -> str:

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib import admin, messages
 from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.forms import SetPasswordForm, UserCreationForm
@@ -113,6 +114,7 @@ class UserAdmin(EditAdmin):
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         user = context["original"]
+        context["limit_follows_groups"] = bool(settings.CAMP_OIDC_ALL_TEAMS_GROUPS)
         context["locked_out"] = user and is_locked_out(user.username)
         return super().render_change_form(request, context, *args, **kwargs)
 

@@ -8,6 +8,7 @@ from django.contrib.auth.models import Group, User
 
 from sessions_app import audit
 from sessions_app.accounts.actions import recheck_sockets, record_saved
+from sessions_app.accounts.limits import set_limit
 from sessions_app.accounts.sso.provider import Person
 from sessions_app.core.edits import one_edit_at_a_time
 from sessions_app.core.errors import Refused
@@ -34,6 +35,7 @@ def admit(person: Person) -> User:
         elif roles:
             user = _create(roles, person)
         if user and roles and user.is_active:
+            _limit_oversight(user, person)
             return user
         cause = "deactivated" if roles else "too many groups" if person.groups_withheld else "in no mapped group"
         audit.record(audit.Action.SIGN_IN_FAILED, user, issuer=person.issuer, subject=person.subject, cause=cause)
@@ -63,6 +65,12 @@ def _update(user: User, roles: set[Group], person: Person) -> None:
 def _teams(user: User, person: Person) -> set[Team]:
     following = Team.objects.exclude(sign_on_group="")
     return {*user.teams.filter(sign_on_group=""), *(team for team in following if team.sign_on_group in person.groups)}
+
+
+def _limit_oversight(user: User, person: Person) -> None:
+    """For every role, or an agent whom an admin makes an officer would see every team until they next sign in."""
+    if unlimited := settings.CAMP_OIDC_ALL_TEAMS_GROUPS:
+        set_limit(None, user, None if person.groups.intersection(unlimited) else user.teams.all())
 
 
 def _free_username(wanted: str) -> str:

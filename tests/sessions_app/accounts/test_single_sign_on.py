@@ -16,6 +16,7 @@ from camp_site import sign_on
 from sessions_app.accounts import actions
 from sessions_app.accounts.actions import create_user
 from sessions_app.core import events
+from sessions_app.core.access import overseen_teams
 from sessions_app.gateway.keys import create_key
 from sessions_app.management.base import PreparingCommand
 from sessions_app.models import AuditEvent, Team
@@ -67,6 +68,19 @@ def test_roles_and_teams_follow_the_groups_of_one_subject(idp, client):
     assert (response.url, who(client)) == ("/", ("dana", "Admin"))
     assert [team.name for team in dana.teams.all()] == ["By hand", "Cards"]
     assert AuditEvent.objects.filter(action="user_changed").get().details["roles"] == ["Admin"]
+
+
+def test_an_officers_limit_can_follow_the_groups_from_the_first_sign_in(idp, client, settings):
+    billing = Team.objects.create(name="Billing", sign_on_group="b")
+
+    def oversees(*groups):
+        sign_in(idp, client, groups=["risk", *groups])
+        return overseen_teams(User.objects.get())
+
+    settings.CAMP_OIDC_ALL_TEAMS_GROUPS = ["head office"]
+    assert [oversees("b"), oversees("b", "head office"), oversees()] == [{billing.pk}, None, set()]
+    settings.CAMP_OIDC_ALL_TEAMS_GROUPS = []
+    assert oversees("b", "head office") == set()
 
 
 def test_no_name_address_or_other_issuer_takes_over_an_account(idp, client, agent, settings):
