@@ -1,9 +1,12 @@
+import asyncio
 import gc
 import os
 import signal
 
 import pytest
+from channels.layers import get_channel_layer
 
+from sessions_app.core import events
 from tests.recording_provider import RecordingProvider
 from tests.server import METRICS_TOKEN, Server
 from tests.services import Cluster, missing_servers
@@ -39,7 +42,14 @@ def on_servers(request):
     """With CAMP_TEST_SERVERS=1 the tests use PostgreSQL and Redis in place of the embedded mode."""
     if wanted := bool(os.environ.get("CAMP_TEST_SERVERS")):
         request.getfixturevalue("servers_installed")
-    return wanted
+    yield wanted
+    if wanted:
+        # Redis ends before this process does, and the listener for Stop would report that.
+        asyncio.run_coroutine_threadsafe(leave_redis(), events._sending_loop()).result(30)
+
+
+async def leave_redis():
+    await get_channel_layer().flush()
 
 
 @pytest.fixture(scope="session")
