@@ -17,6 +17,8 @@ from sessions_app.policies.selectors import draft_of, history
 from sessions_app.tasks import WORKS
 from tests.sessions_app.policies.policy_form import ROOT, as_released, fields_at, fields_of, policy, post, save
 
+pytestmark = pytest.mark.one_database
+
 SUBJECTS = [subject for name in ENTITY_TYPES for subject in subjects_of(name)]
 
 
@@ -70,6 +72,7 @@ def test_a_new_policy_is_the_preset_that_was_chosen(client):
     assert client.get(f"{ROOT}add/?preset=Lax").status_code == 404
 
 
+@pytest.mark.both_databases
 def test_a_released_version_is_saved_untouched_and_rolled_back_to(client):
     old = replace(SHIPPED_POLICIES["Strict"], treatments={"LOCATION": "placeholder", "ORGANIZATION": "block"})
     policy("Strict").versions.update(rules=as_released(old))
@@ -89,6 +92,7 @@ def test_a_manner_that_the_page_does_not_offer_survives_a_save(client):
     assert policy().rules.treatments == {"PERSON": "generalise"}
 
 
+@pytest.mark.both_databases
 def test_an_edit_applies_and_is_told_in_words(client, say, provider):
     edits = {"AGE-when": "first", "AGE-how": "generalise", "LOCATION.region-when": "never"}
     fields = fields_of(client) | edits
@@ -147,6 +151,7 @@ def test_the_released_fields_leave_the_newer_settings_as_they_are(client):
     assert policy("Support").rules == replace(support, treatments={**support.treatments, "PERSON": "placeholder"})
 
 
+@pytest.mark.both_databases
 def test_the_list_says_what_becomes_of_names(client):
     leads = {each.name: summary["lead"] for each, summary in client.get(ROOT).context["policies"]}
 
@@ -188,6 +193,7 @@ def test_what_if_counts_by_grain_and_by_when(client, agent, say):
     assert replayed(client, fields_of(client, "Support")) == chat("Support") == [0, 1]
 
 
+@pytest.mark.both_databases
 def test_what_if_takes_a_place_from_before_grains_for_an_address(client, say):
     say("She lives at 14 Elm Street.")
     Turn.objects.update(new_values={"LOCATION": 1})

@@ -20,6 +20,8 @@ from sessions_app.policies.selectors import difference, history, usable_policies
 from sessions_app.policies.transfer import import_policy
 from tests.sessions_app.policies.policy_form import ROOT, fields_at, fields_of, policy, save
 
+pytestmark = pytest.mark.one_database
+
 BADGE = {"pattern-TOTAL_FORMS": 1, "pattern-0-entity": "BADGE", "pattern-0-pattern": r"QZ-\d+", "pattern-0-score": 0.8}
 
 
@@ -63,6 +65,7 @@ def test_a_save_names_the_terms_that_it_removes_and_a_rollback_restores_them(cli
     assert policy().hidden_terms == ("Falcon", "Kestrel", "Harrier")
 
 
+@pytest.mark.both_databases
 def test_a_rollback_to_a_version_without_a_record_of_its_terms_keeps_them(client):
     save(client, always_hidden="Falcon")
     PolicyVersion.objects.update(sealed_hidden_terms=None)
@@ -74,7 +77,9 @@ def test_a_rollback_to_a_version_without_a_record_of_its_terms_keeps_them(client
     assert (policy().current.number, policy().hidden_terms) == (3, ("Falcon",))
 
 
-@pytest.mark.parametrize("way", ["form", "released form", "rollback", "import"])
+@pytest.mark.parametrize(
+    "way", [pytest.param("form", marks=pytest.mark.both_databases), "released form", "rollback", "import"]
+)
 def test_shorter_retention_gives_the_count_and_asks(client, agent, way):
     agree(client, retention_days=7)
     week = export(client)
@@ -108,6 +113,7 @@ def test_a_released_program_is_not_asked_about_what_a_rollback_restores(client):
     assert "It removed 1 term always hidden" in client.post(f"{ROOT}{policy().pk}/change/", fields, follow=True).text
 
 
+@pytest.mark.both_databases
 def test_an_import_keeps_retention_and_says_what_the_copy_lacks(client):
     agree(client, retention_days=30, always_hidden="Falcon\nKestrel")
 
@@ -139,6 +145,7 @@ def test_a_fresh_export_imports_with_the_default_choices(client, name):
     assert policy(f"{name} (copy)").rules == PRESETS[name]
 
 
+@pytest.mark.both_databases
 def test_no_value_in_any_place_of_a_file_breaks_the_import(client):
     save(client, **BADGE)
     good = json.loads(export(client))
@@ -162,6 +169,7 @@ def test_a_renamed_type_keeps_its_row(client):
     assert rules.weights == {"STAFF_ID": 2}
 
 
+@pytest.mark.both_databases
 def test_a_retired_policy_starts_no_session_and_its_own_go_on(client, agent, say):
     session = start_session(agent, policy("Finance"))
     assert "cannot be retired" in save(client, is_retired="on")
@@ -176,6 +184,7 @@ def test_a_retired_policy_starts_no_session_and_its_own_go_on(client, agent, say
 
 
 @pytest.mark.parametrize("name", ["équipe a", "ÉQUIPE  A", "E\u0301quipe A"])
+@pytest.mark.both_databases
 def test_names_differ_in_more_than_their_case(client, name):
     save(client, "Finance", name="Équipe A")
 

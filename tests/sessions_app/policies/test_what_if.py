@@ -7,6 +7,8 @@ from sessions_app.models import Job
 from sessions_app.tasks import WORKS
 from tests.sessions_app.policies.policy_form import ROOT, fields_of, policy, post
 
+pytestmark = pytest.mark.one_database
+
 TEXTS = ["Write to ana@example.org for Michael Torres.", "Did ana@example.org answer?", "Try bo@example.org too."]
 BLOCK, KEEP = {"EMAIL_ADDRESS-when": "blocked"}, {"EMAIL_ADDRESS-when": "never"}
 
@@ -14,7 +16,7 @@ BLOCK, KEEP = {"EMAIL_ADDRESS-when": "blocked"}, {"EMAIL_ADDRESS-when": "never"}
 @pytest.mark.parametrize(
     ("before", "after", "in_clear"),
     [
-        (BLOCK, KEEP, [1, 3]),
+        pytest.param(BLOCK, KEEP, [1, 3], marks=pytest.mark.both_databases),
         (BLOCK | {"on_blocked": "refuse"}, KEEP, [0, 3]),
         (KEEP, BLOCK | {"on_blocked": "refuse"}, [3, 0]),
         ({"always_hidden": "Michael Torres"}, {"always_hidden": ""}, [2, 3]),
