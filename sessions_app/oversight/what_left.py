@@ -17,11 +17,11 @@ class Reason(Enum):
     """In the page's order: what nobody chose comes first."""
 
     LATE = "Found too late", "CAMP recognised it, or learnt that it is blocked, only after it had left."
-    UNEXPLAINED = "No reason on record", "It left although the policy of the time hides its type."
-    BEFORE_TRIGGER = "Sent before the trigger", "The policy hid its type only once the session had triggered."
+    UNEXPLAINED = "No reason on record", "It left although the policy of the time hides such values."
+    BEFORE_TRIGGER = "Sent before the trigger", "The policy hid such values only once the session had triggered."
     LIFTED = "Marked not personal", "The agent had called the detection wrong, so it went as typed."
     SHARED = "Shared by the agent", "The agent chose to let the model have it."
-    KEPT = "Kept by the policy", "The policy of the time never hid its type, or that term."
+    KEPT = "Kept by the policy", "The policy of the time never hid such values, or that term."
 
     def __init__(self, label: str, meaning: str) -> None:
         self.label, self.meaning = label, meaning

@@ -4,6 +4,7 @@ from importlib import import_module
 import pytest
 import time_machine
 from django.apps import apps
+from django.contrib.auth import SESSION_KEY
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.test.utils import CaptureQueriesContext
@@ -12,7 +13,7 @@ from django.utils import timezone
 from sessions_app import tasks
 from sessions_app.accounts.actions import create_user
 from sessions_app.chat.actions import start_session
-from sessions_app.models import AuditEvent, DailyUsage, Policy, Price, ProviderRequest, Turn
+from sessions_app.models import AuditEvent, DailyUsage, Policy, Price, ProviderRequest, TeamLimit, Turn
 from sessions_app.ops.usage import counting
 from sessions_app.privacy.erasure import erase_person
 from tests.sessions_app.browser_forms import form_of
@@ -65,6 +66,8 @@ def test_each_request_counts_once_under_its_team_policy_and_provider(client, age
     total = shown["total"]
     assert (total.uncounted, total.mean_delay_ms, total.longest_delay_ms) == (1, round(sum(delays) / 2), max(delays))
     assert usage(client, team=team.pk)["total"].requests == 1
+    TeamLimit.objects.create(pk=client.session[SESSION_KEY]).teams.add(team)
+    assert [key for key, _ in usage(client)["teams"]] == [team]
 
 
 @one_database
