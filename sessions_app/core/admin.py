@@ -16,7 +16,11 @@ class ForAdmins:
     """The role decides, not Django's per-model permissions. Nothing that the record refers to can be deleted."""
 
     def has_module_permission(self, request: HttpRequest) -> bool:
-        return roles_of(request.user).admin
+        # Django asks several times for each model, on every page.
+        known = vars(request)
+        if "is_by_admin" not in known:
+            known["is_by_admin"] = roles_of(request.user).admin
+        return bool(known["is_by_admin"])
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return self.has_module_permission(request)
