@@ -11,6 +11,8 @@ from tests.server import Visitor
 # The headless shell takes half the CPU of the full browser.
 BROWSER_NAMES = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "google-chrome-stable"]
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-domain-reliability", "--no-pings"]
+# No page lives long enough to repay V8's optimising compilers.
+THRIFTY = ["--disable-gpu", "--disable-software-rasterizer", "--js-flags=--no-turbofan --no-maglev"]
 TIMEOUT_MS = 60_000
 REPORT_CSP_VIOLATIONS = """
 addEventListener("securitypolicyviolation", (event) =>
@@ -28,9 +30,7 @@ def browser():
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
         give_up("Chromium is not on PATH. Install it, or set CAMP_TEST_CHROMIUM to its path.")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=path, args=[*QUIET, "--disable-gpu", "--disable-software-rasterizer"]
-        )
+        browser = playwright.chromium.launch(executable_path=path, args=[*QUIET, *THRIFTY])
         yield browser
         browser.close()
 

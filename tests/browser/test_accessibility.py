@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 from tests.browser.chat_page import WORKED_EXAMPLE
 
 NARROW = {"width": 400, "height": 760}
+FIND_VIOLATIONS = "axe.run({ resultTypes: ['violations'] }).then((results) => results.violations)"
 ONE_OF_EACH_GROUP = (
     "Michael Torres banks with Chase, has diabetes and earns a salary of $85,000. "
     "His e-mail is m.torres@example.org and his SSN is 512-34-7891."
@@ -11,12 +12,14 @@ ONE_OF_EACH_GROUP = (
 
 
 def serious_faults(page):
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(Axe().axe_script)
     faults = []
     for scheme in ("light", "dark"):
         page.emulate_media(color_scheme=scheme)
         faults += [
             (scheme, violation["id"], [node["target"] for node in violation["nodes"]])
-            for violation in Axe().run(page).response["violations"]
+            for violation in page.evaluate(FIND_VIOLATIONS)
             if violation["impact"] in {"serious", "critical"}
         ]
     return faults
