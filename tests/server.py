@@ -7,6 +7,7 @@ import signal
 import subprocess
 import tempfile
 import time
+from functools import cache
 from pathlib import Path
 
 import requests
@@ -42,6 +43,15 @@ def camp(data_dir, *arguments, command=MANAGE, cwd=None, **settings):
             process.kill()
 
 
+@cache
+def migrated_database():
+    """Tables alone. Making them is most of a first start, and each server still makes its own keys and policies."""
+    with tempfile.TemporaryDirectory() as folder:
+        done = camp(folder, "migrate")
+        assert done.returncode == 0, done.stderr
+        return Path(folder, "camp.sqlite3").read_bytes()
+
+
 class Visitor(requests.Session):
     """Somebody signed in, without a browser."""
 
@@ -68,6 +78,11 @@ class Server:
         self._admin = None
 
     def __enter__(self):
+        database = self.data_dir / "camp.sqlite3"
+        if MANAGE[1] in self.command and not (self.fresh or "DATABASE_URL" in self.settings or database.exists()):
+            self.data_dir.mkdir(parents=True, exist_ok=True)
+            database.touch(0o600)
+            database.write_bytes(migrated_database())
         self.process = start(
             [*self.command, "serve", "--port", str(self.port)],
             env=environment(self.data_dir, **self.settings),
