@@ -37,7 +37,7 @@ def reveal(user: User, session: ChatSession, reason: str, value_id: int | None) 
         action, summary, details = audit.Action.TRANSCRIPT_REVEALED, "Reveal a whole transcript", {}
     elif value := session.load_conversation().state.registry.values.get(value_id):
         action, details = audit.Action.VALUE_REVEALED, {"value": value_id, "type": value.entity_type}
-        summary = f"Reveal one value: {entity_type(value.entity_type).label}"
+        summary = f"Reveal one value: number {value_id} in the vault ({entity_type(value.entity_type).label})"
     else:
         raise Refused("This session's vault has no such value.")
     what = {"session": str(session.id), "value": value_id}

@@ -12,6 +12,18 @@ document.addEventListener("click", async ({ target }) => {
   refresh();
 });
 
+const SETTLE_MS = 700;
+let list = byId("approvals");
+
+// Rows move when the list changes, and a click that was meant for one must not approve or erase another.
+function holdClicks() {
+  if (list === byId("approvals")) return;
+  const { style } = (list = byId("approvals"));
+  style.pointerEvents = "none";
+  setTimeout(() => style.removeProperty("pointer-events"), SETTLE_MS);
+}
+
 goLive(() => {
+  holdClicks();
   for (const button of document.querySelectorAll("button[data-job]")) button.disabled = false;
 });
