@@ -56,7 +56,7 @@ class LimitForm(EditForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         if self.instance.pk and (teams := limit_of(self.instance)) is not None:
-            self.initial.update(oversees=SOME_TEAMS, overseen_teams=teams)  # type: ignore[attr-defined]
+            self.initial.update(oversees=SOME_TEAMS, overseen_teams=teams)
             self.fields["overseen_teams"].queryset = Team.on_offer(teams)  # type: ignore[attr-defined]
 
     def clean_overseen_teams(self) -> Iterable[Team]:

@@ -21,7 +21,8 @@ from sessions_app.core.encryption import new_wrapped_key
 from sessions_app.core.errors import Refused
 from sessions_app.models import Approval, ChatSession
 
-Kind, Status = Approval.Kind, Approval.Status
+Kind = Approval.Kind
+Status = Approval.Status
 ERASING = {Kind.ERASURE, Kind.HOLD, Kind.RETENTION}
 WAITS_FOR = timedelta(days=3)
 MOST_OPEN = 50

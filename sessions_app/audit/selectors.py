@@ -3,11 +3,14 @@ from zoneinfo import ZoneInfo
 
 from django.contrib.auth.models import User
 from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.db.models.lookups import In
 
 from sessions_app.core.access import overseen_teams
 from sessions_app.core.periods import Period
 from sessions_app.core.roles import roles_of
 from sessions_app.models import AuditEvent, ChatSession
+
+FEW_SESSIONS = 100
 
 
 def overseen_events(user: User) -> QuerySet[AuditEvent]:
@@ -16,13 +19,16 @@ def overseen_events(user: User) -> QuerySet[AuditEvent]:
         return AuditEvent.objects.none()
     if (teams := overseen_teams(user)) is None:
         return AuditEvent.objects.all()
-    # Looked up row by row, so that a page does not read every session of the teams.
-    team = Subquery(ChatSession.objects.filter(pk=OuterRef("session_id")).values("team"))
-    return AuditEvent.objects.alias(team=team).filter(
-        Q(team__in=sorted(teams))
-        | Q(action=AuditEvent.Action.ERASED, details__team_id__in=sorted(teams))
-        | Q(session_id=None, actor=user.username)
-    )
+    receipts = Q(action=AuditEvent.Action.ERASED, details__team_id__in=sorted(teams))
+    return AuditEvent.objects.filter(_of_sessions(teams) | receipts | Q(session_id=None, actor=user.username))
+
+
+def _of_sessions(teams: frozenset[int]) -> Q:
+    """A few sessions' rows are found by index. Those of many are common enough to be met by reading from the end."""
+    sessions = ChatSession.objects.filter(team__in=teams)
+    if len(ids := list(sessions.values_list("pk", flat=True)[: FEW_SESSIONS + 1])) <= FEW_SESSIONS:
+        return Q(session_id__in=ids)
+    return Q(In(Subquery(ChatSession.objects.filter(pk=OuterRef("session_id")).values("team")), sorted(teams)))
 
 
 def audit_trail(user: User, filters: dict[str, Any]) -> QuerySet[AuditEvent]:

@@ -17,5 +17,7 @@ def record_export(user: User, kind: Export.Kind, session_ids: Collection[UUID], 
         raise Refused("One of these sessions has just been erased. Choose them again.")
     export = Export.objects.create(kind=kind, author=user)
     export.sessions.set(sessions)
-    audit.record(audit.Action.EXPORTED, user, export=str(export), sessions=len(session_ids), reason=reason, **details)
+    audit.record(
+        audit.Action.EXPORTED, user, None, export=str(export), sessions=len(session_ids), reason=reason, **details
+    )
     return export

@@ -1,4 +1,5 @@
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
 
 from django.contrib.auth.models import User
 
@@ -15,7 +16,8 @@ def set_hold(user: User, session: ChatSession, reason: str, *, on_hold: bool) ->
     summary = "Lift a legal hold, so that retention erases the session"
     act = Act(Kind.HOLD, {"session": str(session.id)}, teams_of([session]), summary, reason, [session])
     erases = not on_hold and session.is_past_retention
-    with approved(user, act) if erases else nullcontext({}) as approval, changes.changing(session.id) as locked:
+    gate: AbstractContextManager[dict[str, Any]] = approved(user, act) if erases else nullcontext({})
+    with gate as approval, changes.changing(session.id) as locked:
         locked.on_hold = on_hold
         action = audit.Action.HOLD_PLACED if on_hold else audit.Action.HOLD_LIFTED
         audit.record(action, user, session.id, reason=reason, **approval)

@@ -43,11 +43,12 @@ def _as_csv(report: Report) -> str:
         ["To", report.end],
         ["Made at", report.made_at],
         ["Made by", report.made_by],
-        *([["Limited to", report.limited_to]] if report.limited_to else []),
         ["Audit trail", report.chain["words"]],
         ["Audit rows", report.chain["rows"]],
         ["Last digest", report.chain["last_digest"]],
     ]
+    if report.limited_to:
+        rows.append(["Limited to", report.limited_to])
     for table in report.tables:
         rows += [[], [table.title], [*table.columns], *table.rows]
     return to_csv(rows)

@@ -10,6 +10,7 @@ from django.utils import timezone
 from camp_site.asgi import application
 from sessions_app.accounts.limits import set_limit
 from sessions_app.accounts.teams import save_team
+from sessions_app.audit import selectors as trail
 from sessions_app.core.access import overseen_sessions, overseen_teams
 from sessions_app.core.jobs import run_job
 from sessions_app.models import Alert, Article, AuditEvent, ChatSession, Correction, Job, Policy
@@ -101,6 +102,14 @@ def test_no_page_search_or_export_holds_a_trace_of_another_team(billing, claims,
     assert lee.post("/dashboard/people/preview/", theirs).status_code == 400
     for act in ("export", "erase"):
         assert "not in your teams" in finish(lee, lee.post(f"/dashboard/people/{act}/", theirs))["error"]
+
+
+def test_the_trail_is_the_same_for_a_team_of_many_sessions(billing, lee, monkeypatch):
+    few = list(trail.audit_trail(lee.user, {}))
+    monkeypatch.setattr(trail, "FEW_SESSIONS", 0)
+
+    assert list(trail.audit_trail(lee.user, {})) == few
+    assert {event.session_id for event in few} == {billing.session.id}
 
 
 def test_a_limit_reaches_files_already_made_and_jobs_that_wait(billing, claims):
