@@ -42,6 +42,7 @@ print(json.dumps({{
 """
 # The routes that open for nobody here, and why. Any other must open on the released data.
 CLOSED = {
+    "login/sso/callback/": "no identity provider is set",
     "metrics": "needs a token",
     **dict.fromkeys(["v1/chat/completions/?", "v1/models/?", "v1/models/<path:name>", "v1(?:/|$)"], "needs an API key"),
     "admin/sessions_app/connection/tests/<uuid:session_id>/": "needs a session that tested a provider",

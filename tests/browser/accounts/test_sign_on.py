@@ -24,6 +24,7 @@ def test_single_sign_on_and_a_required_second_step(browser, tmp_path, provider_s
         chat, page = desk.new_page(), laptop.new_page()
         with chat.expect_websocket() as opened:
             through_provider(chat)
+            chat.wait_for_url("/chat/")
             ChatPage(chat).ask("Hello")
         expect(chat.locator(".account")).to_contain_text("dana")
 
