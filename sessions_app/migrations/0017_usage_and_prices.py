@@ -1,9 +1,11 @@
+from typing import Any
+
 import django.core.validators
 import django.db.models.deletion
 from django.db import migrations, models
 
 
-def mark_failures(apps, schema_editor):
+def mark_failures(apps: Any, schema_editor: Any) -> None:
     """Only what stored rows prove: an earlier try's failure left no trace."""
     requests = apps.get_model("sessions_app", "ProviderRequest").objects
     later = requests.filter(turn=models.OuterRef("turn"), number__gt=models.OuterRef("number"))
