@@ -1,6 +1,7 @@
 """The chat page as a person uses it."""
 
 import json
+from urllib.parse import quote
 
 from playwright.sync_api import expect
 
@@ -35,8 +36,9 @@ class ChatPage:
     def button(self, name, within=None):
         return (within or self.page).get_by_role("button", name=name, exact=True)
 
-    def sign_in(self, username, password):
-        self.page.goto("/login/")
+    def sign_in(self, username, password, to=""):
+        """`to` spares the first page, which for an officer or an admin is the dashboard, with its costly charts."""
+        self.page.goto("/login/" + (to and f"?next={quote(to)}"))
         self.page.get_by_label("Username").fill(username)
         self.page.get_by_label("Password").fill(password)
         self.button("Sign in").click()

@@ -11,8 +11,7 @@ TEAMS = "/admin/sessions_app/team/"
 
 def test_a_team_survives_a_double_click_a_stale_tab_and_a_lost_sign_in(visitor, server):
     admin, member, page = server.add_user("Admin"), server.add_user("Support"), visitor.page
-    visitor.sign_in(admin, server.password)
-    page.goto(f"{TEAMS}add/")
+    visitor.sign_in(admin, server.password, to=f"{TEAMS}add/")
     page.get_by_label("Name").fill(f"Desk of {admin}")
     visitor.button("Save and continue editing").dblclick()
     expect(page.get_by_role("status")).to_contain_text("was added")

@@ -8,9 +8,8 @@ from tests.server import eventually
 
 def test_an_officer_saves_a_checkpoint_verifies_against_it_and_exports(open_browser, server):
     officer, name = open_browser(server), server.add_user("Compliance")
-    officer.sign_in(name, server.password)
+    officer.sign_in(name, server.password, to=f"/dashboard/audit/?actor={name}")
     page = officer.page
-    page.goto(f"/dashboard/audit/?actor={name}")
     outcome = page.get_by_role("form", name="Verification").get_by_role("status")
 
     def download(button):
@@ -49,8 +48,7 @@ def test_a_job_cannot_be_started_before_the_script_that_follows_it_has_loaded(op
 def test_times_and_days_are_in_the_readers_zone_and_say_so(visitor, server):
     page = visitor.page
     page.context.new_cdp_session(page).send("Emulation.setTimezoneOverride", {"timezoneId": "Pacific/Honolulu"})
-    visitor.sign_in(server.add_user("Compliance"), server.password)
-    page.goto("/dashboard/audit/")
+    visitor.sign_in(server.add_user("Compliance"), server.password, to="/dashboard/audit/")
     expect(page.locator("time").first).to_contain_text("HST")
 
     page.get_by_label("From", exact=True).fill("2024-03-01")

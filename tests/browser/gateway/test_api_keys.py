@@ -7,8 +7,7 @@ from tests.browser.accounts.test_users import check_look
 def test_an_admin_makes_a_key_sees_it_once_and_revokes_it(visitor, server):
     page, username = visitor.page, server.add_user("Support")
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    visitor.sign_in("admin", server.password)
-    page.goto("/admin/sessions_app/apikey/")
+    visitor.sign_in("admin", server.password, to="/admin/sessions_app/apikey/")
     page.get_by_role("link", name="Add API key").click()
     page.get_by_label("User", exact=True).select_option(label=username)
     page.get_by_label("Name").fill("Open WebUI")

@@ -10,8 +10,7 @@ ARTICLE = (
 
 def test_an_admin_adds_an_article_and_a_reply_draws_on_it(visitor, open_browser, server, provider):
     username, agent, page = server.add_user("Support"), open_browser(server), visitor.page
-    visitor.sign_in("admin", server.password)
-    page.goto("/admin/sessions_app/team/add/")
+    visitor.sign_in("admin", server.password, to="/admin/sessions_app/team/add/")
     page.get_by_label("Name").fill("Kitchen")
     page.get_by_label(username, exact=True).check()
     visitor.button("Save").click()

@@ -8,9 +8,8 @@ MESSAGE = "Michael Torres is QZ-204881, and his SSN is 512-34-7891."
 
 def test_an_edit_shows_in_try_it_then_in_an_open_chat_and_is_rolled_back(chat, open_browser, server, provider):
     admin = open_browser(server)
-    admin.sign_in(server.add_user("Admin"), server.password)
+    admin.sign_in(server.add_user("Admin"), server.password, to="/admin/sessions_app/policy/add/")
     page = admin.page
-    page.goto("/admin/sessions_app/policy/add/")
     summary = page.get_by_label("Summary")
     expect(summary).to_contain_text("Names: hidden from the first message")
     page.get_by_label("When hidden: Town").select_option("Blocked")
@@ -91,9 +90,8 @@ def test_an_edit_shows_in_try_it_then_in_an_open_chat_and_is_rolled_back(chat, o
 
 
 def test_test_connection_says_what_is_wrong(visitor, server, provider):
-    visitor.sign_in(server.add_user("Admin"), server.password)
+    visitor.sign_in(server.add_user("Admin"), server.password, to="/admin/sessions_app/connection/add/")
     page = visitor.page
-    page.goto("/admin/sessions_app/connection/add/")
     for label, value in {"Name": "Ours", "Model": "large", "Base URL": provider.base_url, "API key": "key"}.items():
         page.get_by_label(label).fill(value)
     visitor.button("Save").click()
