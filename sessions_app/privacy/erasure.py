@@ -73,8 +73,7 @@ def preview_erasure(
     ]
     articles = [article.pk for article in articles_holding(query, person.own.values, teams)]
     counts = {"sessions": len(erasable), "unsaved_forms": form_notes.waiting_edits().count()}
-    requests = _requests_about(ids, person)
-    counts["open_requests"] = (requests & visible_to(actor) if actor else requests).count()
+    counts |= _counted(_requests_about(ids, person), actor)
     return {**counts, **_limit(actor), "articles": articles, **summary_of(clearings), **beyond_reach(erasable)}
 
 
@@ -104,8 +103,9 @@ def erase_person(
             raise Refused("One of these sessions has just been put on legal hold, so nothing was erased. Try again.")
         clearings = [Clearing(policy, person, kept.get(policy.pk, set())) for policy in policies]
         details = {"cause": "request", "reason": reason, "held": len(locked) - len(erasable), **summary_of(clearings)}
-        details |= _limit(actor) | approval
-        approvals.end(_requests_about([session.id for session in erasable], person), Approval.Status.VOID)
+        requests = _requests_about([session.id for session in erasable], person)
+        details |= {**_limit(actor), **_counted(requests, actor), **approval}
+        approvals.end(requests, Approval.Status.VOID)
         for clearing in clearings:
             clearing.carry_out(actor)
         receipt = _erase(actor, erasable, details | {"articles": articles, "unsaved_forms": form_notes.erase_edits()})
@@ -136,6 +136,11 @@ def _requests_about(ids: Collection[UUID], person: Person | None = None) -> Quer
     requests = Approval.objects.filter(status__in=Approval.OPEN)
     naming = [one.pk for one in requests if (query := one.act.get("query")) and person and person.own.include(query)]
     return requests.filter(Q(pk__in=naming) | Q(pk__in=requests.filter(sessions__in=ids).values("pk")))
+
+
+def _counted(requests: QuerySet[Approval], actor: User | None) -> dict[str, int]:
+    count = (requests & visible_to(actor) if actor else requests).count()
+    return {"open_requests": count} if count else {}
 
 
 def _lock(ids: Collection[UUID]) -> list[ChatSession]:

@@ -150,6 +150,7 @@ def test_a_search_an_export_and_an_erasure_each_wait_and_are_carried_out_from_th
 
     assert "approved by bob" in ann.get(done["result"]["next"]).text
     assert ChatSession.objects.get(pk=billing.session.pk).erased_at
+    assert AuditEvent.objects.get(action="erased").details["open_requests"] == 3
     assert not Approval.objects.exclude(sealed_act=None).exists()
 
 
