@@ -68,7 +68,9 @@ def insert_crowd(count):
 
 def _alert(session):
     officer = None if session.review == "unreviewed" else session.owner
-    return Alert(kind="critical", session=session, raised_at=session.updated_at, acknowledged_by=officer)
+    return Alert(
+        kind="critical", session=session, team=session.team, raised_at=session.updated_at, acknowledged_by=officer
+    )
 
 
 def _tallies(session):

@@ -105,6 +105,7 @@ def visit(size, client, page):
     from django.test.utils import CaptureQueriesContext
 
     use(size)
+    connection.queries_log.clear()
     started = time.perf_counter()
     with CaptureQueriesContext(connection) as queries:
         response = client.get("/dashboard/" + page)
