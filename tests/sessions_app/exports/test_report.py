@@ -53,6 +53,8 @@ def test_a_known_history_is_counted_and_its_values_are_left_out(download, say, s
 
     tables = download()["tables"]
 
+    (leak,) = tables["Sessions that sent an identifying value"]
+    assert (leak["Exposure"], leak["Sent in clear"]) == (0.6, "Name")
     assert {row["Figure"]: row["Count"] for row in tables["Summary"]} == {
         "Sessions started": 1,
         "Of those, gateway sessions": 0,

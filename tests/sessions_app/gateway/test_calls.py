@@ -20,6 +20,7 @@ from sessions_app.gateway.keys import create_key
 from sessions_app.gateway.outcomes import completion_of
 from sessions_app.gateway.screening import add_call
 from sessions_app.models import ChatSession, Landmark, Policy, Turn
+from sessions_app.oversight.figures import Identifying, protection
 from sessions_app.pipeline import claims
 from sessions_app.privacy.erasure import apply_retention, erase_person
 from sessions_app.privacy.holdings import held_in
@@ -67,6 +68,15 @@ def stored_text(session):
     turns = [each for turn in session.turns.all() for each in (turn.message, turn.reply, turn.passages) if each]
     messages = [session.title_message, *turns, *filter(None, (row.message for row in session.renderings.all()))]
     return str([each.to_dict() for each in messages]) + str(session.load_conversation().state.to_dict())
+
+
+@one_database
+def test_a_resent_history_counts_its_identifying_values_once(ask, officer):
+    reply = ask(MICHAEL, model="General")
+    ask(MICHAEL, reply, "His SSN is 512-34-7891", model="General")
+
+    assert (ask.session.turn_count, ask.session.exposure) == (2, 0.6)
+    assert protection(officer, Period.last(2)).now == Identifying(stayed=1, left=1, sessions=1)
 
 
 def test_a_resent_history_finds_its_session_however_it_was_changed(ask, provider):
