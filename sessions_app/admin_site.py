@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from sessions_app.accounts.views import sign_out
 from sessions_app.core.roles import roles_of
-from sessions_app.delivery.selectors import failed
+from sessions_app.delivery.selectors import failed, overseen
 
 # In the order of the tabs.
 PURPOSES = {
@@ -42,7 +42,7 @@ class CampAdminSite(admin.AdminSite):
         return {**context, "sections": sections}
 
     def index(self, request: HttpRequest, extra_context: Any = None) -> Any:
-        return super().index(request, {"failures": failed().count()})
+        return super().index(request, {"failures": overseen(request.user, failed()).count()})
 
     def app_index(self, request: HttpRequest, app_label: str, extra_context: Any = None) -> Any:
         return redirect("admin:index")

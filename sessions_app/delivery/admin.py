@@ -79,7 +79,8 @@ class RecipientAdmin(EditAdmin):
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         only_failed = "failed" in request.GET
-        rows = selectors.failed() if only_failed else Delivery.objects.all()
+        failed = selectors.overseen(request.user, selectors.failed())
+        rows = failed if only_failed else selectors.overseen(request.user, Delivery.objects.all())
         context = {
             "title": "Alert delivery",
             "webhook_host": selectors.webhook_host(),
@@ -88,7 +89,7 @@ class RecipientAdmin(EditAdmin):
                 (each, selectors.reach_in_words(each)) for each in Recipient.objects.select_related("officer")
             ],
             "only_failed": only_failed,
-            "failures": selectors.failed().count(),
+            "failures": failed.count(),
             "page": page_of(
                 rows.select_related("alert", "recipient").order_by("-created_at", "pk"),
                 Filters(request.GET).page_number,

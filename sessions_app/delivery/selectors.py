@@ -1,15 +1,22 @@
 from urllib.parse import urlsplit
 
 from django.conf import settings
+from django.contrib.auth.models import AnonymousUser, User
 from django.db.models import Q, QuerySet
 
-from sessions_app.core.access import overseen_teams
+from sessions_app.core.access import in_overseen_teams, overseen_teams
 from sessions_app.models import Delivery, Recipient, Team
 
 
 def failed() -> QuerySet[Delivery]:
     """The alerts whose latest attempt failed, whether or not another will follow."""
     return Delivery.objects.exclude(error="").filter(alert__isnull=False)
+
+
+def overseen(user: User | AnonymousUser, deliveries: QuerySet[Delivery]) -> QuerySet[Delivery]:
+    """A test is about no alert, so every admin sees it."""
+    teams = in_overseen_teams(user, "alert__team")
+    return deliveries.filter(teams | Q(alert=None)) if teams else deliveries
 
 
 def unsent_to(recipient: Recipient) -> int:

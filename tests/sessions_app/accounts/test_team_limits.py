@@ -13,7 +13,7 @@ from sessions_app.accounts.teams import save_team
 from sessions_app.audit import selectors as trail
 from sessions_app.core.access import overseen_sessions, overseen_teams
 from sessions_app.core.jobs import run_job
-from sessions_app.models import Alert, Article, AuditEvent, ChatSession, Correction, Job, Policy
+from sessions_app.models import Alert, Article, AuditEvent, ChatSession, Correction, Delivery, Job, Policy
 from sessions_app.pipeline.alerts.raising import raise_alert
 from sessions_app.policies.actions import save_policy
 from sessions_app.policies.selectors import Draft
@@ -153,7 +153,10 @@ def test_retention_gives_each_team_its_own_receipt(billing, lee):
     assert f"/dashboard/receipts/{receipt.number}/" in lee.get(billing.page).text
 
 
-def test_a_limited_admin_has_only_their_teams_corrections_and_replays(billing, claims):
+def test_a_limited_admin_has_only_their_teams_corrections_replays_and_deliveries(billing, claims):
+    for desk in (billing, claims):
+        alert = Alert.objects.create(kind=Alert.Kind.HIGH_EXPOSURE, session=desk.session, team=desk.team)
+        Delivery.objects.create(alert=alert, channel="webhook", due_at=None)
     root = signed_in("root", [billing.team], ["Admin"])
     made = [Correction.objects.create(session=desk.session, kind="hidden", value_id=1) for desk in (billing, claims)]
     job = start_replay(root.user, None, billing.session.policy.rules, 30, all_policies=True)
@@ -162,6 +165,8 @@ def test_a_limited_admin_has_only_their_teams_corrections_and_replays(billing, c
     assert [group["count"] for group in root.get("/admin/sessions_app/correction/").context["groups"]] == [1]
     assert [root.get(f"/admin/sessions_app/correction/{one.pk}/").status_code for one in made] == [200, 404]
     assert Job.objects.get().result["sessions"] == 1
+    deliveries = root.get("/admin/sessions_app/recipient/").context["page"].rows
+    assert {delivery.alert.team for delivery in deliveries} == {billing.team}
 
 
 @pytest.mark.django_db(transaction=True)
