@@ -36,6 +36,8 @@ print(json.dumps({{
     "thresholds": [version.parsed.threshold for version in policy.versions.order_by("number")],
     "articles": sorted(Article.objects.values_list("title", flat=True)),
     "alerts": [[alert.kind, str(alert.session_id)] for alert in Alert.objects.all()],
+    "alerts_teams": [[alert.team_id, alert.session.team_id] for alert in Alert.objects.exclude(session=None)],
+    "alert_on_critical": [each.rules.alert_on_critical for each in Policy.objects.all()],
     "corrections": [correction.text for correction in Correction.objects.all()],
     "api_key": create_key(None, User.objects.get(username="agent"), "Helpdesk")[1],
 }}))
@@ -180,6 +182,8 @@ def test_the_models_hold_what_was_stored(site):
     assert site.stored["thresholds"] == [2, 0]
     assert site.stored["articles"] == ["Refunds", "Routers"]
     assert ["critical", site.sessions["triggered"]] in site.stored["alerts"]
+    assert {own == of_session for own, of_session in site.stored["alerts_teams"] if of_session} == {True}
+    assert all(site.stored["alert_on_critical"])
     assert site.stored["corrections"] == ["zorvane"]
 
 

@@ -43,9 +43,9 @@ def _check(kind: Alert.Kind, user: User, counted: Q, noun: str) -> None:
     usual = by_day.total() / len(by_day) if by_day else 0
     if count < max(AT_LEAST, FACTOR * usual):
         return
-    sessions = {session for days_ago, session in rows if not days_ago}
+    sessions = {session for _, session in rows}
     teams = set(ChatSession.objects.filter(pk__in=sessions - {None}).values_list("team", flat=True))
-    # Its count would tell one team's officers of the others' sessions.
+    # Its counts would tell one team's officers of the others' sessions.
     team = teams.pop() if len(teams) == 1 and None not in sessions else None
     against = f"{usual:.1f} on a usual day" if usual else f"none in the {DAYS_COMPARED} days before"
     with transaction.atomic():
