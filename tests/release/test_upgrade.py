@@ -29,6 +29,7 @@ from sessions_app.gateway.keys import create_key
 from sessions_app.models import *
 
 Connection.objects.update(base_url={base_url!r})
+Recipient.objects.create(address="dpo@example.com")
 policy = Policy.objects.get(name="Desk")
 print(json.dumps({{
     "sessions": {{str(s.pk): [s.triggered, s.archived, s.on_hold, s.review] for s in ChatSession.objects.all()}},
