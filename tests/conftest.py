@@ -24,6 +24,8 @@ def pytest_collection_modifyitems(items):
     yield
     # These mostly wait, so they go first, while there is other work for the cores. pytest-django has sorted by now.
     items.sort(key=lambda item: not item.nodeid.startswith("tests/faults/"))
+    # These are many short files, so the workers end together.
+    items.sort(key=lambda item: item.nodeid.startswith("tests/engine/"))
 
 
 def pytest_collection_finish():
