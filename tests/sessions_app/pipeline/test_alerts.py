@@ -7,9 +7,10 @@ import pytest
 import time_machine
 from django.utils import timezone
 
-from engine import PRESETS
+from engine import PRESETS, Conversation, LastCheckFailed
 from engine import Policy as Rules
 from sessions_app import audit
+from sessions_app.accounts.actions import create_user
 from sessions_app.chat.actions import start_session
 from sessions_app.chat.corrections.actions import hide_value, lift_detection
 from sessions_app.chat.sharing import share_value
@@ -17,7 +18,7 @@ from sessions_app.models import Alert, Delivery, Policy, Recipient
 from sessions_app.oversight.actions import reveal
 from sessions_app.pipeline import alerts, claims, ledger
 from sessions_app.providers.selectors import provider_of
-from tests.sessions_app.policies.policy_form import as_released
+from tests.sessions_app.policies.policy_form import as_released, policy, save
 
 NAME = "My name is Michael Torres."
 CRITICAL = "Michael Torres of Austin, Texas, SSN 512-34-7891, has diabetes."
@@ -152,3 +153,20 @@ def test_reveals_and_shares_are_checked_as_they_happen_and_a_count_over_two_team
 
     found = Alert.objects.order_by("pk").values_list("kind", "user__username", "team__name")
     assert list(found) == [("many_reveals", "officer", None), ("many_shares", "agent", "Billing")]
+
+
+def test_the_last_check_alerts_once_however_often_it_stops_a_session(desk, say, provider, monkeypatch):
+    def fail(*args, **options):
+        raise LastCheckFailed(None, "PERSON")
+
+    monkeypatch.setattr(Conversation, "protect", fail)
+    assert [say(NAME, to=desk).status for _ in range(2)] == ["failed", "failed"]
+
+    assert (raised(), provider.requests) == ([("last_check", "A value (Name) was unhidden, so nothing was sent.")], [])
+
+
+def test_the_editor_turns_the_critical_alert_off_and_a_post_without_it_leaves_it(client, installed):
+    client.force_login(create_user("tuner", "password", ["Admin"]))
+    for choice, expected in (("", True), ("nothing", False), ("", False), ("alert", True)):
+        assert save(client, on_critical=choice) is None
+        assert policy().rules.alert_on_critical is expected
