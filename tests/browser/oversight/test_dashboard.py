@@ -79,7 +79,7 @@ def test_an_officer_acknowledges_an_alert_and_clears_a_session_from_the_queue(ch
     officer.button("Acknowledge", alert).click()
     expect(alert).to_have_count(0)
 
-    page.get_by_label("Band", exact=True).select_option("LOW")
+    page.get_by_label("CPE", exact=True).select_option("LOW")
     officer.button("Apply").click()
     expect(page).to_have_url("/dashboard/?band=LOW#sessions")
     expect(page.locator(link)).to_have_count(0)
