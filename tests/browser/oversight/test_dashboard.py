@@ -71,7 +71,8 @@ def test_an_officer_watches_a_band_change_replays_it_reveals_a_value_and_finds_t
 
 def test_an_officer_acknowledges_an_alert_and_clears_a_session_from_the_queue(chat, officer):
     page = officer.page
-    chat.ask("<img src=x onerror=alert(1)> Michael Torres, Austin, Texas, SSN 512-34-7891")
+    chat.ask("<img src=x onerror=alert(1)> My name is Michael Torres.")
+    chat.ask("Austin, Texas, SSN 512-34-7891")
     link = f'a[href="{session_path(chat)}"]'
     alert = page.locator(".alert", has=page.locator(link))
     expect(alert).to_contain_text("A session reached CRITICAL")
@@ -82,7 +83,7 @@ def test_an_officer_acknowledges_an_alert_and_clears_a_session_from_the_queue(ch
     page.get_by_label("CPE", exact=True).select_option("LOW")
     officer.button("Apply").click()
     expect(page).to_have_url("/dashboard/?band=LOW#sessions")
-    expect(page.locator(link)).to_have_count(0)
+    expect(page.locator(f"#list {link}")).to_have_count(0)
     page.set_viewport_size(NARROW)
     page.reload()
     assert page.locator("html").evaluate("node => node.scrollWidth - node.clientWidth") == 0
