@@ -37,7 +37,7 @@ def test_officers_see_it_marked(client, officer, of_gateway):
 
     for path in ("/dashboard/", "/dashboard/?way_in=gateway", "/dashboard/fine-tuning/", page):
         assert is_marked(client.get(path)), path
-    assert not is_marked(client.get("/dashboard/?way_in=chat"))
+    assert client.get("/dashboard/?way_in=chat").context["page"].rows == []
     assert "API key Helpdesk" in client.get(page).text
     assert is_marked(client.post("/dashboard/people/", {"query": "Michael Torres", "reason": "A request"}))
     rows = csv.DictReader(io.StringIO(download("/dashboard/audit/export/", "csv")))
