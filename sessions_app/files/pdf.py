@@ -7,6 +7,7 @@ from itertools import pairwise
 from pypdf import PageObject, PdfReader
 
 from sessions_app.core.errors import Refused
+from sessions_app.files.pieces import Picture, Piece
 
 _MOST_PAGES = 1000
 _BETWEEN_COLUMNS = re.compile(r"(?<=\S) {3,}+(?=\S)")
@@ -15,22 +16,15 @@ _BETWEEN_COLUMNS = re.compile(r"(?<=\S) {3,}+(?=\S)")
 logging.getLogger("pypdf").setLevel(logging.CRITICAL + 1)
 
 
-def read_pdf(data: bytes) -> Iterator[str]:
+def read_pdf(data: bytes) -> Iterator[Piece]:
     reader = PdfReader(BytesIO(data))
     if reader.is_encrypted:
         raise Refused("This PDF is encrypted. Save a copy without a password and retry.")
     if len(reader.pages) > _MOST_PAGES:
         raise Refused(f"This PDF has too many pages. The limit is {_MOST_PAGES:,}.")
-    without_text = 0
-    for page in reader.pages:
-        if text := page.extract_text().strip():
-            yield _with_columns(text, page)
-        else:
-            without_text += 1
-    if without_text == len(reader.pages):
-        raise Refused("This PDF holds no text: it is scanned or blank. CAMP cannot read pictures of text.")
-    if without_text:
-        yield f"\n(Scanned or blank pages were left out: {without_text}.)"
+    for number, page in enumerate(reader.pages):
+        text = page.extract_text().strip()
+        yield _with_columns(text, page) if text else Picture(f"page {number + 1}", data, number)
 
 
 def _with_columns(text: str, page: PageObject) -> str:

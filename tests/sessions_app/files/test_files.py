@@ -162,8 +162,8 @@ def test_a_word_file_gives_header_body_tables_and_footer_in_order():
     assert read_file("a.docx", saved.getvalue()) == "Top\nDear Maria\nName\tPIN\nMaria Lopez\t4821\nBottom"
 
 
-def test_a_pdf_says_how_many_pages_had_no_text():
-    assert read_file("a.pdf", pdf("One", "", "Two")) == "One\nTwo\n\n(Scanned or blank pages were left out: 1.)"
+def test_a_pdf_says_which_pages_had_no_text():
+    assert read_file("a.pdf", pdf("One", "", "Two")) == "One\n(Not read: page 2. It is scanned or blank.)\nTwo"
 
 
 def test_text_at_the_limit_is_read_whole():

@@ -1,0 +1,28 @@
+"""What a reader yields: lines of text, parts that it could not read, and pictures, which may hold text."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Unread:
+    part: str = field(repr=False)  # "page 2". It may hold an attachment's name.
+    cause: str  # "It is scanned or blank."
+
+    def __str__(self) -> str:
+        return f"Not read: {self.part}. {self.cause}"
+
+
+@dataclass(frozen=True)
+class Picture:
+    part: str = field(repr=False)
+    data: bytes = field(repr=False)  # an image file, or the whole PDF
+    page: int | None = None  # of the PDF, from 0
+
+
+Piece = str | Unread | Picture
+PictureReader = Callable[[Picture], str | Unread]
+
+
+def leave_unread(picture: Picture) -> Unread:
+    return Unread(picture.part, "It is a picture." if picture.page is None else "It is scanned or blank.")
