@@ -1,15 +1,15 @@
 from axes.handlers.proxy import AxesProxyHandler
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.crypto import salted_hmac
 
-from sessions_app.core.roles import Role
+from sessions_app.core.roles import Role, holders_of
 
 
 def active_admins() -> QuerySet[User]:
-    return User.objects.filter(Q(groups__name=Role.ADMIN) | Q(is_superuser=True), is_active=True).distinct()
+    return holders_of(Role.ADMIN)
 
 
 def lockout_name(username: str) -> str:

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from sessions_app.core.access import overseen_teams
 from sessions_app.core.errors import Refused
-from sessions_app.core.roles import Role, roles_of
+from sessions_app.core.roles import Role, holders_of, roles_of
 from sessions_app.models import Approval, Team
 
 
@@ -34,8 +34,7 @@ def waiting_for(user: User) -> QuerySet[Approval]:
 
 
 def has_an_approver(approval: Approval) -> bool:
-    officers = User.objects.filter(Q(groups__name=Role.COMPLIANCE) | Q(is_superuser=True), is_active=True)
-    return any(may_approve(officer).filter(pk=approval.pk).exists() for officer in officers)
+    return any(may_approve(officer).filter(pk=approval.pk).exists() for officer in holders_of(Role.COMPLIANCE))
 
 
 def approved_act(user: User, kind: Approval.Kind, approval_id: str) -> dict[str, Any]:

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from cryptography.exceptions import InvalidTag
-from django.db.models import Max, QuerySet
+from django.db.models import Max, OuterRef, QuerySet, Subquery
 
 from sessions_app.core.errors import Refused
-from sessions_app.models import AuditEvent, Key
+from sessions_app.models import AuditEvent, ChatSession, Key
 
 BATCH = 2000
 LARGEST_CHECKPOINT = 4096
@@ -63,7 +63,8 @@ def verify_chain(
     rows, digest = 0, ""
 
     def stream(after: int) -> Iterator[AuditEvent]:
-        for event in in_order(AuditEvent.sealed.filter(number__lte=last), after):
+        team = Subquery(ChatSession.objects.filter(pk=OuterRef("session_id")).values("team"))
+        for event in in_order(AuditEvent.sealed.filter(number__lte=last).annotate(session_team=team), after):
             if progress:
                 progress(event.number, last)
             yield event
@@ -117,7 +118,8 @@ def _audit_key() -> bytes:
 
 
 def _follows(event: AuditEvent, previous_digest: str, key: bytes) -> bool:
-    return bool(event.at) and event.digest == event.digest_after(previous_digest, key)
+    is_linked = bool(event.at) and event.digest == event.digest_after(previous_digest, key)
+    return is_linked and event.team_id == event.rightful_team(vars(event)["session_team"])
 
 
 def _name_fault(found: int, expected: int, previous_digest: str, key: bytes, rest: Iterator[AuditEvent]) -> str:

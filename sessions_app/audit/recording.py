@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from django.db import connection
 from django.utils import timezone
 
-from sessions_app.models import AuditEvent, Key, QueuedEvent
+from sessions_app.models import AuditEvent, ChatSession, Key, QueuedEvent
 from sessions_app.models.audit import lock_chain
 from sessions_app.models.catching_up import writers_overlap
 
@@ -33,8 +33,10 @@ _QUEUE = f"""
 """
 # The aggregates give a row even when the trail is empty.
 _APPEND = f"""
-    INSERT INTO {AuditEvent._meta.db_table} (number, at, actor, action, session_id, details, digest)
-    SELECT last + 1, %s, %s, %s, %s, %s, camp_audit_link(digest, last + 1, %s) FROM (
+    INSERT INTO {AuditEvent._meta.db_table} (number, at, actor, action, session_id, details, digest, team_id)
+    SELECT last + 1, %s, %s, %s, %s, %s, camp_audit_link(digest, last + 1, %s), (
+        SELECT team_id FROM {ChatSession._meta.db_table} WHERE id = %s
+    ) FROM (
         SELECT coalesce(max(number), 0) AS last, coalesce(max(digest), '') AS digest
         FROM (SELECT number, digest FROM {AuditEvent._meta.db_table} ORDER BY number DESC LIMIT 1)
     )
@@ -73,12 +75,13 @@ def _event(action: Action, actor: User | None, session_id: UUID | None, details:
 def _write_in_one_query(event: AuditEvent) -> None:
     key = Key.secret(Key.Purpose.AUDIT)
     at = connection.ops.adapt_datetimefield_value(event.at)
-    row = [at, event.actor, event.action, event.session_id and event.session_id.hex, json.dumps(event.details)]
+    session = event.session_id and event.session_id.hex
+    row = [at, event.actor, event.action, session, json.dumps(event.details)]
     with connection.cursor() as cursor:
         if writers_overlap():
             cursor.execute(_QUEUE, [*row, event.digest_while_queued(key)])
         else:
-            cursor.execute(_APPEND, [*row, json.dumps(event.content)])
+            cursor.execute(_APPEND, [*row, json.dumps(event.content), session])
 
 
 def _as_stored(number: str) -> float:

@@ -1,38 +1,49 @@
+import heapq
+from dataclasses import replace
+from functools import reduce
+from operator import or_
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.contrib.auth.models import User
 from django.db.models import OuterRef, Q, QuerySet, Subquery
-from django.db.models.lookups import In
 
 from sessions_app.core.access import overseen_teams
+from sessions_app.core.paging import PAGE_SIZE, Page, page_of
 from sessions_app.core.periods import Period
 from sessions_app.core.roles import roles_of
 from sessions_app.models import AuditEvent, ChatSession
 
-FEW_SESSIONS = 100
-
 
 def overseen_events(user: User) -> QuerySet[AuditEvent]:
-    """A limited officer has the rows and erasure receipts of their teams' sessions, and their own rows about none."""
     if not roles_of(user).oversees:
         return AuditEvent.objects.none()
+    return AuditEvent.objects.filter(reduce(or_, _parts(user), Q()))
+
+
+def _parts(user: User) -> list[Q]:
+    """A limited officer has the rows and erasure receipts of their teams' sessions, and their own rows about none."""
     if (teams := overseen_teams(user)) is None:
-        return AuditEvent.objects.all()
-    receipts = Q(action=AuditEvent.Action.ERASED, details__team_id__in=sorted(teams))
-    return AuditEvent.objects.filter(_of_sessions(teams) | receipts | Q(session_id=None, actor=user.username))
+        return []
+    return [*(Q(team_id=team) for team in sorted(teams)), Q(session_id=None, actor=user.username)]
 
 
-def _of_sessions(teams: frozenset[int]) -> Q:
-    """A few sessions' rows are found by index. Those of many are common enough to be met by reading from the end."""
-    sessions = ChatSession.objects.filter(team__in=teams)
-    if len(ids := list(sessions.values_list("pk", flat=True)[: FEW_SESSIONS + 1])) <= FEW_SESSIONS:
-        return Q(session_id__in=ids)
-    return Q(In(Subquery(ChatSession.objects.filter(pk=OuterRef("session_id")).values("team")), sorted(teams)))
+def page_of_trail(user: User, filters: dict[str, Any], number: int) -> Page[AuditEvent]:
+    """Each part's newest rows come from its own index, however many rows of other teams are newer."""
+    if not (roles_of(user).oversees and (parts := _parts(user))):
+        return page_of(audit_trail(user, filters), number)
+    matching = _matching(AuditEvent.objects.all(), filters).values_list("number", flat=True)
+    needed = number * PAGE_SIZE + 1
+    newest = heapq.nlargest(needed, {row for part in parts for row in matching.filter(part)[:needed]})
+    found = page_of(AuditEvent.sealed.filter(number__in=newest[needed - PAGE_SIZE - 1 :]).order_by("-number"), 1)
+    return replace(found, number=number)
 
 
 def audit_trail(user: User, filters: dict[str, Any]) -> QuerySet[AuditEvent]:
-    events = overseen_events(user)
+    return _matching(overseen_events(user), filters)
+
+
+def _matching(events: QuerySet[AuditEvent], filters: dict[str, Any]) -> QuerySet[AuditEvent]:
     lookups = {"action": "action", "actor": "actor__iexact"}
     events = events.filter(**{lookup: filters[name] for name, lookup in lookups.items() if filters.get(name)})
     if digits := str(filters.get("session") or "").replace("-", ""):

@@ -9,7 +9,6 @@ from sessions_app.audit.filters import AuditFilters
 from sessions_app.core.access import SignedInRequest, for_compliance, for_overseers
 from sessions_app.core.errors import Refused
 from sessions_app.core.job_views import started
-from sessions_app.core.paging import page_of
 
 
 @for_overseers
@@ -35,5 +34,5 @@ def export(request: SignedInRequest) -> HttpResponse:
 @for_overseers
 def audit_trail(request: SignedInRequest) -> HttpResponse:
     filters = AuditFilters(request.GET)
-    page = page_of(selectors.audit_trail(request.user, filters.asked), filters.page_number)
+    page = selectors.page_of_trail(request.user, filters.asked, filters.page_number)
     return render(request, "audit/trail.html", {"filters": filters, "page": page})

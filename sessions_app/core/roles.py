@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from django.contrib.auth.models import AnonymousUser, User
+from django.db.models import Q, QuerySet
 
 
 class Role(StrEnum):
@@ -32,3 +33,8 @@ def roles_of(user: User | AnonymousUser) -> Roles:
         return Roles()
     held = set(Role) if user.is_superuser else set(user.groups.values_list("name", flat=True))
     return Roles(Role.SUPPORT in held, Role.COMPLIANCE in held, Role.ADMIN in held)
+
+
+def holders_of(*roles: str) -> QuerySet[User]:
+    """The active users for whom `roles_of` gives any of these."""
+    return User.objects.filter(Q(groups__name__in=roles) | Q(is_superuser=True), is_active=True).distinct()

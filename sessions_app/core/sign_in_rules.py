@@ -5,9 +5,8 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth import SESSION_KEY
-from django.contrib.auth.models import User
-from django.db.models import Q
 
+from sessions_app.core.roles import holders_of
 from sessions_app.models import PasswordAllowance
 
 # In the sign-in's data. With neither, it was made by a password alone.
@@ -30,4 +29,4 @@ def may_use_password(user_id: int) -> bool:
 
 def must_give_code(user_id: int) -> bool:
     roles = settings.CAMP_TOTP_ROLES
-    return bool(roles) and User.objects.filter(Q(groups__name__in=roles) | Q(is_superuser=True), pk=user_id).exists()
+    return bool(roles) and holders_of(*roles).filter(pk=user_id).exists()

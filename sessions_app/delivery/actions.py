@@ -41,7 +41,8 @@ def send_test(admin: User, recipient: Recipient | None) -> None:
 @transaction.atomic
 def retry_failed(admin: User) -> int:
     """Each keeps its id, and is tried for a day from now."""
-    count = selectors.failed().update(due_at=timezone.now(), ended_at=None, first_tried_at=timezone.now())
+    failed = selectors.overseen(admin, selectors.failed())
+    count = failed.update(due_at=timezone.now(), ended_at=None, first_tried_at=timezone.now())
     if count:
         audit.record(audit.Action.DELIVERIES_RETRIED, admin, deliveries=count)
     return count

@@ -14,7 +14,7 @@ from sessions_app.core.admin import EditAdmin, EditForm
 from sessions_app.core.errors import Refused
 from sessions_app.core.filters import Filters
 from sessions_app.core.paging import page_of
-from sessions_app.core.roles import Role
+from sessions_app.core.roles import Role, holders_of
 from sessions_app.delivery import actions, selectors
 from sessions_app.models import Alert, Delivery, Recipient
 
@@ -50,10 +50,11 @@ class RecipientForm(EditForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.initial["kinds"] = [kind for kind in Alert.Kind.values if kind not in self.instance.muted_kinds]
-        oversees = Q(groups__name__in=[Role.COMPLIANCE, Role.ADMIN]) | Q(is_superuser=True)
         # One who has lost the role stays on offer, or a save would turn their address into a shared one.
-        officers = User.objects.filter(oversees & Q(is_active=True) | Q(pk=self.instance.officer_id))
-        self.fields["officer"].queryset = officers.distinct().order_by("username")  # type: ignore[attr-defined]
+        officers = User.objects.filter(
+            Q(pk__in=holders_of(Role.COMPLIANCE, Role.ADMIN)) | Q(pk=self.instance.officer_id)
+        )
+        self.fields["officer"].queryset = officers.order_by("username")  # type: ignore[attr-defined]
 
     def rivals(self) -> QuerySet[Recipient]:
         """One address may get some kinds at once, and a digest too."""

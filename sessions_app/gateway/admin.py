@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.auth.models import User
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import URLPattern, path
@@ -13,7 +13,7 @@ from django.utils.crypto import salted_hmac
 from sessions_app.core import submissions
 from sessions_app.core.admin import ForAdmins
 from sessions_app.core.errors import Refused
-from sessions_app.core.roles import Role
+from sessions_app.core.roles import Role, holders_of
 from sessions_app.gateway import keys
 from sessions_app.models import ApiKey
 
@@ -23,7 +23,7 @@ SUBMISSION_LENGTH = 43
 
 
 def possible_owners() -> QuerySet[User]:
-    return User.objects.filter(Q(groups__name=Role.SUPPORT) | Q(is_superuser=True), is_active=True).distinct()
+    return holders_of(Role.SUPPORT)
 
 
 class KeyForm(forms.Form):

@@ -23,7 +23,7 @@ class Alert(models.Model):
     session = models.ForeignKey(ChatSession, models.PROTECT, null=True, related_name="alerts")
     # The one team that it concerns. Without one, no officer who is limited to teams learns of it.
     team = models.ForeignKey(Team, models.PROTECT, null=True, related_name="+", db_index=False)
-    # Whose reveals or shares it counts.
+    # Whose reveals, shares or corrections it is about.
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", db_index=False)
     # The request that raised it as it was recorded, which may yet find no connection.
     request = models.ForeignKey(ProviderRequest, models.SET_NULL, null=True, related_name="+")

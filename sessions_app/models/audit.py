@@ -10,6 +10,7 @@ from django.dispatch import receiver
 
 from sessions_app.models.catching_up import CaughtUp, writers_overlap
 from sessions_app.models.keys import Key
+from sessions_app.models.sessions import ChatSession
 
 SEALED_AT_ONCE = 2000
 NO_LINK = "0" * 64
@@ -94,6 +95,8 @@ class AuditEvent(models.Model):
     actor = models.CharField(max_length=150, blank=True)
     action = models.CharField(max_length=40, choices=Action)
     session_id = models.UUIDField(null=True, db_index=True)
+    # A copy of `rightful_team`, to find rows by. Older rows' digests could not cover it, so verifying compares it.
+    team_id = models.BigIntegerField(null=True)
     details = models.JSONField(default=dict)
     digest = models.CharField(max_length=64)
 
@@ -102,7 +105,11 @@ class AuditEvent(models.Model):
     sealed = models.Manager["AuditEvent"]()
 
     class Meta:
-        indexes = [models.Index(fields=["action", "number"]), models.Index(fields=["actor", "number"])]
+        indexes = [
+            models.Index(fields=["action", "number"]),
+            models.Index(fields=["actor", "number"]),
+            models.Index(fields=["team_id", "number"], condition=models.Q(team_id__isnull=False), name="team_events"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.number}: {self.action}"
@@ -110,6 +117,10 @@ class AuditEvent(models.Model):
     @property
     def content(self) -> list[Any]:
         return [self.at.isoformat(), self.actor, self.action, str(self.session_id or ""), self.details]
+
+    def rightful_team(self, of_session: int | None) -> int | None:
+        """Its session's team, or that of all a receipt's sessions."""
+        return self.details.get("team_id") if self.action == self.Action.ERASED else of_session
 
     def digest_after(self, previous_digest: str, key: bytes) -> str:
         return _keyed_digest([previous_digest, self.number, *self.content], key)
@@ -190,7 +201,10 @@ def _not_genuine(queued: list[AuditEvent], key: bytes) -> set[int]:
 def _append(events: Sequence[AuditEvent], key: bytes, not_genuine: Container[int] = ()) -> None:
     """A row that is not genuine gets no valid link, so every verification from now on names it."""
     number, digest = AuditEvent.sealed.values_list("number", "digest").last() or (0, "")
+    sessions = ChatSession.objects.filter(pk__in={event.session_id for event in events})
+    teams = {str(session): team for session, team in sessions.values_list("pk", "team")}
     for place, event in enumerate(events):
         event.number = number + place + 1
+        event.team_id = event.rightful_team(teams.get(str(event.session_id)))
         digest = event.digest = NO_LINK if place in not_genuine else event.digest_after(digest, key)
     AuditEvent.sealed.bulk_create(events)

@@ -36,9 +36,10 @@ SELECT s.id, n, NEW_UUID, n, updated_at, v.id, sealed_title, substr(sealed_state
 FROM sessions_app_chatsession s CROSS JOIN sessions_app_policyversion v CROSS JOIN counter
 WHERE v.policy_id = s.policy_id;
 
-INSERT INTO sessions_app_auditevent (number, at, actor, action, session_id, details, digest)
+INSERT INTO sessions_app_auditevent (number, at, actor, action, session_id, details, digest, team_id)
 SELECT (SELECT max(number) FROM sessions_app_auditevent) + row_number() OVER (),
-    created_at, 'agent', column1, session_id, '{{}}', '{"0" * 64}'
+    created_at, 'agent', column1, session_id, '{{}}', '{"0" * 64}',
+    (SELECT team_id FROM sessions_app_chatsession WHERE id = session_id)
 FROM sessions_app_turn CROSS JOIN (VALUES ('message_screened'), ('request_sent')) AS actions
 """
 NEW_UUID = {"sqlite": "lower(hex(randomblob(16)))", "postgresql": "gen_random_uuid()"}

@@ -50,10 +50,17 @@ PAGES = [
     "queue/",
     "queue/?identifying=yes",
     "alerts/",
+    "audit/",
 ]
-LIMITED_PAGES = ["", "?days=90&sort=-exposure", "?days=90&sent=USERNAME", "queue/", "alerts/"]
-# By the name of its officer: how many teams they are limited to, and their pages.
-OFFICERS = {"all": (None, PAGES), "1 team": (1, LIMITED_PAGES), "3 teams": (3, LIMITED_PAGES)}
+AUDIT_PAGES = ["audit/", "audit/?action=request_sent", "audit/?action=value_revealed"]
+LIMITED_PAGES = ["", "?days=90&sort=-exposure", "?days=90&sent=USERNAME", "queue/", "alerts/", *AUDIT_PAGES]
+# By the name of its officer: the teams that they are limited to, and their pages.
+OFFICERS = {
+    "all": (None, PAGES),
+    "1 team": (["Team 0"], LIMITED_PAGES),
+    "3 teams": (["Team 0", "Team 1", "Team 2"], LIMITED_PAGES),
+    "dormant": (["Dormant"], AUDIT_PAGES),
+}
 # One for each database, so that connections stay open as they do in the server.
 POOLS = {}
 
@@ -87,10 +94,13 @@ def build(size):
     set_up()
     users = {name: create_user(name.replace(" ", "_"), "password", ["Compliance"]) for name in OFFICERS}
     insert_crowd(size)
+    # A large team whose audit rows are all old.
+    dormant, oldest = Team.objects.create(name="Dormant"), AuditEvent.objects.count() // 8
+    AuditEvent.objects.filter(number__lt=oldest).exclude(session_id=None).update(team_id=dormant.pk)
     clients = {name: Client(SERVER_NAME="localhost") for name in OFFICERS}
     for name, (teams, _) in OFFICERS.items():
         if teams:
-            TeamLimit.objects.create(pk=users[name].pk).teams.set(Team.objects.all()[:teams])
+            TeamLimit.objects.create(pk=users[name].pk).teams.set(Team.objects.filter(name__in=teams))
         clients[name].force_login(users[name])
     if connection.vendor == "postgresql":
         # As autovacuum would have.
@@ -117,13 +127,17 @@ def visit(size, client, page):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--postgresql", action="store_true", help="on a server that it starts, in place of SQLite")
-    os.environ["CAMP_TEST_SERVERS"] = "1" * parser.parse_args().postgresql
+    parser.add_argument("--pages", default="", help="only those whose address begins so, such as audit/")
+    options = parser.parse_args()
+    os.environ["CAMP_TEST_SERVERS"] = "1" * options.postgresql
     os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
     django.setup()
     clients = {size: build(size) for size in SIZES}
     print(f"{'Oversees':<9}{'/dashboard/':<58}{'small ms':>9}{'large ms':>9}{'ratio':>7}  queries")
     missed = 0
     for officer, page in ((name, page) for name, (_, pages) in OFFICERS.items() for page in pages):
+        if not page.startswith(options.pages):
+            continue
         rounds = [[visit(size, clients[size][officer], page) for size in SIZES] for _ in range(ROUNDS)]
         small, large = (statistics.median(ms for ms, _ in visits) for visits in zip(*rounds, strict=True))
         few, many = (queries for _, queries in rounds[-1])

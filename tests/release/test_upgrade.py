@@ -9,6 +9,7 @@ from datetime import timedelta
 from itertools import product
 from pathlib import Path
 from types import SimpleNamespace
+from uuid import uuid4
 
 import pytest
 from bs4 import BeautifulSoup
@@ -121,6 +122,7 @@ def paths_of(route, site):
     known = {
         "session_id": site.sessions.values(),
         "job_id": [site.job],
+        "approval_id": [uuid4()],
         "policy_id": [1, site.policy],
         "index": [0],
         "number": [1, site.receipt],

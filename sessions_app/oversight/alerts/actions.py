@@ -7,20 +7,20 @@ from django.db.models import QuerySet
 from sessions_app import audit
 from sessions_app.core import events
 from sessions_app.models import Alert
-from sessions_app.oversight.alerts.selectors import open_alerts
+from sessions_app.oversight.alerts.selectors import to_acknowledge
 
 # Each batch holds the audit trail's lock, for which a message on SQLite waits.
 BATCH = 200
 
 
 def acknowledge(user: User, numbers: Iterable[int]) -> int:
-    """Gives how many of them were still open, and this user's to see."""
-    return _acknowledge(user, open_alerts(user).filter(pk__in=numbers))
+    """Gives how many of them were still open, and this user's to acknowledge."""
+    return _acknowledge(user, to_acknowledge(user).filter(pk__in=numbers))
 
 
 def acknowledge_up_to(user: User, newest: int, kind: str = "") -> int:
     """Every open alert, of one kind or of all, except those that came after the newest that the user saw."""
-    return _acknowledge(user, open_alerts(user, kind).filter(pk__lte=newest))
+    return _acknowledge(user, to_acknowledge(user, kind).filter(pk__lte=newest))
 
 
 def _acknowledge(user: User, alerts: QuerySet[Alert]) -> int:

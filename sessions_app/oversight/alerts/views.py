@@ -19,11 +19,13 @@ class AlertFilters(Filters):
 def alert_list(request: SignedInRequest) -> HttpResponse:
     filters = AlertFilters(request.GET)
     alerts = selectors.open_alerts(request.user, kind := filters.asked.get("kind", ""))
+    page = page_of(alerts, filters.page_number)
     context = {
         "filters": filters,
         "kind": kind,
-        "page": page_of(alerts, filters.page_number),
-        "count": capped_count(alerts),
+        "page": page,
+        "on_page": [alert.pk for alert in page.rows if not vars(alert)["is_for_another"]],
+        "count": capped_count(selectors.to_acknowledge(request.user, kind)),
     }
     return render(request, "oversight/alerts.html", context)
 

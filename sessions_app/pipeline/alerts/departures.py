@@ -29,14 +29,14 @@ def check_what_left(session: ChatSession, news: News) -> None:
         by_cause = {cause: [news.values[key] for key in keys if causes[key] == cause] for cause in CAUSES}
         detail = " ".join(f"{CAUSES[cause]}: {_counted(types)}." for cause, types in by_cause.items() if types)
         facts = {"types": Counter(news.values[key] for key in keys), "causes": Counter(causes.values())}
-        raise_alert(Alert.Kind.IDENTIFYING_LEFT, session, detail, facts, request=news.request)
+        raise_alert(Alert.Kind.IDENTIFYING_LEFT, session, detail, facts, **_about(session, news, keys))
     if _is_high(session.exposure, session.identifying_left) and not _is_high(
         news.exposure_before, news.identifying_before
     ):
         types = Counter(session.sent_in_clear.values())
         detail = f"Exposure is {floatformat(session.exposure, 2)}. Sent in clear: {_counted(types.elements())}."
         figures = {"exposure": session.exposure, "identifying": session.identifying_left, "types": types}
-        raise_alert(Alert.Kind.HIGH_EXPOSURE, session, detail, figures, request=news.request)
+        raise_alert(Alert.Kind.HIGH_EXPOSURE, session, detail, figures, **_about(session, news, news.values))
 
 
 def take_back(session: ChatSession, request: ProviderRequest, stayed: Mapping[str, int]) -> None:
@@ -54,6 +54,12 @@ def take_back(session: ChatSession, request: ProviderRequest, stayed: Mapping[st
         detail = f"{alert.detail} That request then found no connection, so this did not leave."
         this.update(detail=detail, facts=alert.facts | {"taken_back": True})
         events.refresh_dashboard(alert.team_id)
+
+
+def _about(session: ChatSession, news: News, keys: Iterable[str]) -> dict[str, object]:
+    """It is about the agent too, if they chose to let one of these values go."""
+    was_chosen = any(_cause(key, news) in ("shared", "lifted") for key in keys)
+    return {"request": news.request, "user_id": session.owner_id if was_chosen else None}
 
 
 def _is_high(exposure: float, identifying: int) -> bool:

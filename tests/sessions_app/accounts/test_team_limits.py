@@ -1,19 +1,26 @@
 import json
 from dataclasses import replace
 from datetime import timedelta
+from importlib import import_module
 
 import pytest
 from asgiref.sync import async_to_sync, sync_to_async
 from asgiref.testing import ApplicationCommunicator
+from django.apps import apps
+from django.db.models import Q
 from django.utils import timezone
 
 from camp_site.asgi import application
+from sessions_app import audit
+from sessions_app.accounts.actions import create_user
 from sessions_app.accounts.limits import set_limit
 from sessions_app.accounts.teams import save_team
 from sessions_app.audit import selectors as trail
+from sessions_app.chat.actions import start_session
 from sessions_app.core.access import overseen_sessions, overseen_teams
 from sessions_app.core.jobs import run_job
-from sessions_app.models import Alert, Article, AuditEvent, ChatSession, Correction, Delivery, Job, Policy
+from sessions_app.delivery.actions import retry_failed
+from sessions_app.models import Alert, Article, AuditEvent, ChatSession, Correction, Delivery, Job, Policy, Team
 from sessions_app.pipeline.alerts.raising import raise_alert
 from sessions_app.policies.actions import save_policy
 from sessions_app.policies.selectors import Draft
@@ -104,12 +111,40 @@ def test_no_page_search_or_export_holds_a_trace_of_another_team(billing, claims,
         assert "not in your teams" in finish(lee, lee.post(f"/dashboard/people/{act}/", theirs))["error"]
 
 
-def test_the_trail_is_the_same_for_a_team_of_many_sessions(billing, lee, monkeypatch):
-    few = list(trail.audit_trail(lee.user, {}))
-    monkeypatch.setattr(trail, "FEW_SESSIONS", 0)
+def test_the_pages_of_the_trail_hold_each_of_an_officer_s_rows_once_and_in_order(billing, claims):
+    sales = Team.objects.create(name="Sales")
+    sales.members.add(seller := create_user("seller", "password", ["Support"]))
+    sold, lee = start_session(seller, billing.session.policy), signed_in("lee", [billing.team, sales])
+    about = [billing.session.id, claims.session.id, sold.id, None] * 20
+    audit.record_each(audit.Action.NOTE_ADDED, lee.user, [(session, {}) for session in about])
+    theirs = Q(session_id__in=[billing.session.id, sold.id]) | Q(session_id=None, actor="lee")
 
-    assert list(trail.audit_trail(lee.user, {})) == few
-    assert {event.session_id for event in few} == {billing.session.id}
+    for asked in ({}, {"action": "note_added"}):
+        pages = [lee.get("/dashboard/audit/", asked | {"page": page}).context["page"] for page in (1, 2, 3, 4)]
+        expected = list(AuditEvent.objects.filter(theirs, **asked).order_by("-number"))
+        assert [row for page in pages for row in page.rows] == expected == list(trail.audit_trail(lee.user, asked))
+        assert [(page.number, page.has_next) for page in pages] == [(1, True), (2, True), (3, False), (4, False)]
+
+
+def test_an_upgrade_gives_stored_rows_the_teams_that_new_rows_get(billing, claims, lee):
+    finish(lee, lee.post("/dashboard/people/erase/", ABOUT_MIA | {"ticked": f"{billing.session.id} 1"}))
+    rows = AuditEvent.objects.order_by("number").values_list("action", "team_id")
+    as_written = list(rows)
+    AuditEvent.objects.update(team_id=None)
+
+    import_module("sessions_app.migrations.0024_teams_of_audit_rows").copy_teams(apps, None)
+
+    assert list(rows.all()) == as_written
+    assert {("erased", billing.team.pk), ("request_sent", claims.team.pk)} < set(as_written)
+
+
+def test_a_limited_admin_retries_and_counts_only_their_teams_deliveries(billing, claims):
+    for desk in (billing, claims):
+        alert = Alert.objects.create(kind="critical", team=desk.team)
+        Delivery.objects.create(channel="webhook", alert=alert, error="The receiver answered 500.")
+
+    assert retry_failed(signed_in("lee", [billing.team], ["Admin"]).user) == 1
+    assert Delivery.objects.exclude(due_at=None).get().alert.team == billing.team
 
 
 def test_a_limit_reaches_files_already_made_and_jobs_that_wait(billing, claims):

@@ -64,6 +64,7 @@ def test_an_untouched_trail_is_intact_and_its_verification_is_recorded(ten_rows)
 @pytest.mark.parametrize("number", [1, 5, 10])
 def test_a_change_to_any_column_is_named(ten_rows, number):
     changes = {"at": timezone.now(), "actor": "x", "action": "x", "session_id": uuid4(), "details": [], "digest": "é"}
+    changes["team_id"] = 1
     assert {"number", *changes} == {field.name for field in AuditEvent._meta.fields}
     for column, value in changes.items():
         original = row(number).get()

@@ -1,7 +1,11 @@
+import re
+
 import pytest
+from django.contrib.auth.models import User
 
 from sessions_app.models import Alert, AuditEvent, Team, TeamLimit
 from sessions_app.oversight.alerts import actions
+from tests.sessions_app import officers
 
 LIST, ACKNOWLEDGE = "/dashboard/alerts/", "/dashboard/alerts/acknowledge/"
 
@@ -34,6 +38,22 @@ def test_a_limited_officer_sees_and_acknowledges_only_their_teams_alerts(client,
     assert client.post(ACKNOWLEDGE, {"alerts": " ".join(str(each.pk) for each in others)}).json()["acknowledged"] == 0
     client.post(ACKNOWLEDGE, {"up_to": others[-1].pk})
     assert list(Alert.objects.filter(acknowledged_by=officer)) == [own]
+
+
+def test_an_alert_about_an_officer_waits_for_another_unless_there_is_none(client, officer):
+    colleague = officers.signed_in("colleague")
+    first, second = (Alert.objects.create(kind=kind, user=officer) for kind in ("many_reveals", "many_shares"))
+    other = Alert.objects.create(kind="many_reveals", user=colleague.user)
+
+    for page in (client.get(LIST).text, client.get("/dashboard/").text):
+        assert page.count("another officer must") == 2
+        assert set(re.findall(r'data-acknowledge="(.*?)"', page)) == {str(other.pk)}
+    assert client.post(ACKNOWLEDGE, {"alerts": first.pk}).json()["acknowledged"] == 0
+    assert client.post(ACKNOWLEDGE, {"up_to": other.pk}).json()["acknowledged"] == 1
+    assert colleague.post(ACKNOWLEDGE, {"alerts": first.pk}).json()["acknowledged"] == 1
+
+    User.objects.exclude(pk=officer.pk).update(is_active=False)
+    assert client.post(ACKNOWLEDGE, {"alerts": second.pk}).json()["acknowledged"] == 1
 
 
 def test_bad_input_acknowledges_nothing(client):

@@ -53,6 +53,7 @@ def test_a_shared_name_alerts_once_when_it_leaves_and_a_shared_condition_never(d
 
     (alert,) = Alert.objects.filter(kind="identifying_left")
     assert (alert.facts, alert.team.name) == ({"types": {"PERSON": 1}, "causes": {"shared": 1}}, "Billing")
+    assert alert.user == desk.owner
 
 
 def test_a_value_that_is_lifted_or_found_late_alerts_with_its_cause(desk, say, provider):
