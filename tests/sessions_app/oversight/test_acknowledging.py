@@ -56,6 +56,17 @@ def test_an_alert_about_an_officer_waits_for_another_unless_there_is_none(client
     assert client.post(ACKNOWLEDGE, {"alerts": second.pk}).json()["acknowledged"] == 1
 
 
+def test_an_alert_about_an_officer_waits_only_for_a_colleague_who_can_see_it(client, officer):
+    billing, claims = (Team.objects.create(name=name) for name in ("Billing", "Claims"))
+    User.objects.exclude(pk=officer.pk).update(is_active=False)
+    officers.signed_in("colleague", [billing])
+    alerts = [Alert.objects.create(kind="many_reveals", user=officer, team=team) for team in (billing, claims, None)]
+
+    client.post(ACKNOWLEDGE, {"up_to": alerts[-1].pk})
+
+    assert list(Alert.objects.filter(acknowledged_by=None)) == alerts[:1]
+
+
 def test_bad_input_acknowledges_nothing(client):
     Alert.objects.create(kind="critical")
     for fields in ({}, {"up_to": ""}, {"up_to": "9" * 30}, {"up_to": "99999", "kind": "other"}, {"alerts": "1 x"}):
