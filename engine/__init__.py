@@ -36,6 +36,7 @@ from engine.values.entities import ALWAYS_BLOCKED, ENTITY_TYPES, GRAINS, EntityT
 from engine.values.errors import CallStopped
 from engine.values.messages import Form, Message, Part, PartKind, Role, Span
 from engine.values.parts import from_chat, text_part, tool_call, tool_result
+from engine.values.progress import watching
 
 __all__ = [
     "ALWAYS_BLOCKED",
@@ -96,6 +97,7 @@ __all__ = [
     "tool_result",
     "types_to_hide_as",
     "unread_languages",
+    "watching",
 ]
 
 # Released programs import these modules from here, as in `from engine.policy import Policy`.

@@ -25,6 +25,7 @@ from engine.policies.policy import Policy
 from engine.values.entities import NAMED_TYPES, Entity, subject_of
 from engine.values.escapes import unescaped
 from engine.values.messages import Form, Message, Role, Span
+from engine.values.progress import Stage, pausable, steps
 
 _LEADING_TITLE = re.compile(rf"(?:{TITLE})\b\.?\s+(?=\w)", re.IGNORECASE)
 _POSSESSIVE = re.compile(r"(?<=\w)['’][sS]\Z")
@@ -76,7 +77,8 @@ def extract(
         if entity.entity_type in policy.blocked_types or not _is_misread(text, entity, known)
     ]
     split = [
-        [entity] if entity.entity_type in policy.blocked_types else split_by_grain(text, entity) for entity in detected
+        [entity] if entity.entity_type in policy.blocked_types else split_by_grain(text, entity)
+        for entity in pausable(detected)
     ]
     known = _apart_from_kept_names(rewriter, text, known, chain.from_iterable(split))
     recalled = [*_repeats(state, text, fleeting), *_recall(rewriter, text, known)]
@@ -283,7 +285,8 @@ def _register(
     spans = []
     recalled = {(span.start, span.end, span.entity_type): span for span in spelt}
     # Full names go first, since short names, e-mail addresses and usernames follow their owner's stand-in.
-    for entity in sorted(entities, key=lambda entity: (entity.entity_type != "PERSON", entity.start - entity.end)):
+    ordered = sorted(entities, key=lambda entity: (entity.entity_type != "PERSON", entity.start - entity.end))
+    for entity in steps(ordered, Stage.STAND_INS):
         if entity.entity_type in rewriter.policy.blocked_types:
             spans.append(Span(entity.start, entity.end, entity.entity_type, Form.REDACTED))
         elif span := recalled.get((entity.start, entity.end, entity.entity_type)):

@@ -4,6 +4,7 @@ import re
 
 from engine.detection.lexicon import is_ordinary_word
 from engine.detection.patterns import forget_expressions
+from engine.detection.recent import forget_findings
 from engine.masking.phrases import Terms, terms_of
 from engine.masking.spans import gaps, merged, rewrite, splice
 from engine.masking.tokens import TITLE, key_of, words_of
@@ -30,4 +31,5 @@ def forget_cached_text() -> None:
     """Empty every cache in this process that may hold a policy's term, or an expression that spells out a value."""
     terms_of.cache_clear()
     forget_expressions()
+    forget_findings()
     re.purge()

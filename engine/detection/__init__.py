@@ -11,6 +11,7 @@ from engine.detection.errors import BadRecognizer, RecognizerFailed
 from engine.detection.overlaps import as_typed, resolve, unless_named_by
 from engine.detection.patterns import Pattern, PatternError
 from engine.detection.reading import read
+from engine.detection.recent import unless_recent
 from engine.detection.second_opinion import ModelUnavailable
 from engine.detection.streaming import escaped_credentials, find_blocked, unsettled_from
 from engine.values.entities import ALWAYS_BLOCKED, ENTITY_TYPES, Entity
@@ -50,7 +51,7 @@ def detect(
     """
     analyze = _loaded()
     plain = read(text)
-    findings = [*as_typed(plain, analyze(plain.text, previous)), *escaped_credentials(text)]
+    findings = [*as_typed(plain, unless_recent(analyze, plain.text, previous)), *escaped_credentials(text)]
 
     def is_confident(found: Entity) -> bool:
         return found.score >= min_confidence or found.entity_type in ALWAYS_BLOCKED

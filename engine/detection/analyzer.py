@@ -30,6 +30,7 @@ from engine.detection.rules.ruleset import RuleSet
 from engine.detection.second_opinion import SecondOpinion
 from engine.detection.tables import within_cells
 from engine.values.entities import ENTITY_TYPES, Entity
+from engine.values.progress import pausable
 
 _NAME, _ID = RecognizerResult.RECOGNIZER_NAME_KEY, RecognizerResult.RECOGNIZER_IDENTIFIER_KEY
 # What the words around another finding show to be a value, such as the rest of an address.
@@ -122,12 +123,12 @@ def _results(findings: Iterable[Entity], name: str) -> list[RecognizerResult]:
         RecognizerResult(
             each.entity_type, each.start, each.end, each.score, recognition_metadata={_NAME: each.recognizer or name}
         )
-        for each in findings
+        for each in pausable(findings)
     ]
 
 
 def _entities(results: Iterable[RecognizerResult]) -> list[Entity]:
     return [
         Entity(each.entity_type, each.start, each.end, each.score, recognizer=each.recognition_metadata[_NAME])
-        for each in results
+        for each in pausable(results)
     ]

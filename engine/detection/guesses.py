@@ -10,6 +10,7 @@ from engine.detection.doubts import believed_type, is_plain_word
 from engine.detection.rules import blocked_rules, other_rules
 from engine.detection.rules.rule import AFTER_REFERENCE, is_not_date, only_digits
 from engine.values.entities import ENTITY_TYPES, Entity
+from engine.values.progress import Stage, steps
 
 # From the usual minimum confidence to just below that of a rule.
 _LEAST_SCORE, _SCORE_RANGE = 0.3, 0.4
@@ -42,7 +43,7 @@ def guesses_in(doc: Doc) -> list[Entity]:
     placeholders = {offset for match in _PLACEHOLDER.finditer(text) for offset in range(*match.span())}
     guesses = (
         Entity(kind, span.start_char, span.end_char, round(_LEAST_SCORE + _SCORE_RANGE * chance, 2))
-        for span, chance in zip(spans, spans.attrs["scores"], strict=True)
+        for span, chance in zip(spans, steps(spans.attrs["scores"], Stage.GUESSES), strict=True)
         if span.start_char not in placeholders and (kind := believed_type(span.text, span.label_, chance))
     )
     trimmed = (_trim(text, part) for guess in guesses for part in _parts(text, guess))

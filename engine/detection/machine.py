@@ -3,6 +3,7 @@
 import re
 
 from engine.values.entities import Entity
+from engine.values.progress import Stage, steps
 
 _QUAD = r"\d{1,3}(?:\.\d{1,5}){3}"
 _FIELD = r"""[\s"':=(]{1,5}"""
@@ -40,7 +41,11 @@ _REACH = 64
 
 
 def without_machine_text(text: str, findings: list[Entity]) -> list[Entity]:
-    return [found for found in findings if found.entity_type not in _LOOKALIKES or not _is_machine_text(text, found)]
+    return [
+        found
+        for found in steps(findings, Stage.CONTEXT)
+        if found.entity_type not in _LOOKALIKES or not _is_machine_text(text, found)
+    ]
 
 
 def _is_machine_text(text: str, found: Entity) -> bool:

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from engine.values.entities import ALWAYS_BLOCKED, Entity
 from engine.values.normalise import Normalised
+from engine.values.progress import pausable
 
 # Findings from this score up rest on a shape, a label or a checksum, so their edges are trusted over a guess's.
 SURE = 0.75
@@ -25,14 +26,14 @@ def resolve(text: str, findings: Iterable[Entity], blocked: Set[str] = ALWAYS_BL
         return kind in ALWAYS_BLOCKED, kind in blocked, sure_length, found.end - found.start, found.score, kind
 
     owners: dict[int, Entity] = {}
-    for found in sorted(_join_same_type(findings), key=strength):
+    for found in pausable(sorted(_join_same_type(findings), key=strength)):
         owners.update(dict.fromkeys(range(found.start, found.end), found))
     pieces = (_piece(text, found, list(offsets)) for found, offsets in groupby(sorted(owners), owners.__getitem__))
     return [piece for piece in pieces if piece.start < piece.end]
 
 
 def as_typed(plain: Normalised, findings: Iterable[Entity]) -> Iterator[Entity]:
-    for found in findings:
+    for found in pausable(findings):
         start, end = plain.as_typed(found.start, found.end)
         yield replace(found, start=start, end=end)
 

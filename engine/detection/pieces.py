@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from tokenizers import Tokenizer
 
+from engine.values.progress import Stage, steps
+
 # Splitting at every change of character class opens up JSON, CSV, URLs and logs as well as prose.
 _WORD = re.compile(r"[^\W\d_]{1,40}|\d{1,40}|\n|\t|([^\w\s]|_)\1{0,80}")
 _VISIBLE = {"\n": "¶", "\t": "→"}
@@ -34,7 +36,7 @@ class Window(NamedTuple):
 
 def words_in(text: str, tokenizer: Tokenizer) -> list[Word]:
     words = []
-    for match in _WORD.finditer(text):
+    for match in steps(list(_WORD.finditer(text)), Stage.WORDS):
         start, end = match.span()
         form, shape = _form_of(match[1] or match[0])
         is_joined = start > 0 and not text[start - 1].isspace()

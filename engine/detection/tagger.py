@@ -18,6 +18,7 @@ from tokenizers import Tokenizer
 from engine.detection.name_odds import odds_of_names
 from engine.detection.pieces import Word, windows_over, words_in
 from engine.values.entities import SPECIAL_CATEGORIES
+from engine.values.progress import Stage, pausable, steps
 
 WEIGHTS = Path(__file__).with_name("tagger.bin")
 TAGGER = "camp_tagger"
@@ -70,13 +71,13 @@ class Tagger:
                 runs[-1].append(index)
             else:
                 runs.append([index])
-        for run in runs:
+        for run in pausable(runs):
             by_label = (begins[run] + goes_on[run]).mean(axis=0)
             yield LABELS[(by_label * _LEANING).argmax()], words[run[0]].start, words[run[-1]].end, float(by_label.sum())
 
     def _odds(self, words: list[Word]) -> NDArray[np.float32]:
         scores = np.zeros((len(words), TAGS), np.float32)
-        for window in windows_over(words):
+        for window in steps(list(windows_over(words)), Stage.TAGGING):
             output = _encoder(self._weights).forward_batch([window.pieces], token_type_ids=[window.shapes])
             states = np.asarray(output.last_hidden_state)[0, list(window.places.values())]
             scores[list(window.places)] = np.einsum("ij,jk->ik", states, self._weight) + self._bias

@@ -20,6 +20,7 @@ class ChatConsumer(SignedInConsumer):
     """One tab's view of one session. docs/architecture.md gives the frames."""
 
     revision = 0
+    takes_progress = False
     reply: ReplyFrames | None = None
     seat: Seat | None = None
     # The last message that this socket was allowed to send, until its turn ends.
@@ -45,6 +46,7 @@ class ChatConsumer(SignedInConsumer):
         if frame["type"] == "sync":
             if self.reply and frame.get("edits") is True:
                 self.reply.takes_edits = True
+            self.takes_progress |= frame.get("progress") is True
             await self.send_state(whole_number(frame, "after"), is_sync=True)
         elif frame["type"] == "send":
             await self.submit(frame)
@@ -108,6 +110,10 @@ class ChatConsumer(SignedInConsumer):
     async def reply_grew(self, event: Frame) -> None:
         if self.reply and (frame := self.reply.frame_for(event)):
             await self.send_frame(frame)
+
+    async def message_progress(self, event: Frame) -> None:
+        if self.takes_progress:
+            await self.send_frame(event | {"type": "progress"})
 
     async def message_refused(self, event: Frame) -> None:
         await self.send_frame({"type": "refused", "id": event["id"], "message": event["message"]})

@@ -43,6 +43,9 @@ class SignedInConsumer(AsyncWebsocketConsumer):
     async def reply_grew(self, event: Frame) -> None:
         """It is for the session's owner."""
 
+    async def message_progress(self, event: Frame) -> None:
+        """So is this."""
+
     @property
     def sign_in_cookie(self) -> str | None:
         cookies: dict[str, str] = self.scope["cookies"]

@@ -6,6 +6,7 @@ from contextlib import suppress
 from uuid import UUID
 
 from engine import ProtectedPrompt, ReplyReader
+from sessions_app.core import pacing
 from sessions_app.core.errors import Refused
 from sessions_app.core.leases import LeaseLost
 from sessions_app.knowledge.selectors import public_values
@@ -54,6 +55,7 @@ def _answer(claim: Claim) -> None:
 
 def _ask(claim: Claim) -> None:
     began = time.monotonic()
+    pacing.hurry()
     provider = provider_in(claim.turn().session)
     prompt, conversation = ledger.record_request(claim, provider)
     reader = conversation.reply_reader()

@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import NamedTuple
 from uuid import UUID
 
@@ -12,14 +13,14 @@ from django.utils import timezone
 
 from engine import Conversation, Decision, Form, Message, Policy, Screening, SessionState, decide
 from sessions_app import audit
-from sessions_app.core import events, queues
+from sessions_app.core import events, pacing, queues
 from sessions_app.core.errors import Refused
 from sessions_app.core.rate_limits import within_rate
 from sessions_app.core.text import storable
 from sessions_app.files.attachments import Attachment, with_attachments
 from sessions_app.knowledge.retrieval import Retrieved, retrieve
 from sessions_app.models import ChatSession, Key, Turn
-from sessions_app.pipeline import alerts, changes, memory, page_state, tallies, titles, turns
+from sessions_app.pipeline import alerts, changes, long_messages, memory, page_state, tallies, titles, turns
 from sessions_app.pipeline.learning import apply_what_was_learnt
 from sessions_app.pipeline.loading import Recent, load_for_screening, recent_in
 from sessions_app.pipeline.outcomes import Outcome, outcome_of_sending
@@ -44,11 +45,10 @@ def submit_message(
 
     `is_cleared` says that the caller's own query found the id new and the policy usable.
     """
+    pacing.hurry()
     if not is_cleared and session.turns.filter(client_id=client_id).exists():
         return False
-    if len(text) > MAX_CHARACTERS:
-        raise Refused(f"This message has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. Shorten it.")
-    text = storable(with_attachments(text, files))
+    text = whole_text(text, files)
     if not text.strip():
         raise Refused("The message is empty.")
     if not is_cleared:
@@ -62,14 +62,30 @@ def submit_message(
     return True
 
 
+def whole_text(typed: str, files: Sequence[Attachment]) -> str:
+    if len(typed) > MAX_CHARACTERS:
+        raise Refused(f"This message has {len(typed):,} characters, and the limit is {MAX_CHARACTERS:,}. Shorten it.")
+    return storable(with_attachments(typed, files))
+
+
+def take_submitted(session_id: UUID, client_id: UUID, sealed_text: bytes, replaces: int | None) -> None:
+    screen = partial(screen_submitted, session_id, client_id, sealed_text, replaces)
+    # Sealed, a text is no shorter than it is.
+    if len(sealed_text) < pacing.LONG_TEXT:
+        screen()
+    else:
+        long_messages.set_aside(session_id, client_id, screen)
+
+
 def screen_submitted(session_id: UUID, client_id: UUID, sealed_text: bytes, replaces: int | None) -> None:
     try:
         text, has_files = Key.cipher(Key.Purpose.TRANSIT).open(sealed_text, f"{session_id} {client_id}")
         began = time.monotonic()
-        turn = add_turn(session_id, client_id, text, replaces, has_files=has_files)
+        with pacing.paced(len(text), long_messages.progress_of(session_id, client_id)):
+            turn = add_turn(session_id, client_id, text, replaces, has_files=has_files)
         facts = {"session": str(session_id), "decision": turn.decision, "seconds": round(time.monotonic() - began, 3)}
         activity.info("screened", extra={"facts": facts | {"types": turn.types}})
-    except changes.SessionErased:
+    except (changes.SessionErased, pacing.Abandoned):
         return
     except Exception:
         logger.exception("Screening failed in session %s", session_id)

@@ -8,7 +8,7 @@ from sessions_app.pipeline import answering, screening
 
 @shared_task(name="camp.screen")
 def screen(session_id: str, client_id: str, sealed_text: str, replaces: int | None) -> None:
-    screening.screen_submitted(UUID(session_id), UUID(client_id), b64decode(sealed_text), replaces)
+    screening.take_submitted(UUID(session_id), UUID(client_id), b64decode(sealed_text), replaces)
 
 
 @shared_task(name="camp.answer")

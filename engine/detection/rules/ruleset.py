@@ -12,6 +12,7 @@ from engine.detection.rules.rule import Rule
 from engine.detection.rules.words import COMPOUND, NUMBER
 from engine.detection.tables import Cell, cells, number_in
 from engine.values.entities import Entity
+from engine.values.progress import Stage, pausable, steps
 
 # With less, RE2 keeps discarding and rebuilding its states on long prose.
 _SEARCH_MEMORY = 24 << 20
@@ -35,9 +36,9 @@ class RuleSet:
         self._rule_cues = [(rule, index[label], index[needs]) for rule, (label, needs) in zip(rules, cues, strict=True)]
 
     def find(self, text: str) -> Iterator[Entity]:
-        for rule in self.candidates(text):
+        for rule in steps(self.candidates(text), Stage.RULES):
             yield from rule.find(text)
-        for rule, cell in self.columns(text):
+        for rule, cell in pausable(self.columns(text)):
             for found in rule.find_unlabelled(text[cell.start : cell.end]):
                 if found.start < 2:
                     yield replace(found, start=cell.start + found.start, end=cell.start + found.end)
