@@ -11,7 +11,9 @@ FINISHED = ("done", "stopped", "failed", "refused")
 def open_socket(visitor, path, origin=None):
     headers = {"Cookie": f"sessionid={visitor.cookies.get('sessionid')}"}
     url = visitor.url.replace("http", "ws", 1) + path
-    return connect(url, origin=origin or visitor.url, additional_headers=headers, proxy=None, legacy=True)
+    return connect(
+        url, origin=origin or visitor.url, additional_headers=headers, proxy=None, max_size=None, legacy=True
+    )
 
 
 class ChatSocket:

@@ -9,7 +9,7 @@ from sessions_app.core import events
 from sessions_app.core.errors import Refused
 from sessions_app.core.sign_ins import stored_key
 from sessions_app.core.sockets import AccessDenied, Frame, SignedInConsumer, whole_number
-from sessions_app.files.attachments import Attachment
+from sessions_app.files.attachments import Attachment, attachments_in
 from sessions_app.models import ChatSession, Key, Turn
 from sessions_app.pipeline import screening, turns
 
@@ -62,7 +62,7 @@ class ChatConsumer(SignedInConsumer):
             if not isinstance(text, str):
                 raise Refused('This frame needs "text" as a string.')
             replaces = None if frame.get("replaces") is None else whole_number(frame, "replaces")
-            files = _files(frame)
+            files = attachments_in(frame.get("files"))
             queued = await database_sync_to_async(self.queue)(client_id, text, replaces, files)
         except Refused as refusal:
             await self.message_refused({"id": str(client_id), "message": str(refusal)})
@@ -124,12 +124,3 @@ def _client_id(frame: Frame) -> UUID:
         return UUID(str(frame.get("id")))
     except ValueError:
         raise Refused('This frame needs "id" as a UUID.') from None
-
-
-def _files(frame: Frame) -> list[Attachment]:
-    match frame.get("files") or []:
-        case list(files) if all(
-            isinstance(f, dict) and type(f.get("name")) is type(f.get("text")) is str for f in files
-        ):
-            return [Attachment(file["name"], file["text"]) for file in files]
-    raise Refused('This frame needs "files" as a list, each with a "name" and a "text".')

@@ -13,16 +13,12 @@ from sessions_app.pipeline.outcomes import outcome_if_sent
 from sessions_app.pipeline.screening import screen_next
 from sessions_app.pipeline.turns import find_turn
 
-LONGEST_DRAFT = 10_000
-
 
 def preview_first_message(owner: User, policy: Policy, draft: str) -> dict[str, Any]:
     return preview_next_message(ChatSession(owner=owner, policy=policy), draft)
 
 
 def preview_next_message(session: ChatSession, draft: str, replaces: int | None = None) -> dict[str, Any]:
-    if len(draft) > LONGEST_DRAFT:
-        raise Refused(f"A preview takes up to {LONGEST_DRAFT:,} characters. A longer draft is screened when sent.")
     if replaces is not None:
         find_turn(session, replaces)
     if session.sealed_state is None:

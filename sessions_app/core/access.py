@@ -6,14 +6,14 @@ from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import AnonymousUser, User
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from django.views.decorators.cache import never_cache
 
 from sessions_app.core.errors import Refused
 from sessions_app.core.roles import Roles, roles_of
 from sessions_app.models import ChatSession, Team, TeamLimit
 
-View = Callable[..., HttpResponse]
+View = Callable[..., HttpResponseBase]
 # Teams' ids. None is every team, and the sessions of no team.
 Teams = frozenset[int] | None
 
@@ -27,7 +27,7 @@ def requires(allowed: Callable[[Roles], bool]) -> Callable[[View], View]:
 
     def decorate(view: View) -> View:
         @wraps(view)
-        def guarded(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
             if not allowed(roles_of(request.user)):
                 raise PermissionDenied
             try:

@@ -13,7 +13,7 @@ from http import HTTPStatus
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.shortcuts import render
 from django.template.response import SimpleTemplateResponse
 from django.utils.deprecation import MiddlewareMixin
@@ -39,7 +39,7 @@ class OnceOnly(MiddlewareMixin):
     A browser drops the first of two requests, and Django then cancels all but the function that is running.
     """
 
-    def process_view(self, request: HttpRequest, view: View, args: Any, kwargs: Any) -> HttpResponse | None:
+    def process_view(self, request: HttpRequest, view: View, args: Any, kwargs: Any) -> HttpResponseBase | None:
         if request.method != "POST" or not request.POST.get(FIELD) or not request.user.is_authenticated:
             return None
         page = Note(request.user.pk, request.POST[FIELD]).name
@@ -64,7 +64,7 @@ def never_kept(response: HttpResponse) -> HttpResponse:
     return response
 
 
-def _carry_out(request: HttpRequest, note: Note, act: Callable[[], HttpResponse]) -> HttpResponse:
+def _carry_out(request: HttpRequest, note: Note, act: Callable[[], HttpResponseBase]) -> HttpResponseBase:
     audited = AuditEvent.sealed.values_list("number", flat=True).last() or 0
     try:
         response = act()
@@ -73,7 +73,7 @@ def _carry_out(request: HttpRequest, note: Note, act: Callable[[], HttpResponse]
     except BaseException:
         note.discard()
         raise
-    if hasattr(response, "never_kept"):
+    if hasattr(response, "never_kept") or not isinstance(response, HttpResponse):
         note.discard()
     elif isinstance(response, HttpResponseRedirect):
         # Messages travel in a cookie, which is lost with a dropped answer.

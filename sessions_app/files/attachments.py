@@ -20,6 +20,16 @@ class Attachment:
     text: str = field(repr=False)
 
 
+def attachments_in(sent: object) -> list[Attachment]:
+    """From the JSON of a message or of its preview."""
+    match sent or []:
+        case list(files) if all(
+            isinstance(f, dict) and type(f.get("name")) is type(f.get("text")) is str for f in files
+        ):
+            return [Attachment(file["name"], file["text"]) for file in files]
+    raise Refused('This needs "files" as a list, each with a "name" and a "text".')
+
+
 def with_attachments(text: str, files: Sequence[Attachment]) -> str:
     if len(files) > MOST_FILES or sum(len(file.text) for file in files) > MOST_CHARACTERS:
         raise Refused(f"A message takes up to {MOST_FILES} files, with {MOST_CHARACTERS:,} characters between them.")

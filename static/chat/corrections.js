@@ -123,5 +123,5 @@ document.addEventListener("selectionchange", placeOffer);
 addEventListener("resize", placeOffer);
 byId("scroller").addEventListener("scroll", placeOffer, { passive: true });
 new MutationObserver(refresh).observe(turns, { childList: true });
-turns.addEventListener("turn-renewed", refresh);
+for (const name of ["turn-renewed", "marks-drawn"]) turns.addEventListener(name, refresh);
 refresh();

@@ -67,12 +67,12 @@ export class Files {
     fields.set("file", file);
     this.#keep([...this.#held, entry]);
     try {
-      const { text, unread_languages: unread } = await post(byId("file-picker").dataset.url, fields);
+      const { text, unread_languages: unread, unread_parts: unreadParts = [] } = await post(byId("file-picker").dataset.url, fields);
       if (this.#held.reduce((sum, other) => sum + lengthOf(other.text ?? ""), lengthOf(text)) > characters) {
         throw new Error(`A message's files may hold ${formatCount(characters)} characters between them. Send this one next.`);
       }
-      Object.assign(entry, { text, unread });
-      announce(`${file.name} is attached.${unread ? ` CAMP does not read its ${unread}.` : ""}`);
+      Object.assign(entry, { text, unread, unreadParts });
+      announce(`${file.name} is attached.${unread ? ` CAMP does not read its ${unread}.` : ""} ${unreadParts.join(" ")}`.trim());
     } finally {
       this.#keep(this.#held.filter((other) => other !== entry || entry.text !== undefined));
     }
@@ -82,6 +82,7 @@ export class Files {
     this.#held = files;
     fill(byId("files"), files.map((file) => this.#chip(file)));
     this.#onChange();
+    dispatchEvent(new CustomEvent("files-changed", { detail: files.filter((file) => file.text !== undefined) }));
   }
 
   #chip(file) {
@@ -96,7 +97,10 @@ export class Files {
         ? element("progress", { "aria-label": `Reading ${file.name}` })
         : element("span", { class: "muted" }, `${formatCount(lengthOf(file.text))} characters`);
     const unread = file.unread && element("span", { class: "badge", "data-tone": "warning" }, `${file.unread}: not read`);
-    return element("li", {}, element("span", { class: "truncate" }, file.name), unread || state, remove);
+    const gaps = file.unreadParts?.length > 0 && element("p", { class: "unread-parts", tabindex: 0 }, file.unreadParts.join("\n"));
+    const warning = gaps && element("span", { class: "badge", "data-tone": "warning" }, "Partly read");
+    const name = element("span", { class: "truncate" }, file.name);
+    return element("li", { class: gaps && "partly-read" }, name, unread || state, warning, remove, gaps);
   }
 }
 

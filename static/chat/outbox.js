@@ -1,6 +1,9 @@
+import { LONG_TEXT, sizeOf } from "./progress.js";
+
 const RESEND_MS = 10_000;
-// A copy that arrives while a long file is being screened would be screened too.
+// A copy of a long message may reach another worker, which would screen it too.
 const MS_A_CHARACTER = 0.5;
+const AFTER_PROGRESS_MS = 30_000;
 
 /**
  * Messages that the server has not confirmed yet. They go one at a time, in order, and again under the same
@@ -33,6 +36,14 @@ export class Outbox {
     if (this.has(id)) this.#keep(this.#waiting.filter((message) => message.id !== id));
   }
 
+  /** The server is at work on this message. Returns whether it is the one that is on its way from here. */
+  noteProgress(id) {
+    if (this.#waiting[0]?.id !== id) return false;
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.flush(), AFTER_PROGRESS_MS);
+    return true;
+  }
+
   /** Give up on everything waiting, and return it. */
   takeAll() {
     const messages = this.#waiting;
@@ -43,8 +54,8 @@ export class Outbox {
   flush() {
     clearTimeout(this.#timer);
     if (this.isEmpty) return;
-    const size = this.#waiting[0].files.reduce((sum, file) => sum + file.text.length, 0);
-    this.#timer = setTimeout(() => this.flush(), RESEND_MS + size * MS_A_CHARACTER);
+    const size = sizeOf(this.#waiting[0]);
+    this.#timer = setTimeout(() => this.flush(), RESEND_MS + (size < LONG_TEXT ? 0 : size * MS_A_CHARACTER));
     this.#transmit({ type: "send", ...this.#waiting[0] });
   }
 

@@ -1,47 +1,72 @@
 import { byId, element, fill, icon } from "../core/dom.js";
 import { capitalise, formatScore } from "../core/format.js";
-import { post } from "../core/http.js";
+import { post, postWithProgress } from "../core/http.js";
+import { showParts } from "../core/long_text.js";
 import { markParts } from "../core/marks.js";
 import { caption } from "./fates.js";
 import { protectionOf } from "./hiding.js";
 import { hasEnded } from "./notices.js";
+import { LONG_TEXT, progressElement, showProgress, sizeOf } from "./progress.js";
 import { makeControl } from "./reply.js";
 
 const PAUSE_MS = 500;
+// A long text costs the server seconds, so its preview waits this much more.
+const LONGER_PAUSE_MS = 1000;
 const PROTECTION = { off: "Protection stays off", starts: "Protection would start", on: "Protection is on" };
 // Under a policy that hides some types without waiting for the trigger.
 const EARLY = { partial: { off: "Protection stays partial", starts: "Full protection would start" }, full: { off: PROTECTION.on } };
-const WITHOUT_FILES = "Typed text only. Your files are checked when you send, and may raise the score.";
+const TYPED_ONLY = "Typed text only, so far. Your files may raise the score.";
+const NOTHING_FOUND = "Nothing was detected in it.";
 const WITH_PASSAGES = "After it, from your team’s articles, which count in the score";
 const REFUSED = "Nothing: this policy refuses a draft that holds a blocked value.";
 const REFUSED_UNREAD = "Nothing: this policy refuses this draft.";
 
 const [panel, box, picker] = ["preview", "draft", "policy"].map(byId);
+let files = [];
+let revision;
 let timer;
-// Counts changes, so that an answer about an older draft is dropped.
-let version = 0;
+// Ended by each change, so that an answer about an older draft is dropped.
+let current = new AbortController();
 let isAsking = false;
 
+const draftSize = () => sizeOf({ text: box.value, files });
+
 function schedule() {
-  version += 1;
+  current.abort();
+  current = new AbortController();
   clearTimeout(timer);
-  if (hasEnded() || box.value.trim() === "") return show(null);
+  if (hasEnded() || (box.value.trim() === "" && files.length === 0)) return show(null);
   panel.setAttribute("aria-busy", "true");
   timer = setTimeout(ask, PAUSE_MS);
 }
 
 async function ask() {
   if (isAsking) return schedule();
-  const asked = version;
-  isAsking = true;
-  // A failure is shown, because a missing panel means that nothing was detected.
-  const draft = { text: box.value, replaces: box.dataset.replaces ?? "", policy: picker?.value ?? "" };
-  const content = await post(`${location.pathname}preview/`, draft)
-    .then(describe)
-    .catch((error) => summary("No preview", error.message));
-  isAsking = false;
-  if (asked === version) show(content);
+  const [{ signal }, size, url] = [current, draftSize(), `${location.pathname}preview/`];
+  const typed = { text: box.value, replaces: box.dataset.replaces ?? "", policy: picker?.value ?? "" };
+  const whole = { ...typed, files: JSON.stringify(files) };
+  if (size < LONG_TEXT) return askBriefly(url, whole, signal, show);
+
+  // What was typed need not wait for its files.
+  const showWaiting = (content) => show([progressElement(size), content && element("p", { class: "preview-caveat" }, TYPED_ONLY), content].flat());
+  if (typed.text.trim() && typed.text.length < LONG_TEXT) await askBriefly(url, typed, signal, showWaiting);
+  else showWaiting(null);
+  await new Promise((resume) => setTimeout(resume, LONGER_PAUSE_MS));
+  if (signal.aborted) return;
+  const onProgress = (progress) => showProgress(panel, progress);
+  const content = await postWithProgress(url, whole, { signal, onProgress }).then(describe).catch(describeFailure);
+  if (!signal.aborted) show(content ?? summary("If you send this", NOTHING_FOUND));
 }
+
+async function askBriefly(url, draft, signal, onAnswer) {
+  isAsking = true;
+  const content = await post(url, draft).then(describe).catch(describeFailure);
+  isAsking = false;
+  if (!signal.aborted) onAnswer(content);
+}
+
+// A failure is shown, because a missing panel means that nothing was detected.
+const describeFailure = (error) => summary("No preview", error.message);
 
 function show(content) {
   fill(panel, content);
@@ -53,14 +78,16 @@ function describe({ parts: found, fates, score, band, protection, sent, passages
   const parts = found.map((part) => ({ ...part, fate: fates[part.value] }));
   if (![...parts, ...(passages ?? [])].some((part) => part.type) && protection !== "starts" && !unread) return null;
   const badge = element("span", { class: "badge", "data-band": band }, `${formatScore(score)} ${capitalise(band)}`);
-  const detected = markParts(parts, (part) => (part.fate === "clear" ? `${part.label} · not hidden yet` : caption(part)));
-  for (const [at, { value, fate }] of parts.entries()) {
-    if (known.includes(value) && ["hidden", "shared"].includes(fate)) makeControl(detected[at]);
-  }
+  const drawDetected = (own) => {
+    const nodes = markParts(own, (part) => (part.fate === "clear" ? `${part.label} · not hidden yet` : caption(part)));
+    for (const [at, { value, fate }] of own.entries()) {
+      if (known.includes(value) && ["hidden", "shared"].includes(fate)) makeControl(nodes[at]);
+    }
+    return nodes;
+  };
   const state = EARLY[protectionOf(hiding, false)]?.[protection] ?? PROTECTION[protection];
-  const texts = [text("Detected", detected), text("The model would see", sent ? markParts(sent) : unread ? REFUSED_UNREAD : REFUSED)];
-  const caveat = element("p", { class: "preview-caveat" }, WITHOUT_FILES);
-  return [summary("If you send this", badge, state), unread ? unreadNotice(unread) : null, caveat, element("dl", {}, texts), passages && element("dl", {}, text(WITH_PASSAGES, markParts(passages)))];
+  const texts = [text("Detected", parts, drawDetected), text("The model would see", sent ?? [{ text: unread ? REFUSED_UNREAD : REFUSED }])];
+  return [summary("If you send this", badge, state), unread ? unreadNotice(unread) : null, element("dl", {}, texts), passages && element("dl", {}, text(WITH_PASSAGES, passages))];
 }
 
 function unreadNotice(languages) {
@@ -70,9 +97,18 @@ function unreadNotice(languages) {
 
 const summary = (lead, ...rest) => element("p", { class: "preview-summary" }, element("strong", {}, lead), ...rest);
 
-const text = (name, content) => element("div", {}, element("dt", {}, name), element("dd", { dir: "auto" }, content));
+const text = (name, parts, draw = markParts) => element("div", {}, element("dt", {}, name), showParts(element("dd", { dir: "auto" }), parts, draw));
 
 box.addEventListener("input", schedule);
 picker?.addEventListener("change", schedule);
-for (const name of ["session-changed", "session-erased", "signed-out", "signed-in"]) addEventListener(name, schedule);
+addEventListener("files-changed", ({ detail }) => {
+  files = detail;
+  schedule();
+});
+addEventListener("session-changed", ({ detail }) => {
+  // Every heartbeat says so, and a long preview would never end.
+  if (detail !== revision || draftSize() < LONG_TEXT) schedule();
+  revision = detail;
+});
+for (const name of ["session-erased", "signed-out", "signed-in"]) addEventListener(name, schedule);
 schedule();

@@ -3,6 +3,7 @@ import { openDialog } from "../core/dialogs.js";
 import { byId, element, fill } from "../core/dom.js";
 import { formatWhen, oldestTurns } from "../core/format.js";
 import { getJson } from "../core/http.js";
+import { showParts } from "../core/long_text.js";
 import { markParts } from "../core/marks.js";
 
 const ROLES = { system: "Instructions", user: "You", assistant: "Model" };
@@ -40,11 +41,11 @@ function requestElement(request, position, requests) {
 }
 
 function entryElement({ role, parts }) {
-  const text = markParts(parts, (part) => `${part.label} · ${REASONS[part.fate] ?? FORMS[part.form]}`);
+  const draw = (own) => markParts(own, (part) => `${part.label} · ${REASONS[part.fate] ?? FORMS[part.form]}`);
   return element(
     "div",
     { class: "sent-entry", "data-role": role },
     element("strong", { class: "sent-role" }, ROLES[role]),
-    element("div", { class: "sent-text", dir: "auto" }, text),
+    showParts(element("div", { class: "sent-text", dir: "auto" }), parts, draw, "Long text"),
   );
 }

@@ -5,6 +5,7 @@ import { LiveSocket } from "../core/socket.js";
 import { showMeter } from "./meter.js";
 import { NOT_CONNECTED, showConnected, showProblem } from "./notices.js";
 import { Outbox } from "./outbox.js";
+import { showProgress } from "./progress.js";
 import { refreshSidebar } from "./sidebar.js";
 import { applyEdit, applyReply, applyTurn, showPending, turnCount, unfinishedTurns } from "./transcript.js";
 
@@ -59,11 +60,12 @@ export class Session {
       state: (frame) => this.#applyState(frame),
       reply: applyReply,
       edit: applyEdit,
+      progress: (frame) => this.outbox.noteProgress(frame.id) && showProgress(byId("pending"), frame),
       refused: (frame) => this.outbox.has(frame.id) && this.#giveBack(frame.message),
       error: (frame) => showProblem(frame.message),
     };
     this.#socket = new LiveSocket(`/ws/chat/${id}/`, {
-      heartbeat: () => ({ type: "sync", after: this.#revision, edits: true }),
+      heartbeat: () => ({ type: "sync", after: this.#revision, edits: true, progress: true }),
       onOpen: () => this.outbox.flush(),
       onFrame: (frame) => handlers[frame.type]?.(frame),
       onDrop: () => showConnected(false),
@@ -98,7 +100,7 @@ export class Session {
     if (revision < this.#revision) return;
     this.#revision = revision;
     this.#showSummary(session);
-    dispatchEvent(new Event("session-changed"));
+    dispatchEvent(new CustomEvent("session-changed", { detail: revision }));
   }
 
   #showSummary(session) {

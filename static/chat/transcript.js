@@ -3,7 +3,7 @@ import { byId, fill, keepingFocus } from "../core/dom.js";
 import { decisionOf, isUnfinished } from "./fates.js";
 import { announce } from "./notices.js";
 import { showReply } from "./reply.js";
-import { pendingElement, turnElement } from "./turn.js";
+import { pendingElement, showMessage, turnElement } from "./turn.js";
 
 // Laying a reply out takes longer as it grows, so it is drawn less often.
 const CHARACTERS_PER_MS = 30;
@@ -31,7 +31,8 @@ export function applyTurn(turn) {
   shown.set(turn.index, { turn, node });
   if (old) {
     keepingFocus(node, byId("draft"), () => {
-      renew(node, fresh, [".answer", ".reply"]);
+      renew(node, fresh, { ".asked": { ".bubble": null }, ".answer": { ".reply": null } });
+      showMessage(node.querySelector(".bubble"), turn.parts);
       show();
       list.dispatchEvent(new Event("turn-renewed"));
     });
@@ -68,16 +69,18 @@ function drawLive() {
   }, html.length / CHARACTERS_PER_MS);
 }
 
-/** Make `node` like `fresh`, but leave the descendant at `path` in place: moving it would end a selection in it. */
-function renew(node, fresh, [selector, ...path]) {
-  if (!selector) return;
+/** Make `node` like `fresh`, but leave some descendants in place: moving one would end a selection or a scroll in it. */
+function renew(node, fresh, inPlace) {
   for (const { name, value } of fresh.attributes) node.setAttribute(name, value);
-  const [kept, twin] = [node, fresh].map((parent) => parent.querySelector(`:scope > ${selector}`));
-  const children = [...fresh.children];
-  for (const child of [...node.children]) if (child !== kept) child.remove();
-  kept.before(...children.slice(0, children.indexOf(twin)));
-  kept.after(...children.slice(children.indexOf(twin) + 1));
-  renew(kept, twin, path);
+  const kept = new Map();
+  for (const [selector, within] of Object.entries(inPlace)) {
+    const [old, twin] = [node, fresh].map((parent) => parent.querySelector(`:scope > ${selector}`));
+    if (within) renew(old, twin, within);
+    kept.set(twin, old);
+  }
+  const children = [...fresh.children].map((child) => kept.get(child) ?? child);
+  for (const child of [...node.children]) if (!children.includes(child)) child.remove();
+  for (const [at, child] of children.entries()) if (node.children[at] !== child) node.insertBefore(child, node.children[at] ?? null);
 }
 
 export function showPending(messages) {

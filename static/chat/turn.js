@@ -1,10 +1,10 @@
 /** How one turn looks: what the agent wrote, what CAMP did with it, and the reply. */
 import { element, icon } from "../core/dom.js";
 import { formatCount, oldestTurns } from "../core/format.js";
+import { showParts } from "../core/long_text.js";
 import { markParts, plainText } from "../core/marks.js";
 import { caption, decisionOf, isUnfinished } from "./fates.js";
-
-const SLOW_FROM = 20_000;
+import { LONG_TEXT, progressElement, sizeOf } from "./progress.js";
 
 export function turnElement(turn) {
   const attributes = { id: `turn-${turn.index}`, "data-index": turn.index, "data-status": turn.status };
@@ -22,17 +22,18 @@ export function turnElement(turn) {
 
 export function pendingElement({ text: typed, files }) {
   const text = [typed, ...files.map(({ name }) => `Attached file: ${name}`)].filter(Boolean).join("\n");
-  const size = files.reduce((sum, file) => sum + [...file.text].length, 0);
-  const words = size > SLOW_FROM ? `Checking ${formatCount(size)} characters, which can take a minute…` : "Checking for personal details…";
-  const progress = element("p", { class: "working" }, words);
-  return element("article", { class: "turn pending" }, element("div", { class: "asked" }, bubble(text), progress));
+  const size = sizeOf({ text: typed, files });
+  const progress = size < LONG_TEXT ? element("p", { class: "working" }, "Checking for personal details…") : progressElement(size);
+  return element("article", { class: "turn pending" }, element("div", { class: "asked" }, bubble([{ text }]), progress));
 }
 
 const speaker = (name) => element("h2", { class: "visually-hidden" }, name);
 
 const WITH_FILES = { class: "bubble with-files", tabindex: 0, role: "group", "aria-label": "Text with its files" };
 
-const bubble = (content, hasFiles) => element("div", { class: "bubble", dir: "auto", ...(hasFiles && WITH_FILES) }, content);
+const bubble = (parts, hasFiles) => showMessage(element("div", { class: "bubble", dir: "auto", ...(hasFiles && WITH_FILES) }), parts);
+
+export const showMessage = (holder, parts) => showParts(holder, parts, (own) => markParts(own, caption), holder.ariaLabel ?? "Long text");
 
 function button(action, symbol, words) {
   return element("button", { class: "button quiet compact", "data-action": action }, icon(symbol), words);
@@ -56,14 +57,14 @@ function asked(turn) {
       !turn.removed && [!turn.has_files && iconButton("edit", "Edit"), iconButton("remove", "Remove")],
     ),
   );
-  return element("div", { class: "asked" }, speaker("You"), bubble(markParts(turn.parts, caption), turn.has_files), bar);
+  return element("div", { class: "asked" }, speaker("You"), bubble(turn.parts, turn.has_files), bar);
 }
 
 function protectionNotice({ reason, already_sent: alreadySent, hiding: { first, later, kept } }) {
   const wasPartial = first.length > 0 && later.length > 0;
   const gets = wasPartial ? `also gets stand-ins for: ${later.join(", ")}.` : "gets stand-ins.";
   const exposure = alreadySent.length
-    ? ["Already sent as typed, and beyond recall: ", element("span", { class: "already-sent" }, markParts(alreadySent))]
+    ? ["Already sent as typed, and beyond recall: ", showParts(element("span", { class: "already-sent" }), alreadySent, markParts, "Already sent")]
     : "No detected value had been sent before this.";
   const body = element(
     "div",

@@ -37,6 +37,25 @@ const parseBody = async (response) => new DOMParser().parseFromString(await resp
 
 export const post = async (url, fields = {}) => (await send(url, fields)).json();
 
+/** A slow post, whose answer is lines of JSON. Each but the last goes to onProgress. */
+export async function postWithProgress(url, fields, { onProgress, signal }) {
+  const response = await send(url, fields, undefined, { signal, accept: "application/x-ndjson" });
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  for (let unread = ""; ; ) {
+    const { value, done } = await reader.read().catch(() => ({ done: true }));
+    if (done) throw new Error(UNREACHABLE);
+    unread += value;
+    if (!value.includes("\n")) continue;
+    const lines = unread.split("\n");
+    unread = lines.pop();
+    for (const line of lines.map((text) => JSON.parse(text))) {
+      if (line.error) throw new Error(line.error);
+      if (!line.progress) return line;
+      onProgress(line.progress);
+    }
+  }
+}
+
 const DOUBLE_CLICK_MS = 1000;
 let submission, renewal;
 
@@ -52,11 +71,11 @@ export async function submit(url, fields = {}) {
   }
 }
 
-function send(url, fields, id) {
+function send(url, fields, id, { signal, accept = "*/*" } = {}) {
   const body = fields instanceof FormData ? fields : new URLSearchParams(fields);
   // A form's own belongs to its Save, not to the previews that copy its fields.
   if (id) body.set("submission", id);
   else body.delete("submission");
-  const headers = { "X-CSRFToken": document.querySelector("[name=csrfmiddlewaretoken]").value };
-  return request(url, { method: "POST", headers, body });
+  const headers = { "X-CSRFToken": document.querySelector("[name=csrfmiddlewaretoken]").value, Accept: accept };
+  return request(url, { method: "POST", headers, body, signal });
 }

@@ -53,7 +53,7 @@ def test_a_long_file_says_that_it_takes_time_and_is_not_sent_again_meanwhile(cha
     expect(other.turns).to_have_count(1)
     wire.loses_incoming = True
     chat.send("second")
-    expect(chat.pending).to_contain_text("Checking 25,000 characters")
+    expect(chat.pending).to_contain_text("Checking 25,006 characters")
 
     chat.page.clock.run_for(10_100)
 

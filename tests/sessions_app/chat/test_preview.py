@@ -1,3 +1,4 @@
+import json
 import logging
 from dataclasses import replace
 
@@ -6,10 +7,11 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from sessions_app.chat import preview_views as view
-from sessions_app.chat.preview import LONGEST_DRAFT
 from sessions_app.core.parts import parts_of
+from sessions_app.files.attachments import attachments_in
 from sessions_app.knowledge.actions import save_article, screen_article
 from sessions_app.models import Policy, Team
+from sessions_app.pipeline.screening import MAX_CHARACTERS, whole_text
 from sessions_app.policies.actions import save_policy
 from sessions_app.policies.selectors import draft_of
 
@@ -47,6 +49,22 @@ def test_a_preview_foretells_the_turn(preview, session, say):
     assert foretold["parts"] == parts_of(turn.message)
     assert "4872" not in str(foretold)
     assert preview(NAME, session)["protection"] == "on"
+
+
+def test_a_preview_covers_the_files(preview, session, say):
+    files = [{"name": "Michael_Torres.csv", "text": "name,ssn\nAna Ruiz,512347891"}]
+    foretold = preview("Sum this up.", session, files=json.dumps(files))
+    turn = say(whole_text("Sum this up.", attachments_in(files)))
+    assert (foretold["parts"], foretold["score"]) == (parts_of(turn.message), turn.score)
+    assert text_of(foretold["parts"]).endswith("Ana Ruiz,[BLOCKED]")
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [("{", "JSON"), ('[{"name": 1}]', "as a list"), (json.dumps([{"name": "a", "text": "b"}] * 6), "up to 5 files")],
+)
+def test_bad_files_are_refused(preview, files, cause):
+    assert cause in preview(NAME, files=files)["error"]
 
 
 def test_a_bare_answer_is_read_with_the_last_turns(preview, session, say):
@@ -108,6 +126,6 @@ def test_another_teams_policy_cannot_be_probed(preview, session):
 
 
 def test_previews_are_bounded(preview, monkeypatch):
-    assert "10,000 characters" in preview("a" * (LONGEST_DRAFT + 1))["error"]
+    assert "limit is 50,000" in preview("a" * (MAX_CHARACTERS + 1))["error"]
     monkeypatch.setattr(view, "PREVIEWS_A_MINUTE", 2)
     assert ["error" in preview(NAME) for _ in range(3)] == [False, False, True]

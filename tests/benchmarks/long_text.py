@@ -1,0 +1,217 @@
+"""What a long attachment or paste costs its page, and the other agents: python -m tests.benchmarks.long_text --help"""
+
+import argparse
+import json
+import os
+import shutil
+import statistics
+import tempfile
+import time
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from faker import Faker
+from playwright.sync_api import sync_playwright
+
+from tests.benchmarks.long_reply import SENTENCE, cpu_ms
+from tests.browser.conftest import BROWSER_NAMES, QUIET
+from tests.chat_socket import ChatSocket
+from tests.recording_provider import RecordingProvider
+from tests.server import Server, Visitor
+
+# Whether it is attached, and its length.
+CASES = {"list": (True, 190_000), "tenth": (True, 19_000), "paste": (False, 49_000)}
+QUESTION = "Which towns come up most often?"
+SHORT_MESSAGE = "Michael Torres wants a refund. Write to michael@corp.test."
+SCROLL = """async (selector) => {
+  const box = [...document.querySelectorAll(selector)].at(-1);
+  for (let step = 0; step <= 30; step++) {
+    box.scrollTop = (box.scrollHeight * step) / 30;
+    await new Promise((resume) => setTimeout(resume, 50));
+  }
+}"""
+
+
+def contact_list(characters, seed):
+    fake = Faker("en_US")
+    fake.seed_instance(seed)
+    text = "name,email,phone,city"
+    while len(text) < characters:
+        first, last = fake.first_name(), fake.last_name()
+        email = f"{first}.{last}@{fake.free_email_domain()}".lower()
+        text += f"\n{first} {last},{email},{fake.numerify('(2##) 5##-####')},{fake.city()}"
+    return text[:characters].rpartition("\n")[0]
+
+
+def signed_in(server, role):
+    visitor = Visitor(server.url, server.add_user(role))
+    # The server drops an idle connection.
+    visitor.headers["Connection"] = "close"
+    return visitor
+
+
+class Tab:
+    """A page whose main thread's tasks are read from Chromium's trace."""
+
+    def __init__(self, browser, server, role):
+        context = browser.new_context(base_url=server.url, reduced_motion="reduce")
+        cookie = signed_in(server, role).cookies["sessionid"]
+        context.add_cookies([{"name": "sessionid", "value": cookie, "url": server.url}])
+        self.browser, self.page = browser, context.new_page()
+
+    @contextmanager
+    def step(self, name):
+        self.browser.start_tracing(page=self.page, categories=["toplevel", "__metadata"])
+        began = time.monotonic()
+        yield
+        seconds = time.monotonic() - began
+        self.page.wait_for_timeout(500)
+        events = json.loads(self.browser.stop_tracing())["traceEvents"]
+        main = {(each["pid"], each["tid"]) for each in events if each.get("args", {}).get("name") == "CrRendererMain"}
+        tasks = [each for each in events if (each["pid"], each["tid"]) in main and "dur" in each]
+        cpu, wall = (max(task.get(clock, 0) for task in tasks) / 1000 for clock in ("tdur", "dur"))
+        print(f"  {name}: longest task {cpu:.0f} ms of CPU, {wall:.0f} ms by the clock; {seconds:.1f} s", flush=True)
+
+    def wait_for(self, selector):
+        # Playwright's own waiting runs in the page, and would be counted.
+        while not self.page.evaluate("(selector) => document.querySelector(selector) !== null", selector):
+            time.sleep(0.1)
+
+    def press(self, selector):
+        self.page.evaluate("(selector) => document.querySelector(selector).click()", selector)
+
+
+def in_agents_page(tab, provider, is_attached, text):
+    page = tab.page
+    page.goto("/chat/")
+    with tab.step("previewing"):
+        if is_attached:
+            page.keyboard.insert_text(QUESTION)
+            page.set_input_files("#file-picker", {"name": "list.csv", "mimeType": "text/csv", "buffer": text.encode()})
+        else:
+            page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+            page.evaluate("(text) => navigator.clipboard.writeText(text)", text)
+            page.keyboard.press("Control+V")
+        tab.wait_for("#preview .long-text mark")
+    with tab.step("sending after the preview"):
+        tab.press("#send")
+        tab.wait_for(".turn[data-status=done]")
+    with tab.step("opening the text, at its end"):
+        page.focus(".bubble")
+        page.keyboard.press("End")
+        tab.wait_for(".bubble .stretch:last-child mark")
+    with tab.step("scrolling"):
+        page.evaluate(SCROLL, ".bubble")
+    with tab.step("what the model saw, and scrolling that"):
+        tab.press("[data-action=sent]")
+        tab.wait_for(".sent-text.long-text mark")
+        page.evaluate(SCROLL, ".sent-text.long-text")
+        page.keyboard.press("Escape")
+    with tab.step("streaming the next reply"):
+        provider.delay = 0.03
+        page.focus("#draft")
+        page.keyboard.insert_text("Thank you. And the rarest?")
+        tab.press("#send")
+        tab.wait_for("#turn-1[data-status=done]")
+        provider.delay = 0
+    with tab.step("reloading"):
+        page.reload()
+        tab.wait_for("#turn-1")
+    return page.url.split("/")[-2]
+
+
+def in_officers_page(tab, session_id):
+    page = tab.page
+    with tab.step("officer: opening the session"):
+        page.goto(f"/dashboard/sessions/{session_id}/", timeout=120_000)
+        with page.expect_response(lambda response: "x-live-refresh" in response.request.headers, timeout=120_000):
+            tab.wait_for("#live-state[data-tone=accent]")
+    with tab.step("officer: the request, and scrolling"):
+        tab.press("#request-1 summary")
+        tab.wait_for("#request-1 .long-text")
+        for holder in ("#transcript", "#request-1"):
+            page.evaluate("(selector) => document.querySelector(selector).scrollIntoView()", holder)
+            page.evaluate(SCROLL, f"{holder} .long-text")
+    with tab.step("officer: revealing the transcript"):
+        tab.press("[data-reveal='']")
+        page.keyboard.insert_text("A complaint about this list")
+        page.keyboard.press("Enter")
+        tab.wait_for("#hide:not([hidden])")
+    page.goto("about:blank")
+
+
+def seconds_to_leave(visitor, text, is_attached=True):
+    """From sending, without a preview, until the request is made."""
+    message = {"text": QUESTION, "files": [{"name": "list.csv", "text": text}]} if is_attached else {"text": text}
+    with ChatSocket(visitor) as chat:
+        client_id, began = str(uuid.uuid4()), time.monotonic()
+        chat.send(type="sync", after=0, progress=True)
+        chat.send(type="send", id=client_id, **message)
+        # The ledger row is committed just before the request is made.
+        while not chat.turns.get(client_id, {}).get("requests"):
+            chat.receive("state")
+        seconds = time.monotonic() - began
+        assert chat.finished(client_id)["status"] == "done"
+    return seconds
+
+
+def delays(visitor, goes_on):
+    """Milliseconds from sending a short message to the end of its instant reply, once a second or so."""
+    found = []
+    with ChatSocket(visitor) as chat:
+        while goes_on(found):
+            began = time.monotonic()
+            assert chat.say(SHORT_MESSAGE)["status"] == "done"
+            found.append(1000 * (time.monotonic() - began))
+            time.sleep(1)
+    return f"median {statistics.median(found):.0f} ms, worst {max(found):.0f} ms, of {len(found)}"
+
+
+def beside_others(server, counts):
+    other = signed_in(server, "Support")
+    print(f"Another agent's delay, alone: {delays(other, lambda found: len(found) < 12)}", flush=True)
+    for count in counts:
+        senders = [(signed_in(server, "Support"), contact_list(190_000, 10 * count + at)) for at in range(count)]
+        with ThreadPoolExecutor(count) as threads:
+            sending = [threads.submit(seconds_to_leave, visitor, text) for visitor, text in senders]
+            meanwhile = delays(other, lambda _, sending=sending: not all(each.done() for each in sending))
+        left = ", ".join(f"{seconds:.1f}" for seconds in sorted(each.result() for each in sending))
+        print(f"  beside {count} of 190,000 characters: {meanwhile}. They left after {left} s", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--parts", nargs="+", choices=["page", "leave", "others"], default=["page", "leave", "others"])
+    parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
+    parser.add_argument("--at-once", nargs="+", type=int, default=[1, 3], help="long messages beside another agent")
+    options = parser.parse_args()
+    with ExitStack() as stack:
+        provider, folder = stack.enter_context(RecordingProvider()), stack.enter_context(tempfile.TemporaryDirectory())
+        settings = {"CAMP_LLM_BASE_URL": provider.base_url, "CAMP_LLM_MODEL": "recorder"}
+        settings["CAMP_LLM_CONTEXT_TOKENS"] = "1000000"
+        server = stack.enter_context(Server(Path(folder) / "data", fresh=True, **settings))
+        agent = signed_in(server, "Support")
+        seconds_to_leave(agent, contact_list(2_000, 0))
+        cases = {name: CASES[name] for name in options.cases}
+        for name, (is_attached, length) in cases.items() if "leave" in options.parts else ():
+            text, before = contact_list(length, 1), cpu_ms(server.process)
+            seconds = seconds_to_leave(agent, text, is_attached)
+            cpu = (cpu_ms(server.process) - before) / 1000
+            print(f"{name}: leaves after {seconds:.1f} s; the whole turn takes {cpu:.1f} s of the server's CPU")
+        if "others" in options.parts:
+            beside_others(server, options.at_once)
+        if "page" in options.parts:
+            provider.reply, provider.chunk_size = lambda _: f"{SENTENCE}\n\n" * 25, 20
+            path = next(filter(None, map(shutil.which, BROWSER_NAMES)))
+            browser = stack.enter_context(sync_playwright()).chromium.launch(executable_path=path, args=QUIET)
+            agents, officers = Tab(browser, server, "Support"), Tab(browser, server, "Compliance")
+            for name, (is_attached, length) in cases.items():
+                print(f"{name}, {length:,} characters:")
+                in_officers_page(officers, in_agents_page(agents, provider, is_attached, contact_list(length, 2)))
+    print(f"Load over the last five minutes: {os.getloadavg()[1]:.1f}, on {os.cpu_count()} cores")
+
+
+if __name__ == "__main__":
+    main()
