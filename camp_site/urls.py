@@ -18,12 +18,14 @@ from sessions_app.ops import urls as ops
 from sessions_app.oversight import urls as oversight
 from sessions_app.oversight.consumers import OverviewConsumer, SessionWatchConsumer
 from sessions_app.privacy import urls as privacy
+from sessions_app.prompts import urls as prompts
 
 urlpatterns = [
     *chat.urlpatterns,
     *gateway.urlpatterns,
     *files.urlpatterns,
     *knowledge.urlpatterns,
+    *prompts.urlpatterns,
     *oversight.urlpatterns,
     *approvals.urlpatterns,
     *audit.urlpatterns,

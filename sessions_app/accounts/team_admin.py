@@ -21,7 +21,8 @@ class TeamForm(EditForm):
         super().__init__(*args, **kwargs)
         if team := self.instance.pk and self.instance:
             self.fields["is_retired"].help_text = (
-                f"Its members lose its articles ({team.articles.count()}) and the policies kept for it "
+                f"Its members lose its prompts ({team.prompts.count()}), "
+                f"its articles ({team.articles.count()}) and the policies kept for it "
                 f"({team.policies.count()}), officers who are limited to it ({team.limits.count()}) lose its sessions, "
                 "and forms stop offering it. Untick this to bring it all back."
             )

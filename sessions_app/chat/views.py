@@ -18,8 +18,8 @@ from sessions_app.files.attachments import MOST_FILES
 from sessions_app.models import ChatSession, Policy
 from sessions_app.pipeline.fates import what_is_hidden
 from sessions_app.pipeline.screening import MAX_CHARACTERS
-from sessions_app.pipeline.titles import STARTERS
 from sessions_app.policies.selectors import policies_open_to, usable_policies
+from sessions_app.prompts.selectors import menu_for
 from sessions_app.providers.selectors import config_of, model_status
 from sessions_app.providers.trial_model import fetch_trial_model
 
@@ -40,7 +40,7 @@ def page(request: SignedInRequest, session_id: UUID | None = None) -> HttpRespon
         "session": session,
         "extensions": ",".join(EXTENSIONS),
         "policies": policies,
-        "starters": STARTERS,
+        "prompts": menu_for(request.user),
         "config": {
             "session_id": session_id,
             "max_characters": MAX_CHARACTERS,

@@ -15,6 +15,7 @@ from sessions_app.models.ledger import ProviderRequest, Rendering
 from sessions_app.models.oversight import QueuedTally, Tally
 from sessions_app.models.people import Export, IndexEntry
 from sessions_app.models.policies import Policy, PolicyVersion
+from sessions_app.models.prompts import SavedPrompt, Wording
 from sessions_app.models.sessions import ChatSession, Turn
 from sessions_app.models.sign_on import Authenticator, Identity, PasswordAllowance
 from sessions_app.models.teams import Team, TeamLimit
@@ -50,8 +51,10 @@ __all__ = [
     "QueuedTally",
     "Recipient",
     "Rendering",
+    "SavedPrompt",
     "Tally",
     "Team",
     "TeamLimit",
     "Turn",
+    "Wording",
 ]

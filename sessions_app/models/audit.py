@@ -83,6 +83,8 @@ class AuditEvent(models.Model):
         PROTECTED_BY_HAND = "protected_by_hand", "Protected by hand"
         ARTICLE_SAVED = "article_saved", "Article saved"
         ARTICLE_DELETED = "article_deleted", "Article deleted"
+        PROMPT_SAVED = "prompt_saved", "Prompt saved"
+        PROMPT_DELETED = "prompt_deleted", "Prompt deleted"
         ALERT_ACKNOWLEDGED = "alert_acknowledged", "Alert acknowledged"
         RECIPIENT_SAVED = "recipient_saved", "Alert recipient saved"
         RECIPIENT_DELETED = "recipient_deleted", "Alert recipient deleted"

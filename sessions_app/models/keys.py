@@ -18,6 +18,7 @@ class Key(models.Model):
         # Providers' keys, policies' hidden terms and the secrets of signing in.
         SECRETS = "secrets"
         PERSON_INDEX = "person_index"
+        PROMPTS = "prompts"
         # Django's SECRET_KEY.
         SIGNING = "signing"
 

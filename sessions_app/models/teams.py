@@ -7,7 +7,7 @@ from django.db import models
 class Team(models.Model):
     name = models.CharField(max_length=80, unique=True)
     members = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="teams", blank=True)
-    # A retired team keeps its members and articles, and gives access to nothing.
+    # A retired team keeps its members, articles and prompts, and gives access to nothing.
     is_retired = models.BooleanField("retired", default=False, db_default=False)
     sign_on_group = models.CharField(
         "single sign-on group",

@@ -15,11 +15,14 @@ from sessions_app.core.roles import Role
 from sessions_app.models import Key, Policy
 from sessions_app.policies.actions import save_policy
 from sessions_app.policies.selectors import Draft
+from sessions_app.prompts.starters import add_starters
 
 
 @transaction.atomic
 def set_up() -> None:
-    _set_up_keys()
+    # With their key, so that they come once, and stay away if they are deleted.
+    if Key.Purpose.PROMPTS in _set_up_keys():
+        add_starters()
     for role in Role:
         Group.objects.get_or_create(name=role)
     if not Policy.objects.exists():
@@ -36,7 +39,8 @@ def create_first_user() -> str | None:
     return None if settings.CAMP_ADMIN_PASSWORD else password
 
 
-def _set_up_keys() -> None:
+def _set_up_keys() -> list[str]:
+    """Returns the purposes of those that it made."""
     keys = Key.objects.in_bulk()
     if not keys:
         master_keys.create_if_missing()
@@ -48,8 +52,9 @@ def _set_up_keys() -> None:
         raise ImproperlyConfigured(
             f"Wrong master key: the one in {source} does not open this database. Use the key it was created with."
         ) from None
-    for purpose in Key.Purpose.values:
-        if purpose not in keys:
-            given = encryption.first_signing_key() if purpose == Key.Purpose.SIGNING else None
-            keys[purpose] = Key.objects.create(purpose=purpose, wrapped=encryption.new_wrapped_key(purpose, given))
+    missing = [purpose for purpose in Key.Purpose.values if purpose not in keys]
+    for purpose in missing:
+        given = encryption.first_signing_key() if purpose == Key.Purpose.SIGNING else None
+        keys[purpose] = Key.objects.create(purpose=purpose, wrapped=encryption.new_wrapped_key(purpose, given))
     encryption.SigningSecret.stored = keys[Key.Purpose.SIGNING].unwrap()
+    return missing

@@ -3,12 +3,14 @@
 from typing import Any, NamedTuple, TypeVar
 from uuid import UUID
 
-from django.db.models import Exists, IntegerField, OuterRef, QuerySet, Subquery, UUIDField
+from django.db.models import CharField, Exists, IntegerField, OuterRef, Q, QuerySet, Subquery, UUIDField
 
 from sessions_app.core.errors import Refused
 from sessions_app.core.prepared import Prepared, Slot
-from sessions_app.models import Article, ChatSession, PolicyVersion, Turn
+from sessions_app.models import Article, ChatSession, PolicyVersion, SavedPrompt, Turn
+from sessions_app.models.prompts import OPENING_WORDS
 from sessions_app.pipeline import memory
+from sessions_app.prompts.selectors import FOR_EVERYONE
 
 CONTEXT_TURNS = 2
 
@@ -26,18 +28,23 @@ class Recent(NamedTuple):
     turns: list[Turn]
     # False if the owner's teams have none.
     may_have_articles: bool = True
+    # False if no prompt of the owner's begins as the message does.
+    may_be_from_prompt: bool = True
 
 
 def load(session_id: UUID) -> ChatSession:
     return session_in(_one(_session(id=session_id)))
 
 
-def load_for_screening(session_id: UUID, client_id: UUID, replaces: int | None) -> tuple[ChatSession, Recent, bool]:
+def load_for_screening(
+    session_id: UUID, client_id: UUID, replaces: int | None, text: str = ""
+) -> tuple[ChatSession, Recent, bool]:
     """The last is whether a turn has this client id already."""
     asked = {"id": session_id, "client_id": client_id, "before": 2**31 - 1 if replaces is None else replaces}
+    asked |= {f"opening_{place}": digest for place, digest in enumerate(SavedPrompt.openings_of(text))}
     turns = _recent_turns(**asked)
     row: Any = turns[0] if turns else _one(_session_for_screening(**asked))
-    return session_in(row), Recent(turns, row.has_articles), row.is_repeat
+    return session_in(row), Recent(turns, row.has_articles, row.has_prompt), row.is_repeat
 
 
 def recent_in(session: ChatSession, replaces: int | None) -> Recent:
@@ -89,7 +96,13 @@ def _unfinished_turns() -> QuerySet[Turn]:
 def _for_screening(rows: QuerySet[Row], path: str = "") -> QuerySet[Row]:
     repeats = Turn.objects.filter(session=Slot("id", UUIDField), client_id=Slot("client_id", UUIDField))
     articles = Article.objects.filter(team__members=OuterRef(f"{path}owner"))
-    return with_policy(rows, path).annotate(is_repeat=Exists(repeats), has_articles=Exists(articles))
+    prompts = SavedPrompt.objects.filter(
+        Q(owner=OuterRef(f"{path}owner")) | Q(team__members=OuterRef(f"{path}owner")) | FOR_EVERYONE,
+        opening__in=[Slot(f"opening_{place}", CharField) for place in range(OPENING_WORDS)],
+    )
+    return with_policy(rows, path).annotate(
+        is_repeat=Exists(repeats), has_articles=Exists(articles), has_prompt=Exists(prompts)
+    )
 
 
 def with_policy(rows: QuerySet[Row], path: str = "") -> QuerySet[Row]:

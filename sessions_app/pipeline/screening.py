@@ -100,7 +100,7 @@ def add_turn(
 ) -> Turn:
     """Screen a message and commit it as the next turn. The same id twice makes one turn."""
     while True:
-        read, recent, is_repeat = load_for_screening(session_id, client_id, replaces)
+        read, recent, is_repeat = load_for_screening(session_id, client_id, replaces, text)
         if is_repeat:
             return read.turns.get(client_id=client_id)
         with suppress(changes.Overtaken):
@@ -147,7 +147,9 @@ def _screen_and_commit(
         turns.set_waiting(turn)
     # Only a session whose every turn was removed is without a title.
     if session.sealed_title is None:
-        session.title_message = titles.title_for(session, screening.message)
+        session.title_message = titles.title_for(
+            session, screening.message, may_be_from_prompt=recent.may_be_from_prompt
+        )
 
     with committing_turn(turn, read, conversation, before) as rewrote_turns:
         if replaces is not None:

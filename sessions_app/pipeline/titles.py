@@ -1,42 +1,23 @@
-"""The title of a session that its owner has not named: the start of the first message that is still part of it."""
+"""The title of a session that its owner has not named: the start of the first message that is still part of it.
 
-import re
+Messages from one saved prompt all start alike, so their titles are made of what the agent added.
+"""
+
 from dataclasses import replace
 from itertools import count
-from typing import NamedTuple
 
-from engine import Message
+from engine import Form, Message, Span
 from sessions_app import audit
 from sessions_app.core.text import title_from
-from sessions_app.models import AuditEvent, ChatSession
+from sessions_app.models import AuditEvent, ChatSession, SavedPrompt
+from sessions_app.prompts.fields import Template, parse
+from sessions_app.prompts.selectors import usable_prompts
 
-
-class Starter(NamedTuple):
-    name: str
-    hint: str
-    text: str
-
-
-STARTERS = (
-    Starter("Draft a reply", "Paste what the customer wrote", "Draft a friendly, concise reply to this customer:\n\n"),
-    Starter(
-        "Summarise a case",
-        "Turn a long thread into a handover",
-        "Summarise this case for a colleague, with the next steps:\n\n",
-    ),
-    Starter(
-        "See protection at work",
-        "Try it on an invented customer",
-        "My customer Laura Fenwick lives in Portland, Oregon, and her e-mail is laura.fenwick@example.com. "
-        "Her card PIN is 6038. Write her a short apology for a late delivery.",
-    ),
-)
 COMPARED_SESSIONS = 40
+MOST_STACKED_PROMPTS = 3
+SEPARATOR = " · "
 
-_INSTRUCTIONS = "|".join(re.escape(each.text.strip()) for each in STARTERS if each.text.strip().endswith(":"))
-_LEAD_IN = re.compile(rf"(?:\s*(?:{_INSTRUCTIONS}))+\s*(?=\S)")
-# Only their first words, since screening may have redacted later ones.
-_OPENINGS = tuple(each.text[:24] for each in STARTERS)
+Stretch = tuple[int, int]
 
 
 def retitle(session: ChatSession) -> None:
@@ -47,19 +28,84 @@ def retitle(session: ChatSession) -> None:
     session.title_message = title_for(session, first.message) if first else None
 
 
-def title_for(session: ChatSession, message: Message) -> Message:
-    if not message.text.lstrip().startswith(_OPENINGS):
+def title_for(session: ChatSession, message: Message, *, may_be_from_prompt: bool = True) -> Message:
+    if not may_be_from_prompt or not _templates_opening(session, message.text):
         return title_from(message)
-    title = title_from(_after_lead_in(message))
+    title = title_from(_joined(message, _telling_stretches(session, message)))
     others = session.owner.chat_sessions.exclude(pk=session.pk).exclude(sealed_title=None)
     taken = {other.title for other in others.defer("sealed_state").order_by("-updated_at")[:COMPARED_SESSIONS]}
     numbered = (title.text if number == 1 else f"{title.text} ({number})" for number in count(1))
     return replace(title, text=next(text for text in numbered if text not in taken))
 
 
-def _after_lead_in(message: Message) -> Message:
-    lead_in = _LEAD_IN.match(message.text)
-    cut = lead_in.end() if lead_in else 0
-    cut = next((span.start for span in message.spans if span.start < cut < span.end), cut)
-    spans = (replace(span, start=span.start - cut, end=span.end - cut) for span in message.spans if span.start >= cut)
-    return replace(message, text=message.text[cut:], spans=tuple(spans))
+def _templates_opening(session: ChatSession, text: str) -> list[Template]:
+    """The longest first, since one prompt may be the start of another."""
+    prompts = usable_prompts(session.owner).filter(opening__in=SavedPrompt.openings_of(text))
+    return sorted((parse(prompt.wording.text) for prompt in prompts), key=lambda one: -sum(map(len, one.fixed)))
+
+
+def _telling_stretches(session: ChatSession, message: Message) -> list[Stretch]:
+    """What was typed into fields and after the prompt. The prompt's own start follows, if it had fields."""
+    text, start = message.text, 0
+    typed: list[Stretch] = []
+    opening: list[Stretch] = []
+    for _ in range(MOST_STACKED_PROMPTS):
+        matches = (_typed_into(template, message, start) for template in _templates_opening(session, text[start:]))
+        if not (found := next(filter(None, matches), None)):
+            break
+        first, in_fields, start = found
+        typed += in_fields
+        opening = opening or [first] * bool(in_fields)
+    blocked = {message.text[span.start : span.end] for span in message.spans if span.form is not Form.REAL}
+    telling = [each for each in (*typed, (start, len(text))) if text[slice(*each)].strip() not in {"", *blocked}]
+    return telling + opening if telling else [(0, len(text))]
+
+
+def _typed_into(template: Template, message: Message, start: int) -> tuple[Stretch, list[Stretch], int] | None:
+    """Where the prompt's first words stand, the fields that suggest nothing, and its end. None if it was reworded."""
+    first, *others = (fixed.strip() for fixed in template.fixed)
+    text = message.text
+    start = len(text) - len(text[start:].lstrip())
+    if not text.startswith(first, start):
+        return None
+    typed: dict[int, Stretch] = {}
+    end = start + len(first)
+    # Fields with only space between them cannot be told apart, and count as one.
+    free: list[int] = []
+    for place, (slot, fixed) in enumerate(zip(template.slots, others, strict=True), 1):
+        free += [] if template.fields[slot].suggestions else [slot]
+        if not fixed and place < len(others):
+            continue
+        found = _find_between_values(message, fixed, end) if fixed else len(text)
+        if found < 0:
+            return None
+        if free:
+            typed.setdefault(free[0], (end, found))
+        end, free = found + len(fixed), []
+    return (start, start + len(first)), list(typed.values()), end
+
+
+def _find_between_values(message: Message, fixed: str, start: int) -> int:
+    """The full stop after a field is not the one in the e-mail address that fills it."""
+    found = message.text.find(fixed, start)
+    for span in message.spans:
+        if span.start < found < span.end:
+            found = message.text.find(fixed, span.end)
+    return found
+
+
+def _joined(message: Message, stretches: list[Stretch]) -> Message:
+    """Each is widened to whole values, because half a value would not be recognised as one."""
+    text, spans = "", list[Span]()
+    for start, end in stretches:
+        piece = message.text[start:end]
+        start, end = end - len(piece.lstrip()), start + len(piece.rstrip())
+        inside = [span for span in message.spans if span.start < end and span.end > start]
+        if inside:
+            start, end = min(start, inside[0].start), max(end, inside[-1].end)
+        text += SEPARATOR * bool(text)
+        spans += (
+            replace(span, start=span.start - start + len(text), end=span.end - start + len(text)) for span in inside
+        )
+        text += message.text[start:end]
+    return Message(message.role, text, tuple(spans))

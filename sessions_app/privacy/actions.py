@@ -19,7 +19,7 @@ from sessions_app.pipeline import alerts
 from sessions_app.pipeline.identities import Identity
 from sessions_app.privacy.export_log import record_export
 from sessions_app.privacy.holdings import chosen_sessions, held_in, values_of
-from sessions_app.privacy.selectors import Match, articles_holding, find_person, names_in
+from sessions_app.privacy.selectors import Match, articles_holding, find_person, names_in, prompts_holding
 
 MOST_MATCHES = 100
 
@@ -58,6 +58,7 @@ def export_access_request(job: Job, progress: Progress) -> dict[str, Any]:
     report = {"export": export.pk, "made_at": timezone.now().isoformat(timespec="seconds"), "sessions": held}
     # A count only: an article is a team's own text, and may name others.
     report["help_articles"] = len(articles_holding(query, values, overseen_teams(job.owner)))
+    report["saved_prompts"] = len(prompts_holding(query, values, overseen_teams(job.owner)))
     if job.request["format"] == "json":
         text = json.dumps(report, indent=2, ensure_ascii=False)
         return file_result(f"access-request-{export.pk}.json", "application/json", text)

@@ -10,8 +10,14 @@ from sessions_app.models.policies import parsed_rules
 from sessions_app.pipeline import memory
 from sessions_app.pipeline.fates import hidden_under
 
-# A person leaves an article only when an admin edits or deletes it.
-ERASING = (AuditEvent.Action.ERASED, AuditEvent.Action.ARTICLE_SAVED, AuditEvent.Action.ARTICLE_DELETED)
+# A person leaves an article or a prompt only when somebody edits or deletes it.
+ERASING = (
+    AuditEvent.Action.ERASED,
+    AuditEvent.Action.ARTICLE_SAVED,
+    AuditEvent.Action.ARTICLE_DELETED,
+    AuditEvent.Action.PROMPT_SAVED,
+    AuditEvent.Action.PROMPT_DELETED,
+)
 LOOK_SECONDS = 5
 # Work that began before the erasure, such as a long reply, may fill a cache again.
 AGAIN_AFTER_SECONDS = 900

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Q, QuerySet
 
 from engine import ENTITY_TYPES, Value
 from sessions_app.core.access import Teams
-from sessions_app.models import Article, ChatSession, IndexEntry, Policy, Team
+from sessions_app.models import Article, ChatSession, IndexEntry, Policy, SavedPrompt, Team
 from sessions_app.pipeline.identities import Identity, digests, identities_of, surnames_in
+from sessions_app.prompts.selectors import FOR_EVERYONE
 
 IDENTIFYING = ("PERSON", "USERNAME", "CUSTOMER_ID", "HEALTH_ID", "TRANSACTION_ID", "PASSPORT", "US_DRIVER_LICENSE")
 
@@ -58,12 +59,25 @@ def names_in(sessions: Iterable[ChatSession]) -> list[str]:
 
 
 def articles_holding(query: str, values: Iterable[str] = (), teams: Teams = None) -> list[Article]:
-    """Those with the person searched for, or an e-mail address or phone number among their values."""
-    read = map(Identity.of, values)
-    details = {*islice(Identity.within(query), 1), *(one for one in read if one and one.kind != "name")}
+    details = _details(query, values)
     searched = Article.objects.all() if teams is None else Article.objects.filter(team__in=teams)
     articles = searched.select_related("team").order_by("pk").iterator(100)
     return [one for one in articles if any(detail.occurs_in(f"{one.title}\n{one.text}") for detail in details)]
+
+
+def prompts_holding(query: str, values: Iterable[str] = (), teams: Teams = None) -> list[SavedPrompt]:
+    """For a limited officer, those that the members of their teams can use, apart from other teams'."""
+    details = _details(query, values)
+    within = Q() if teams is None else Q(team__in=teams) | Q(owner__teams__in=teams) | FOR_EVERYONE
+    searched = SavedPrompt.objects.filter(pk__in=SavedPrompt.objects.filter(within).values("pk"))
+    prompts = searched.select_related("owner", "team").order_by("pk").iterator(100)
+    return [one for one in prompts if any(detail.occurs_in("\n".join(one.wording)) for detail in details)]
+
+
+def _details(query: str, values: Iterable[str]) -> set[Identity]:
+    """The person searched for, and any e-mail address or phone number among their values."""
+    read = map(Identity.of, values)
+    return {*islice(Identity.within(query), 1), *(one for one in read if one and one.kind != "name")}
 
 
 def policies_to_clear(teams: Teams) -> QuerySet[Policy]:

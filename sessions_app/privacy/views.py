@@ -21,7 +21,7 @@ from sessions_app.privacy import actions
 from sessions_app.privacy.erasure import preview_erasure
 from sessions_app.privacy.holdings import chosen_sessions
 from sessions_app.privacy.holds import set_hold
-from sessions_app.privacy.selectors import articles_holding
+from sessions_app.privacy.selectors import articles_holding, prompts_holding
 from sessions_app.privacy.starting import start_access_request, start_erasure
 
 
@@ -42,6 +42,7 @@ def find(request: SignedInRequest) -> HttpResponse:
                 "searched": True,
             }
             context["articles"] = articles_holding(context["query"], (), overseen_teams(request.user))
+            context["prompts"] = prompts_holding(context["query"], (), overseen_teams(request.user))
         except NeedsApproval as notice:
             context["waiting"] = notice
         except Refused as refusal:

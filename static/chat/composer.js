@@ -1,10 +1,8 @@
 import { byId } from "../core/dom.js";
 import { formatCount } from "../core/format.js";
+import { isComposing } from "../core/keys.js";
 import { Files } from "./files.js";
 import { clearProblem, showProblem } from "./notices.js";
-
-// Safari ends a composition before the Enter that confirmed it arrives, with only this code to tell.
-const COMPOSING_KEY_CODE = 229;
 
 /** The box that the agent writes in: its draft, its limit, and editing an earlier turn. */
 export class Composer {
@@ -47,9 +45,15 @@ export class Composer {
     this.#box.focus();
   }
 
-  /** Put a text before whatever the box holds. */
-  prepend(text) {
-    this.#write(this.hasDraft ? `${text.trimEnd()}\n\n${this.#box.value}` : text);
+  /** Put a prompt's text in the place of the command that called it up, or else before whatever the box holds. */
+  insert(text, command) {
+    const draft = this.#box.value;
+    const { start, typed } = command && draft.startsWith(command.typed, command.start) ? command : { start: 0, typed: "" };
+    const [before, after] = [draft.slice(0, start), draft.slice(start + typed.length).replace(/^ *\n{0,2}/, "")];
+    // A text that ends in a colon waits for more.
+    const upToCaret = before + text + (after || text.endsWith(":") ? "\n\n" : "");
+    this.#write(upToCaret + after);
+    this.#box.setSelectionRange(upToCaret.length, upToCaret.length);
   }
 
   /** Take up the edit of a turn, where it was left if it was begun. Without an index, the new message. */
@@ -89,7 +93,7 @@ export class Composer {
   }
 
   #onKey(event) {
-    if (event.isComposing || event.keyCode === COMPOSING_KEY_CODE) return;
+    if (isComposing(event)) return;
     if (event.key === "Escape" && this.#edit.index !== undefined) this.#finish();
     if (event.key === "Enter" && !event.shiftKey) {
       event.preventDefault();

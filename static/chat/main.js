@@ -3,6 +3,7 @@ import { copyText } from "../core/clipboard.js";
 import { openDialog } from "../core/dialogs.js";
 import { byId, fill, icon, onAction } from "../core/dom.js";
 import { plainText } from "../core/marks.js";
+import { PromptMenu } from "../prompts/menu.js";
 import { Composer } from "./composer.js";
 import { showMeter } from "./meter.js";
 import { watchModel } from "./model.js";
@@ -25,6 +26,7 @@ const composer = new Composer({
     scrollToLatest();
   },
 });
+const prompts = new PromptMenu(composer);
 
 async function copyReply(button) {
   if (!(await copyText(turnOf(button).reply_text))) {
@@ -79,14 +81,11 @@ byId("stop").addEventListener("click", () => {
   for (const turn of unfinishedTurns().sort((a, b) => b.index - a.index)) session.act("stop", turn);
   composer.focus();
 });
-for (const starter of document.querySelectorAll("[data-starter]")) {
-  starter.addEventListener("click", () => composer.prepend(starter.dataset.starter));
-}
 addEventListener("signed-out", () => leaveOnlyTheDraft("Signed out"));
 addEventListener("session-erased", () => leaveOnlyTheDraft("Erased session"));
 addEventListener("signed-in", resume);
 addEventListener("beforeunload", (event) => {
-  if (!session.outbox.isEmpty || composer.holdsWork) event.preventDefault();
+  if (!session.outbox.isEmpty || composer.holdsWork || prompts.holdsWork) event.preventDefault();
 });
 if (!config.session_id) {
   byId("policy").addEventListener("change", showChosenPolicy);

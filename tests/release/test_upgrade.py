@@ -37,6 +37,7 @@ print(json.dumps({{
     "policy": [policy.provider.name, policy.teams.get().name, policy.retention_days, list(policy.hidden_terms)],
     "thresholds": [version.parsed.threshold for version in policy.versions.order_by("number")],
     "articles": sorted(Article.objects.values_list("title", flat=True)),
+    "prompts": [prompt.wording.name for prompt in SavedPrompt.objects.order_by("pk")],
     "alerts": [[alert.kind, str(alert.session_id)] for alert in Alert.objects.all()],
     "alerts_teams": [[alert.team_id, alert.session.team_id] for alert in Alert.objects.exclude(session=None)],
     "alert_on_critical": [each.rules.alert_on_critical for each in Policy.objects.all()],
@@ -184,6 +185,7 @@ def test_the_models_hold_what_was_stored(site):
     assert site.stored["policy"] == ["Desk model", "Billing", 90, ["bluefinch"]]
     assert site.stored["thresholds"] == [2, 0]
     assert site.stored["articles"] == ["Refunds", "Routers"]
+    assert site.stored["prompts"] == ["Draft a reply", "Summarise a case", "See protection at work"]
     assert ["critical", site.sessions["triggered"]] in site.stored["alerts"]
     assert {own == of_session for own, of_session in site.stored["alerts_teams"] if of_session} == {True}
     assert all(site.stored["alert_on_critical"])

@@ -10,7 +10,7 @@ from sessions_app.management.base import PreparingCommand
 from sessions_app.models import ChatSession
 from sessions_app.pipeline.identities import Identity
 from sessions_app.privacy.erasure import erase_person
-from sessions_app.privacy.selectors import Match, articles_holding, find_person, names_in
+from sessions_app.privacy.selectors import Match, articles_holding, find_person, names_in, prompts_holding
 from sessions_app.templatetags.camp import in_words
 
 
@@ -35,6 +35,8 @@ class Command(PreparingCommand):
             audit.record(audit.Action.PERSON_SEARCHED, by=person.kind, sessions=len(matches), reason=masked)
             for article in articles_holding(value):
                 self.say(f"Article {article.pk} of team {article.team} holds it. An admin must edit or delete that.")
+            for prompt in prompts_holding(value):
+                self.say(f"{prompt} ({prompt.audience}) holds it. Edit or delete that under Prompts.")
             self.say(f"Sessions found: {len(matches)}. Each is erased whole, and that cannot be undone.")
             if forms := form_notes.waiting_edits().count():
                 self.say(f"Admins' unsaved forms that wait for a sign-in: {forms}. An erasure drops them too.")

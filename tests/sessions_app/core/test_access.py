@@ -15,7 +15,7 @@ from sessions_app.accounts.actions import create_user
 from sessions_app.accounts.limits import set_limit
 from sessions_app.chat.actions import start_session
 from sessions_app.core.jobs import file_result, run_job, start_job
-from sessions_app.models import Approval, Article, AuditEvent, ChatSession, Job, Team
+from sessions_app.models import Approval, Article, AuditEvent, ChatSession, Job, SavedPrompt, Team, Wording
 from sessions_app.privacy.erasure import erase_person
 from tests.sessions_app.client import new_client
 
@@ -74,6 +74,12 @@ PAGES = {
     "chat/<uuid:session_id>/values/<int:value_id>/": {OWNER},
     "chat/<uuid:session_id>/values/<int:value_id>/share/": {OWNER},
     "chat/<uuid:session_id>/values/<int:value_id>/unshare/": {OWNER},
+    "chat/prompts/": AGENTS,
+    "chat/prompts/<int:prompt_id>/": {OWNER},
+    "prompts/": AGENTS | {ADMIN},
+    "prompts/new/": AGENTS | {ADMIN},
+    "prompts/<int:prompt_id>/": {OWNER},
+    "prompts/<int:prompt_id>/delete/": {OWNER, ADMIN},
     "dashboard/": OVERSEERS,
     "dashboard/queue/": OVERSEERS,
     "dashboard/alerts/": OVERSEERS,
@@ -152,6 +158,12 @@ def path_of(route, session):
     known = known.replace("<uuid:job_id>", str(Job.objects.earliest("created_at").id))
     known = known.replace("<uuid:approval_id>", str(Approval.objects.get().id))
     known = known.replace("<int:article_id>", str(Article.objects.get().id))
+    if "<int:prompt_id>" in known:
+        # A new one each time, since a post may delete it.
+        prompt = SavedPrompt(team=Team.objects.get(name="Billing"))
+        prompt.write(Wording("Refund", "", "Explain our refunds."))
+        prompt.save()
+        known = known.replace("<int:prompt_id>", str(prompt.pk))
     known = known.replace("receipts/<int:number>", f"receipts/{AuditEvent.objects.get(action='erased').number}")
     return "/" + re.sub(r"\(\?P<.*\)|<.*?>", "1", known.replace("(?:/|$)", "/")).strip("^?$")
 

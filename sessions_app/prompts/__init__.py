@@ -1,0 +1,1 @@
+"""Saved prompts: one's own, a team's and everyone's."""
