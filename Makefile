@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL ?= $(BIN)/pip install --quiet --disable-pip-version-check
 
-.PHONY: run test test-embedded test-servers lint bench
+.PHONY: run test test-embedded test-servers lint bench soak
 
 run: .venv/.installed
 	@$(BIN)/camp serve $(ARGS)
@@ -20,6 +20,9 @@ bench: .venv/.installed-dev
 	$(BIN)/python -u -m tests.benchmarks.load $(ARGS)
 	$(if $(ARGS),,$(BIN)/python -u -m tests.benchmarks.long_reply)
 	$(if $(ARGS),,$(BIN)/python -u -m tests.benchmarks.writers)
+
+soak: .venv/.installed-dev
+	$(BIN)/python -u -m tests.soak $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

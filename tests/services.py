@@ -1,11 +1,13 @@
 """Real PostgreSQL and Redis servers on loopback, and CAMP's processes on top of them."""
 
 import os
+import re
 import shutil
 import signal
 import socket
 import subprocess
 import tempfile
+from base64 import b64decode
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -32,6 +34,11 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def with_base64_opened(data):
+    runs = re.findall(rb"(?:[A-Za-z0-9+/]{4}){6,}", data)
+    return data + b"".join(with_base64_opened(b64decode(run)) for run in runs)
+
+
 class Service:
     def __enter__(self):
         self.start()
@@ -48,6 +55,7 @@ class Service:
 class Postgres(Service):
     def __init__(self, *, durable=False):
         self.port, self.durable = free_port(), durable
+        self.log = subprocess.DEVNULL
         self.url = f"postgres://camp@127.0.0.1:{self.port}/postgres"
         # It refuses to run as root.
         self._owner = {"user": "nobody", "cwd": "/"} if os.geteuid() == 0 else {}
@@ -67,8 +75,15 @@ class Postgres(Service):
     def start(self):
         command = [find_program("postgres"), "-D", self.folder, "-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
         command += [] if self.durable else ["-F"]
-        self.process = subprocess.Popen(command, stderr=subprocess.DEVNULL, **self._owner)
-        eventually(self._answers)
+
+        def is_up():
+            # After a kill it refuses to start until its old backends have noticed, and left.
+            if self.process.poll() is not None:
+                self.process = subprocess.Popen(command, stderr=self.log, **self._owner)
+            return self._answers()
+
+        self.process = subprocess.Popen(command, stderr=self.log, **self._owner)
+        eventually(is_up, timeout=60)
 
     def stop(self):
         self.process.send_signal(signal.SIGINT)
@@ -128,11 +143,11 @@ class Redis(Service):
 
 
 class Worker(Service):
-    def __init__(self, log_path, env, arguments, *, fresh=False):
-        self.log_path, self._env, self._arguments, self._fresh = log_path, env, arguments, fresh
+    def __init__(self, log_path, env, command, *, fresh=False):
+        self.log_path, self.env, self._command, self._fresh = log_path, env, command, fresh
 
     def start(self):
-        self.process = start([*MANAGE, *self._arguments], env=self._env, stdout=self.log_path, fresh=self._fresh)
+        self.process = start(self._command, env=self.env, stdout=self.log_path, fresh=self._fresh)
         try:
             eventually(self._is_ready, timeout=120)
         except BaseException:
@@ -168,9 +183,9 @@ class Cluster(ExitStack):
             raise
         return self
 
-    def add(self, *arguments):
+    def add(self, *arguments, command=MANAGE):
         name = f"worker{len(self.workers)}"
         env = environment(self.folder / name, **self.settings)
-        worker = Worker(self.folder / f"{name}.log", env, arguments, fresh=self.fresh)
+        worker = Worker(self.folder / f"{name}.log", env, [*command, *arguments], fresh=self.fresh)
         self.workers.append(self.enter_context(worker))
         return worker

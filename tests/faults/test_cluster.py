@@ -1,10 +1,8 @@
 """Faults on PostgreSQL and Redis. The tests share one cluster, and each leaves it working."""
 
-import re
 import signal
 import socket
 import time
-from base64 import b64decode
 from contextlib import closing, contextmanager
 
 import dj_database_url
@@ -16,7 +14,7 @@ from websockets.exceptions import ConnectionClosed
 from tests.chat_socket import ChatSocket
 from tests.faults.page import RESUME_SECONDS, SSN
 from tests.server import Visitor, eventually
-from tests.services import Cluster
+from tests.services import Cluster, with_base64_opened
 
 TRY_AGAIN_LATER = 1013
 
@@ -70,11 +68,6 @@ def assert_told_to_come_back(page):
     with pytest.raises(ConnectionClosed) as closed:
         page.chat.receive("refused")
     assert closed.value.rcvd.code == TRY_AGAIN_LATER
-
-
-def with_base64_opened(data):
-    runs = re.findall(rb"(?:[A-Za-z0-9+/]{4}){6,}", data)
-    return data + b"".join(with_base64_opened(b64decode(run)) for run in runs)
 
 
 def test_redis_carries_no_readable_text(cluster, open_page, provider):
