@@ -167,8 +167,9 @@ class Worker(Service):
 class Cluster(ExitStack):
     """PostgreSQL, Redis and a web process. `add` starts more: cluster.add("worker", "--beat")."""
 
-    def __init__(self, folder, *, durable=False, fresh=False, **settings):
+    def __init__(self, folder, command=MANAGE, *, durable=False, fresh=False, **settings):
         super().__init__()
+        self.command = command
         self.folder, self.fresh, self.settings, self.workers = Path(folder), fresh, settings, []
         self.postgres, self.redis = Postgres(durable=durable), Redis()
 
@@ -177,15 +178,15 @@ class Cluster(ExitStack):
         try:
             self.enter_context(self.postgres)
             self.enter_context(self.redis)
-            self.web = self.enter_context(Server(self.folder / "web", fresh=self.fresh, **self.settings))
+            self.web = self.enter_context(Server(self.folder / "web", self.command, fresh=self.fresh, **self.settings))
         except BaseException:
             self.close()
             raise
         return self
 
-    def add(self, *arguments, command=MANAGE):
+    def add(self, *arguments):
         name = f"worker{len(self.workers)}"
         env = environment(self.folder / name, **self.settings)
-        worker = Worker(self.folder / f"{name}.log", env, [*command, *arguments], fresh=self.fresh)
+        worker = Worker(self.folder / f"{name}.log", env, [*self.command, *arguments], fresh=self.fresh)
         self.workers.append(self.enter_context(worker))
         return worker

@@ -37,7 +37,7 @@ def soak(folder, options):
         checks = Checks(traffic.said, provider.received, site.records(), upsets.before_erasure)
         found = {
             "lost": [*checks.lost()],
-            "doubled": [*checks.doubled()],
+            "doubled": [*checks.doubled(upsets.outages)],
             "unscreened": [*checks.unscreened()],
             "limits": [*checks.limits()],
             "ledger": [*checks.ledger()],
@@ -121,7 +121,7 @@ def parse():
     add("--upsets", nargs="*", choices=KINDS, default=KINDS, help="default: all")
     add("--patience", type=int, default=300, help="seconds after which a message is lost (default: %(default)s)")
     add("--minutes", type=int, default=45, help="after which the run is given up (default: %(default)s)")
-    add("--plant", nargs="+", choices=planted.CHECKS, default=[], help="give the workers a fault that fails this check")
+    add("--plant", nargs="+", choices=planted.CHECKS, default=[], help="plant a fault that must fail this check")
     options = parser.parse_args()
     if not 0 < options.turns <= 5000 or min(options.clients, options.patience, options.minutes) < 1:
         parser.error("--turns is from 1 to 5,000, and --clients, --patience and --minutes are 1 or more.")

@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter, defaultdict
+from itertools import pairwise
 
 from tests.services import with_base64_opened
 from tests.soak.provider import reply_to
@@ -51,8 +52,8 @@ class Checks:
             if [turn["index"] for turn in session["turns"]] != list(range(len(session["turns"]))):
                 yield f"Session {session['id']} has a gap in its turns"
 
-    def doubled(self):
-        """A chat's reply that broke off is asked for again. A gateway call never is, but its caller may try again."""
+    def doubled(self, outages):
+        """A chat's reply is asked for again if an outage broke it off. Only its caller repeats a gateway call."""
         requests = defaultdict(list)
         for request in self._received:
             requests[request.tag].append(request)
@@ -65,6 +66,11 @@ class Checks:
                 yield f"One call of {about(said)} reached the provider twice"
             elif said.conversation.is_chat and said.reply and any(it.at > said.answered_at for it in requests[tag]):
                 yield f"{about(said)} was sent again after its reply"
+            elif said.conversation.is_chat and not all(
+                any(began < again.at and first.at < ended for began, ended in outages)
+                for first, again in pairwise(requests[tag])
+            ):
+                yield f"{about(said)} was sent again, with no outage in between"
 
     def unscreened(self):
         for number, request in enumerate(self._received, 1):

@@ -7,7 +7,6 @@ import subprocess
 import threading
 from contextlib import ExitStack, suppress
 
-from tests.processes import MANAGE
 from tests.server import camp
 from tests.services import Cluster, find_program
 
@@ -23,13 +22,13 @@ PROCESSES = [*OWN_PROCESSES, "Redis", "PostgreSQL"]
 
 
 class Installation(ExitStack):
-    def __init__(self, folder, provider, worker_command=MANAGE, **settings):
+    def __init__(self, folder, provider, command, **settings):
         super().__init__()
-        self.folder, self._worker_command = folder, worker_command
+        self.folder = folder
         model = {"CAMP_LLM_BASE_URL": provider.base_url, "CAMP_LLM_MODEL": "recorder"}
         # Room for the longest call, and the log format that says most.
         others = {"CAMP_LLM_CONTEXT_TOKENS": "1000000", "CAMP_LOG_FORMAT": "json"}
-        self.cluster = Cluster(folder, durable=True, **model, **others, **settings)
+        self.cluster = Cluster(folder, command, durable=True, **model, **others, **settings)
         self.logs, self.redis_log = folder / "all.log", folder / "redis-commands.log"
         self.unexpected_exits = []
 
@@ -45,7 +44,7 @@ class Installation(ExitStack):
             self.web = cluster.web
             self.parts |= {"web": cluster.web, "Redis": cluster.redis, "PostgreSQL": cluster.postgres}
             for name, arguments in WORKERS.items():
-                self.parts[name] = cluster.add(*arguments, command=self._worker_command)
+                self.parts[name] = cluster.add(*arguments)
             undo.pop_all()
         return self
 
@@ -79,7 +78,7 @@ class Installation(ExitStack):
             self.parts[name].env |= settings
 
     def camp(self, *arguments, **settings):
-        done = camp(self.web.data_dir, *arguments, **self.web.settings | settings)
+        done = camp(self.web.data_dir, *arguments, command=self.web.command, **self.web.settings | settings)
         self._log.write((done.stdout + done.stderr).encode())
         return done
 
@@ -89,6 +88,9 @@ class Installation(ExitStack):
         done = camp(self.web.data_dir, "shell", "-v0", "-c", code, **self.web.settings | settings)
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout)
+
+    def dump(self):
+        return self.postgres_tool("pg_dump", "--format=custom", self.cluster.postgres.url)
 
     def postgres_tool(self, name, *arguments):
         return subprocess.run([find_program(name), *map(str, arguments)], check=True, capture_output=True).stdout

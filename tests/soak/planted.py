@@ -3,9 +3,13 @@
 import os
 import runpy
 import sys
+import threading
 import uuid
+from types import SimpleNamespace
 
-CHECKS = ["lost", "doubled", "unscreened", "ledger", "chain", "logs", "dump", "redis"]
+CHECKS = ["lost", "doubled", "unscreened", "limits", "ledger", "chain", "erasure", "processes", "logs", "dump", "redis"]
+# Planted in upsets.py: a dump from before the traffic takes each backup's place.
+CHECKS += ["backups"]
 
 
 def plant(faults):
@@ -14,8 +18,9 @@ def plant(faults):
     from presidio_analyzer import AnalyzerEngine
 
     from sessions_app.core import events
-    from sessions_app.models import AuditEvent
+    from sessions_app.models import AuditEvent, Rendering
     from sessions_app.pipeline import screening
+    from sessions_app.privacy import erasure
 
     add_turn, analyze, create = screening.add_turn, AnalyzerEngine.analyze, AsyncCompletions.create
 
@@ -45,6 +50,12 @@ def plant(faults):
     screening.add_turn = faulty_add_turn
     if "dump" in faults:
         connection.cursor().execute("CREATE TABLE IF NOT EXISTS drafts (text bytea)")
+    if "limits" in faults:
+        screening.MAX_CHARACTERS += 1
+    if "erasure" in faults:
+        erasure.Rendering = SimpleNamespace(objects=Rendering.objects.none())
+    if "processes" in faults and "jobs" in sys.argv:
+        threading.Timer(20, os._exit, [1]).start()
     if "unscreened" in faults:
         AnalyzerEngine.analyze = blind_to_phones
     if "ledger" in faults:
@@ -54,8 +65,8 @@ def plant(faults):
 if __name__ == "__main__":
     import django
 
+    del sys.argv[0]
     os.environ["DJANGO_SETTINGS_MODULE"] = "camp_site.settings"
     django.setup()
     plant(os.environ["SOAK_PLANT"].split())
-    del sys.argv[0]
     runpy.run_path(sys.argv[0], run_name="__main__")

@@ -12,12 +12,11 @@ MESSAGE, FILES, MOST_FILES, CALL, MOST_MESSAGES, BODY = 50_000, 200_000, 5, 400_
 
 # No stand-in is made of these, so one that is found anywhere is a real value.
 FIRST_NAMES = ["Philippa", "Thaddeus", "Cordelia", "Barnaby", "Rosalind", "Ignatius", "Henrietta", "Lysander"]
-STEMS = "Thorn Ash Brack Cald Dun Elling Fen Garr Hal Kings Lind Mort Nether Pember Quarr Raven Stan Wether".split()
+STEMS = ["Thorn", "Ash", "Brack", "Cald", "Dun", "Elling", "Fen", "Garr", "Hal", "Kings", "Lind", "Mort", "Nether"]
+STEMS += ["Pember", "Quarr", "Raven", "Stan", "Wether"]
 MIDDLES = ["er", "en", "ing", "s", "el", "an"]
 ENDINGS = ["thwaite", "quist", "bourne", "combe", "holme", "hurst", "leigh", "worthy"]
-THINGS = (
-    "kettle lamp pillow ladder blanket toaster mirror basket hammer candle teapot towel bucket helmet shelf".split()
-)
+THINGS = ["kettle", "lamp", "pillow", "ladder", "blanket", "toaster", "mirror", "basket", "hammer", "candle", "teapot"]
 
 # Every message has these words, and then four things that no other message has.
 WORDS = "the parcel holds"

@@ -24,9 +24,12 @@ class Upsets:
         self.done, self.problems = Counter(), []
         # Erased sessions as they stood just before, and each backup with the master keys of its time.
         self.before_erasure, self.backups = [], []
+        # From when until when a reply's worker, or its lease, could have been lost.
+        self.outages = []
 
     def run(self, options):
         rng = random.Random(f"upsets {options.seed}")
+        self._stale_dump = "backups" in options.plant and self._site.dump()
         rounds = range(max(1, options.turns // TURNS_A_ROUND))
         kills = [(name, rng.random(), rng.choice(SECONDS_DOWN)) for _ in rounds for name in PROCESSES]
         by_kind = {
@@ -48,9 +51,15 @@ class Upsets:
     def _kill(self, name, delay, seconds_down):
         eventually(lambda: self._provider.streaming, timeout=180)
         time.sleep(delay)
-        self._site.stop(name)
+        self._restart(name, signal.SIGKILL, seconds_down)
+
+    def _restart(self, name, how, seconds_down=0):
+        began = time.monotonic()
+        self._site.stop(name, how)
         time.sleep(seconds_down)
         self._site.start(name)
+        if name.startswith(("answer", "PostgreSQL")):
+            self.outages.append((began, time.monotonic()))
 
     def _erase(self):
         def is_plain(tag):
@@ -70,7 +79,7 @@ class Upsets:
         file = self._site.folder / f"backup-{len(self.backups)}.dump"
         answered = {said.turn_id for said in list(self._traffic.said.values()) if said.turn_id}
         with self._provider.holding_a_reply():
-            self._site.postgres_tool("pg_dump", "--format=custom", "--file", file, self._site.cluster.postgres.url)
+            file.write_bytes(self._stale_dump or self._site.dump())
         self.backups.append((file, self._site.web.settings["CAMP_MASTER_KEY"], answered))
 
     def _rotate(self):
@@ -85,8 +94,7 @@ class Upsets:
     def _restart_with(self, key, other):
         self._site.configure(CAMP_MASTER_KEY=key, CAMP_OTHER_MASTER_KEYS=other)
         for name in OWN_PROCESSES:
-            self._site.stop(name, signal.SIGTERM)
-            self._site.start(name)
+            self._restart(name, signal.SIGTERM)
 
     def _camp(self, *arguments):
         done = self._site.camp(*arguments)
