@@ -7,9 +7,9 @@ from engine import CAMPSession
 
 LIBRARIES = [
     "argon2",
-    "bs4",
     "celery.app.base",
     "celery.worker",
+    "chardet",
     "django.contrib.admin",
     "django.core.management",
     "django.db.migrations",
@@ -17,11 +17,11 @@ LIBRARIES = [
     "django.forms",
     "django.http",
     "django.template",
-    "docx",
     "limits",
     "markdown_it",
     "openai",
     "openai.resources.chat",
+    "openpyxl",
     "prometheus_client",
     "psycopg",
     "pypdf",

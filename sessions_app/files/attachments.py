@@ -1,17 +1,15 @@
 """A file's text joins its message, and from there takes the same way. The file itself is kept nowhere."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from engine import Message
 from sessions_app.core.errors import Refused
 from sessions_app.files import MOST_CHARACTERS
+from sessions_app.files.names import in_words
 
 MOST_FILES = 5
-LONGEST_NAME = 255
 FILE_LABEL = "Attached file:"
-_BETWEEN_WORDS = re.compile(r"_|(?<=[^\W\d])[-+](?=\w)|(?<=\d)[-+](?=[^\W\d])|(?<=[a-z]{2})(?=[A-Z][a-z])")
 
 
 @dataclass(frozen=True)
@@ -33,7 +31,7 @@ def attachments_in(sent: object) -> list[Attachment]:
 def with_attachments(text: str, files: Sequence[Attachment]) -> str:
     if len(files) > MOST_FILES or sum(len(file.text) for file in files) > MOST_CHARACTERS:
         raise Refused(f"A message takes up to {MOST_FILES} files, with {MOST_CHARACTERS:,} characters between them.")
-    sections = (f"{FILE_LABEL} {_in_words(file.name)}\n\n{file.text}" for file in files)
+    sections = (f"{FILE_LABEL} {in_words(file.name)}\n\n{file.text}" for file in files)
     return "\n\n".join([text, *sections] if text.strip() else sections)
 
 
@@ -45,13 +43,3 @@ def shortened(message: Message, length: int | None) -> Message:
     end = space if space > 0 else length
     end = next((span.start for span in message.spans if span.start < end < span.end), end)
     return replace(message, text=message.text[:end], spans=tuple(span for span in message.spans if span.end <= end))
-
-
-def _in_words(name: str) -> str:
-    """Detection reads "Ana Ruiz claim (pdf)" better than "Ana_Ruiz-claim.pdf"."""
-    stem, _, extension = " ".join(name[-LONGEST_NAME:].split()).rpartition(".")
-    return f"{stem_in_words(stem)} ({extension})" if stem else extension
-
-
-def stem_in_words(stem: str) -> str:
-    return stem if "@" in stem else _BETWEEN_WORDS.sub(" ", re.sub(r"(?<=[^\W\d])\.(?=\w)", " ", stem))

@@ -1,96 +1,153 @@
+"""An e-mail: its headers, its message and its attachments."""
+
 import re
-from collections.abc import Iterable, Iterator
-from email import message_from_bytes, policy
-from itertools import chain
+from base64 import b64decode
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from email import errors, message_from_bytes
+from email.header import decode_header
+from email.message import Message
+from mimetypes import guess_extension
+from pathlib import PurePath
 from typing import Any
 
-from bs4 import BeautifulSoup, Tag
-
 from sessions_app.core.errors import Refused
-from sessions_app.files.limits import TOO_MUCH_TEXT, join_within_limit
-from sessions_app.files.plain import decode
+from sessions_app.files.decoding import decode
+from sessions_app.files.pieces import Enclosed, Piece, Unread
+from sessions_app.files.web_page import read_html
 
 _HEADERS = ("From", "Reply-To", "To", "Cc", "Bcc", "Date", "Subject")
+ATTACHED_MAIL = "\nAttached e-mail:"
+_ENCRYPTED = Unread("the message", "It is encrypted, or sealed in its signature. Paste its text instead.")
 _LONGEST_HEADER = 20_000
-_MOST_HTML = 2_000_000
-_MOST_COLUMNS = 1000
-_CELLS = {"td", "th"}
-_BLOCKS = {*_CELLS, "p", "div", "br", "li", "dd", "table", "blockquote", "pre", "h1", "h2", "h3", "h4", "h5", "h6"}
+_MOST_PARTS = 1000
+_SIGNATURES = ("pkcs7-signature", "pgp-signature")
+_OTHER_VERSIONS = ("x-amp-html", "watch-html", "enriched")
+_LINK = re.compile(r"https?://\S+")
 
 
-def read_mail(data: bytes) -> Iterator[str]:
-    message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=policy.default)
+def read_mail(data: bytes) -> Iterator[Piece]:
+    message = _parsed(data)
     if not any(name in message for name in _HEADERS):
         raise ValueError("No e-mail headers")
-    if any(len(value) > _LONGEST_HEADER for name, value in message.raw_items() if name.title() in _HEADERS):
-        raise Refused("This e-mail's headers hold too much text. Paste its message instead.")
+    if sum(1 for _ in message.walk()) > _MOST_PARTS:
+        raise Refused(f"This e-mail has too many parts. The limit is {_MOST_PARTS:,}.")
+    return _message(message)
+
+
+def read_content(data: bytes) -> Iterator[Piece]:
+    """A message's body alone, in MIME."""
+    return _part(_parsed(data))
+
+
+def fullest(versions: Sequence[list[Piece]]) -> Iterator[Piece]:
+    """Of a message's versions the last, which is the richest. Another too if it says far more: one may be a stub."""
+    sizes = [
+        sum(len(_LINK.sub("", piece).split()) for piece in pieces if isinstance(piece, str)) for pieces in versions
+    ]
+    for pieces, size in zip(versions[:-1], sizes, strict=False):
+        if size > 1.5 * sizes[-1]:
+            yield from pieces
+    for pieces in versions[-1:]:
+        yield from pieces
+
+
+def attached(name: str, content_type: str, data: bytes) -> Enclosed:
+    name = name or "unnamed"
+    return Enclosed(name if PurePath(name).suffix else name + (guess_extension(content_type) or ""), data)
+
+
+def paragraphs(pieces: Iterable[Piece]) -> list[Piece]:
+    return [f"\n{piece}" if isinstance(piece, str) else piece for piece in pieces if str(piece).strip()]
+
+
+def _parsed(data: bytes) -> Message:
+    return message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip())
+
+
+def _message(message: Message) -> Iterator[Piece]:
     for name in _HEADERS:
-        yield from (f"{name}: {value}" for value in message.get_all(name, []))
-    yield from (f"\n{text}" for text in _texts(message))
-    left_out = sum(
-        part.is_attachment() or part.get_content_maintype() not in ("text", "multipart") for part in message.walk()
+        yield from (f"{name}: {_header(value)}" for key, value in message.raw_items() if key.lower() == name.lower())
+    yield from _part(message)
+
+
+def _header(value: str) -> str:
+    """Not the parser's own decoding, which believes a label, and loses unlabelled letters outside UTF-8."""
+    if len(value) > _LONGEST_HEADER:
+        raise Refused("This e-mail's headers hold too much text. Paste its message instead.")
+    text = " ".join(decode(value.encode(errors="surrogateescape")).text.split())
+    try:
+        words = decode_header(text)
+    except errors.HeaderParseError:
+        return text
+    return "".join(
+        word if isinstance(word, str) else decode(word, charset).text if charset else word.decode("raw-unicode-escape")
+        for word, charset in words
     )
-    if left_out:
-        yield f"\n(This e-mail's own attachments were left out: {left_out}.)"
 
 
-def _texts(part: Any) -> list[str]:
-    """Not get_body(), which stops at a picture between two paragraphs, and prefers an empty plain version."""
-    if part.is_attachment():
-        return []
-    if part.get_content_maintype() == "multipart":
-        inner = filter(None, map(_texts, part.iter_parts()))
-        return next(inner, []) if part.get_content_subtype() == "alternative" else list(chain.from_iterable(inner))
-    if part.get_content_type() not in ("text/plain", "text/html"):
-        return []
-    text = decode(part.get_payload(decode=True), part.get_content_charset("utf-8"))
-    text = _html_as_text(text) if part.get_content_subtype() == "html" else text
-    return [text] if text.strip() else []
+def _part(part: Any) -> Iterator[Piece]:
+    kind, subtype, name = part.get_content_maintype(), part.get_content_subtype(), part.get_filename("")
+    if subtype == "encrypted" or subtype.endswith("pkcs7-mime"):
+        yield _ENCRYPTED
+    elif subtype == "delivery-status":
+        yield from (f"{key}: {_header(value)}" for block in part.get_payload() for key, value in block.raw_items())
+    elif kind == "message":
+        for inner in part.get_payload():
+            # The standard forbids this encoding here, so the parser leaves it. Some programs use it all the same.
+            is_encoded = str(part["Content-Transfer-Encoding"]).strip().lower() == "base64" and not inner.keys()
+            yield ATTACHED_MAIL
+            yield from _message(_parsed(b64decode(inner.get_payload() + "==")) if is_encoded else inner)
+    elif part.is_multipart():
+        yield from _parts(part)
+    elif subtype.endswith(_SIGNATURES):
+        return
+    elif kind == "multipart":
+        yield Unread("the message", "Its parts are damaged.")
+    elif (
+        name or part.get_content_disposition() == "attachment" or not (kind == "text" and subtype in ("plain", "html"))
+    ):
+        yield attached(_header(name), part.get_content_type(), _content(part))
+    elif subtype == "html":
+        yield from paragraphs(read_html(part.get_payload(decode=True), part.get_content_charset()))
+    else:
+        text, doubts = decode(part.get_payload(decode=True), part.get_content_charset())
+        if str(part.get_param("format")).lower() == "flowed":
+            text = _unwrapped(text, str(part.get_param("delsp")).lower() == "yes")
+        yield from paragraphs([text, *doubts])
 
 
-def _html_as_text(html: str) -> str:
-    if len(html) > _MOST_HTML:
-        raise Refused(TOO_MUCH_TEXT)
-    # Inline tags add nothing, so that a value which is partly bold stays whole.
-    page = BeautifulSoup(f"<div>{html}</div>", "lxml")
-    for string in list(page.strings):
-        if "\n" in string and not string.find_parent("pre"):
-            string.replace_with(re.sub(r"\s+", " ", string))
-    for tag in page.find_all(_BLOCKS):
-        tag.insert(0, "" if tag.name == "br" else "\n")
-        tag.append("\n")
-    for rows in [_rows_of_data(table) for table in page.find_all("table")]:
-        for row, line in zip(rows, join_within_limit(_as_lines(rows)).split("\n"), strict=False):
-            row.string = f"{line}\n"
-    lines = (line.rstrip().lstrip(" ") for line in page.get_text().split("\n"))
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip("\n")
+def _parts(multipart: Any) -> Iterator[Piece]:
+    parts = multipart.get_payload()
+    if multipart.get_content_subtype() == "alternative":
+        versions = [part for part in parts if part.is_multipart() or part.get_content_subtype() in ("plain", "html")]
+        versions.sort(key=lambda part: part.get_content_subtype() != "plain")
+        yield from fullest([list(_part(part)) for part in versions])
+        parts = [part for part in parts if part not in versions and part.get_content_subtype() not in _OTHER_VERSIONS]
+    for part in parts:
+        yield from _part(part)
+    if any(isinstance(defect, errors.CloseBoundaryNotFoundDefect) for defect in multipart.defects):
+        yield Unread("the end of the e-mail", "The file is cut short.")
 
 
-def _rows_of_data(table: Tag) -> list[Tag]:
-    """Not those that only lay the page out: around a table, around paragraphs, or with the message beside a logo."""
-    rows = [row for row in table.find_all("tr") if row.find_parent("table") is table and not row.table]
-    wide = [cells for row in rows if len(cells := row.find_all(_CELLS)) > 1]
-    is_list = len(rows) > 1 and not any("\n" in row.get_text().strip() for row in rows)
-    is_layout = len(wide) < 2 and (any("\n" in cell.get_text().strip() for cell in wide[0]) if wide else not is_list)
-    return [] if is_layout else rows
+def _content(part: Any) -> bytes:
+    """A text file's label is lost once it leaves the e-mail, so it leaves as UTF-8."""
+    data: bytes = part.get_payload(decode=True)
+    if part.get_content_maintype() == "text" and (charset := part.get_content_charset()):
+        with suppress(Refused):
+            text, doubts = decode(data, charset)
+            return data if doubts else text.encode(errors="replace")
+    return data
 
 
-def _as_lines(rows: Iterable[Tag]) -> Iterator[str]:
-    """A row stays on one line, and a cell in its column, so that the detector finds each cell's heading."""
-    taken_until: dict[int, int] = {}
-    for number, row in enumerate(rows):
-        texts: list[str] = []
-        for cell in row.find_all(_CELLS):
-            while taken_until.get(len(texts), 0) > number:
-                texts.append("")
-            for text in [" ".join(cell.get_text().split()), *[""] * (_span(cell, "colspan") - 1)]:
-                taken_until[len(texts)] = number + _span(cell, "rowspan")
-                texts.append(text)
-            if len(texts) > _MOST_COLUMNS:
-                raise Refused(TOO_MUCH_TEXT)
-        yield "\t".join(texts)
-
-
-def _span(cell: Tag, name: str) -> int:
-    value = str(cell.get(name))
-    return int(value) if re.fullmatch(r"[1-9]\d?", value) else 1
+def _unwrapped(text: str, drops_space: bool) -> str:
+    """RFC 3676: a line that ends in a space goes on in the next, if that is quoted as deeply."""
+    pieces, open_quotes = [], None
+    for line in text.splitlines():
+        words = line.lstrip(">")
+        quotes, words = line.removesuffix(words), words.removeprefix(" ")
+        if quotes != open_quotes or words == "-- ":
+            pieces.append(f"\n{quotes} " if quotes else "\n")
+        open_quotes = quotes if words.endswith(" ") and words != "-- " else None
+        pieces.append(words[:-1] if drops_space and open_quotes is not None else words)
+    return "".join(pieces)[1:]

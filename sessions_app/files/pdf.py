@@ -3,13 +3,18 @@ import re
 from collections.abc import Iterator
 from io import BytesIO
 from itertools import pairwise
+from typing import Any
 
-from pypdf import PageObject, PdfReader
+from pypdf import PageObject, PdfReader, mult
 
 from sessions_app.core.errors import Refused
-from sessions_app.files.pieces import Picture, Piece
+from sessions_app.files.pdf_form import Form, Printed, label_beside, resolved, rich_text_of, text_of
+from sessions_app.files.pieces import Enclosed, Picture, Piece, Unread
 
 _MOST_PAGES = 1000
+_LARGEST_LOGO, _SCAN = 0.04, 0.5  # shares of a page
+_LONGEST_STAMP = 200
+_NO_LETTER = re.compile(r"[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 _BETWEEN_COLUMNS = re.compile(r"(?<=\S) {3,}+(?=\S)")
 
 # Its warnings quote the file.
@@ -18,13 +23,61 @@ logging.getLogger("pypdf").setLevel(logging.CRITICAL + 1)
 
 def read_pdf(data: bytes) -> Iterator[Piece]:
     reader = PdfReader(BytesIO(data))
-    if reader.is_encrypted:
+    # A file that only forbids editing or copying opens with the empty password.
+    if reader.is_encrypted and not reader.decrypt(""):
         raise Refused("This PDF is encrypted. Save a copy without a password and retry.")
     if len(reader.pages) > _MOST_PAGES:
         raise Refused(f"This PDF has too many pages. The limit is {_MOST_PAGES:,}.")
+    form = Form(reader)
     for number, page in enumerate(reader.pages):
-        text = page.extract_text().strip()
-        yield _with_columns(text, page) if text else Picture(f"page {number + 1}", data, number)
+        try:
+            yield from _page(page, Picture(f"page {number + 1}", data, number), form)
+        except Exception:
+            # pypdf raises errors of every kind on bad input.
+            yield Unread(f"page {number + 1}", "It is damaged.")
+    yield from form.other_answers()
+    yield from (Enclosed(file.alternative_name or file.name, file.content) for file in reader.attachment_list)
+
+
+def _page(page: PageObject, as_picture: Picture, form: Form) -> Iterator[Piece]:
+    printed: list[Printed] = []
+    picture_areas = [0.0]
+
+    def note_text(text: str, outer: list[float], inner: list[float], _font: Any, _size: float) -> None:
+        printed.append(Printed(text, *mult(inner, outer)[4:]))
+
+    def note_picture(operator: bytes, operands: Any, matrix: list[float], _inner: list[float]) -> None:
+        # A picture is drawn by stretching a square of one point. Other objects are rarely stretched.
+        if operator in (b"Do", b"INLINE IMAGE"):
+            picture_areas.append(abs(matrix[0] * matrix[3] - matrix[1] * matrix[2]))
+
+    text = page.extract_text(visitor_text=note_text, visitor_operand_before=note_picture).strip()
+    covered = sum(picture_areas) / (abs(page.mediabox.width * page.mediabox.height) or 1)
+    # A scanner or fax may stamp a line of text on its picture, and a font may not say which letters it draws.
+    if not text or (covered > _SCAN and len(text) < _LONGEST_STAMP) or 3 * len(_NO_LETTER.findall(text)) > len(text):
+        yield from [text] if text and not _NO_LETTER.search(text) else []
+        yield as_picture
+    else:
+        yield _with_columns(text, page)
+        if covered > _LARGEST_LOGO:
+            yield Unread(f"the pictures on {as_picture.part}", "Only the page's text was read.")
+    for annotation in filter(None, (resolved(entry) for entry in page.annotations or ())):
+        is_field = annotation.get("/Subtype") == "/Widget"
+        yield from form.answer(annotation, printed) if is_field else _remark(annotation, printed)
+
+
+def _remark(annotation: Any, printed: list[Printed]) -> Iterator[Piece]:
+    kind = annotation.get("/Subtype")
+    if kind not in ("/Link", "/Popup"):
+        if text := text_of(annotation.get("/Contents")) or rich_text_of(annotation.get("/RC")):
+            # Free text is typed on the page, as on a form that has no fields.
+            label = label_beside(annotation, printed) if kind == "/FreeText" else ""
+            yield f"{label.rstrip(':') or 'Comment'}: {text}"
+        elif kind in ("/Ink", "/Stamp"):
+            yield Unread("a stamp or handwriting", "It is a drawing.")
+    if kind == "/FileAttachment":
+        file = annotation["/FS"]
+        yield Enclosed(text_of(file.get("/UF") or file.get("/F")), file["/EF"]["/F"].get_data())
 
 
 def _with_columns(text: str, page: PageObject) -> str:

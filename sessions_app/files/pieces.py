@@ -1,4 +1,4 @@
-"""What a reader yields: lines of text, parts that it could not read, and pictures, which may hold text."""
+"""What a reader yields: lines of text, parts that it could not read, pictures, and files inside the file."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -20,7 +20,13 @@ class Picture:
     page: int | None = None  # of the PDF, from 0
 
 
-Piece = str | Unread | Picture
+@dataclass(frozen=True)
+class Enclosed:
+    name: str = field(repr=False)
+    data: bytes = field(repr=False)
+
+
+Piece = str | Unread | Picture | Enclosed
 PictureReader = Callable[[Picture], str | Unread]
 
 

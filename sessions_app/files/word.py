@@ -1,73 +1,149 @@
+"""A Word document in reading order, with its tracked changes accepted."""
+
 from collections.abc import Iterable, Iterator
-from io import BytesIO
-from typing import Any
-from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
-from docx import Document
-from docx.opc.constants import RELATIONSHIP_TYPE
-from docx.oxml.ns import qn
-from docx.oxml.xmlchemy import BaseOxmlElement
+from sessions_app.files.office import LINKS, Element, Package, drawn_text
+from sessions_app.files.pieces import Piece, Unread
 
-from sessions_app.core.errors import Refused
-from sessions_app.files.limits import TOO_MUCH_TEXT
-
-_MOST_MARKUP = 20 * 1024 * 1024  # Word writes up to about 100 bytes of markup for each character
+_W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+_MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
+_VERSIONS = "{http://schemas.openxmlformats.org/markup-compatibility/2006}AlternateContent"
 _MOST_COLUMNS = 63  # Word's own limit
-_OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
-_PARAGRAPH, _ROW, _CELL, _RUN = map(qn, ("w:p", "w:tr", "w:tc", "w:r"))
-_OLDER_COPY = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
+_BLOCKS = ("p", "tbl", "altChunk")
+_NOTES = ("footnote", "endnote", "comment")
+_MARKS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_WINGDINGS = {"F0FE": "☒", "F0FD": "☒", "F078": "☒", "F0FC": "✓", "F0FB": "✗", "F0A8": "☐", "F06F": "☐"}
+# Formatting, text that has moved or gone, and a word's pronunciation.
+_NOT_SHOWN = {"pPr", "rPr", "sdtPr", "moveFrom", "del", "rt"}
 
 
-def read_word(data: bytes) -> Iterator[str]:
-    if data.startswith(_OLE_SIGNATURE):
-        raise Refused("This document is encrypted, or in Word's old format. Save it as .docx without a password.")
-    document = Document(_markup_only(data))
-    links = document.part.rels.values()
-    yield from _lines(link.target_part.element for link in links if link.reltype == RELATIONSHIP_TYPE.HEADER)
-    yield from _lines(document.element.body)
-    yield from _lines(link.target_part.element for link in links if link.reltype == RELATIONSHIP_TYPE.FOOTER)
+def read_word(data: bytes) -> Iterator[Piece]:
+    package = Package(data, "Word", ".docx")
+    document = _Part(package, package.main)
+    if document.root.tag != f"{_W}document":
+        raise ValueError("Another program's file")
+    for kind in _NOTES:
+        for name in package.targets(package.main, f"{kind}s"):
+            part = _Part(package, name)
+            notes = (note for note in part.root if note.get(f"{_W}type", "normal") == "normal")
+            document.notes |= {(kind, note.get(f"{_W}id")): part.note(kind, note) for note in notes}
+    yield from _margins(package, "header")
+    yield from document.blocks(document.root)
+    for note in document.notes.values():
+        yield from note
+    yield from _margins(package, "footer")
+    if document.root.find(f".//{_W}del//{_W}delText") is not None:
+        yield Unread("deleted text", "Tracked changes are read as if they were accepted.")
 
 
-def _markup_only(data: bytes) -> BytesIO:
-    """A copy with its pictures emptied, in which no member can grow past its declared size."""
-    copy = BytesIO()
-    with ZipFile(BytesIO(data)) as archive, ZipFile(copy, "w") as target:
-        members = {member.filename: member for member in archive.infolist()}
-        sizes = {name: member.file_size for name, member in members.items() if name.endswith((".xml", ".rels"))}
-        if sum(sizes.values()) > _MOST_MARKUP:
-            raise Refused(TOO_MUCH_TEXT)
-        for name, member in members.items():
-            if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
-                raise ValueError("Not a compression that Word uses")
-            with archive.open(member) as content:
-                target.writestr(name, content.read(sizes.get(name, 0)))
-    return copy
+def _margins(package: Package, kind: str) -> Iterator[Piece]:
+    """Sections often repeat a header."""
+    parts = (_Part(package, name) for name in package.targets(package.main, kind))
+    for pieces in dict.fromkeys(tuple(filter(None, part.blocks(part.root))) for part in parts):
+        yield from pieces
 
 
-def _lines(elements: Iterable[BaseOxmlElement]) -> Iterator[str]:
-    """Walks the markup, because python-docx's own lists skip form fields, text boxes and tracked insertions."""
-    for element in elements:
-        if element.tag == _PARAGRAPH:
-            yield "".join(_runs(element))
-        elif element.tag == _ROW:
-            yield _row(element)
-        elif element.tag != _OLDER_COPY:
-            yield from _lines(element)
+class _Part:
+    """Notes, text boxes, pictures and inner tables follow their paragraph or table.
 
+    In its middle they would split a value, or part a cell from its heading.
+    """
 
-def _row(row: Any) -> str:
-    """A row stays on one line, and a cell in its column, so that the detector finds each cell's heading."""
-    texts = [""] * min(row.grid_before, _MOST_COLUMNS)
-    for cell in row.iter(_CELL):
-        if next(cell.iterancestors(_ROW)) is row:
-            texts += [" ".join(" ".join(_lines(cell)).split()), *[""] * (min(cell.grid_span, _MOST_COLUMNS) - 1)]
-    return "\t".join(texts)
+    def __init__(self, package: Package, name: str) -> None:
+        self.root = package.xml(name)
+        self.notes: dict[tuple[str, str | None], Iterable[Piece]] = {}
+        self._package = package
+        self._links = package.links(name)
 
+    def note(self, kind: str, note: Element) -> Iterator[Piece]:
+        label = f"{kind.title()}: "
+        for piece in self.blocks(note):
+            if not isinstance(piece, str):
+                yield piece
+            elif piece.strip():
+                yield label + piece.strip(" ")
+                label = ""
 
-def _runs(parent: BaseOxmlElement) -> Iterator[str]:
-    for element in parent:
-        if element.tag == _RUN:
+    def blocks(self, parents: Iterable[Element]) -> Iterator[Piece]:
+        for block in _within(parents, *_BLOCKS):
+            asides: list[Iterable[Piece]] = []
+            if _name(block) == "tbl":
+                rows = (row for row in _within(block, "tr") if row.find(f"{_W}trPr/{_W}del") is None)
+                yield from (self._row(row, asides) for row in rows)
+            else:
+                yield "".join(self._inline(block, asides))
+            for aside in asides:
+                yield from aside
+
+    def _row(self, row: Element, asides: list[Iterable[Piece]]) -> str:
+        """A row stays on one line, and a cell in its column, so that the detector finds each cell's heading."""
+        texts = [""] * _columns(row.find(f"{_W}trPr/{_W}gridBefore"), 0)
+        for cell in _within(row, "tc"):
+            text = " ".join("".join(self._inline(block, asides)) for block in _within(cell, *_BLOCKS))
+            texts += [" ".join(text.split()), *[""] * (_columns(cell.find(f"{_W}tcPr/{_W}gridSpan"), 1) - 1)]
+        return "\t".join(texts)
+
+    def _inline(self, element: Element, asides: list[Iterable[Piece]]) -> Iterator[str]:
+        name = _name(element)
+        links = (self._links.get(value) for key, value in element.items() if key.startswith(LINKS))
+        asides += map(self._package.embedded, filter(None, links))
+        if name in ("t", f"{_MATH}t"):
             yield element.text or ""
-            yield from (f"\n{line}\n" for line in _lines(element))
-        else:
-            yield from _runs(element)
+        elif name in _MARKS:
+            yield _MARKS[name]
+        elif name == "sym":
+            yield _WINGDINGS.get(element.get(f"{_W}char", "").upper(), " ")
+        elif name == "ffData":
+            yield _answer(element)
+        elif name.removesuffix("Reference") in _NOTES:
+            asides.append(self.notes.pop((name.removesuffix("Reference"), element.get(f"{_W}id")), ()))
+        elif name == "txbxContent":
+            asides.append(self.blocks(element))
+        elif name == "tbl":
+            asides += [[""], self.blocks([element])]
+        elif name.endswith("}txBody"):
+            asides.append(drawn_text(element))
+        elif name.endswith("}textpath"):
+            asides.append([element.get("string", "")])
+        elif name not in _NOT_SHOWN:
+            for child in _children(element):
+                yield from self._inline(child, asides)
+            if name in (f"{_MATH}num", f"{_MATH}e"):
+                yield "/" if name.endswith("num") else " "
+
+
+def _name(element: Element) -> str:
+    return str(element.tag).removeprefix(_W)
+
+
+def _children(parent: Element) -> list[Element]:
+    if parent.tag == _VERSIONS:
+        # The same content for newer and older programs. Some, such as an emoji, is text only for the older.
+        return [parent[0] if next(parent[0].iter(f"{_W}drawing", f"{_W}t"), None) is not None else parent[-1]]
+    return list(parent)
+
+
+def _within(elements: Iterable[Element], *names: str) -> Iterator[Element]:
+    """The outermost of these, through content controls and other wrappers."""
+    for element in elements:
+        if _name(element) in names:
+            yield element
+        elif _name(element) not in _NOT_SHOWN:
+            yield from _within(_children(element), *names)
+
+
+def _columns(setting: Element | None, default: int) -> int:
+    return default if setting is None else min(int(setting.attrib[f"{_W}val"]), _MOST_COLUMNS)
+
+
+def _answer(field: Element) -> str:
+    """A form's tick box or list keeps its answer among its settings."""
+
+    def setting(path: str) -> str | None:
+        found = field.find(path)
+        return None if found is None else found.get(f"{_W}val", "1")
+
+    if field.find(f"{_W}checkBox") is not None:
+        return "☒" if (setting(f"*/{_W}checked") or setting(f"*/{_W}default")) in ("1", "true", "on") else "☐"
+    entries = [entry.get(f"{_W}val", "") for entry in field.iter(f"{_W}listEntry")]
+    return "".join(entries[int(setting(f"*/{_W}result") or setting(f"*/{_W}default") or 0) :][:1]) if entries else ""

@@ -15,7 +15,7 @@ from sessions_app.core.blocked_values import removals
 from sessions_app.core.edits import one_edit_at_a_time
 from sessions_app.core.errors import Refused
 from sessions_app.files import read_file
-from sessions_app.files.attachments import stem_in_words
+from sessions_app.files.names import stem_in_words
 from sessions_app.knowledge.actions import ScreenedArticle, delete_article, save_article, screen_article
 from sessions_app.models import Article, Team
 from sessions_app.templatetags.camp import when
@@ -43,7 +43,7 @@ class ArticleForm(EditForm):
     file = forms.FileField(
         label="Or a file",
         required=False,
-        help_text=".txt, .md, .log, .csv, .json, .eml, .docx or a text PDF. Its text replaces the text above.",
+        help_text="Text, HTML, an e-mail, .docx, .xlsx or a text PDF. Its text replaces the text above.",
     )
     public = PublicValuesField(
         label="Public values",

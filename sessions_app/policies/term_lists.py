@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 from sessions_app.core.errors import Refused
-from sessions_app.files.plain import decode
+from sessions_app.files.decoding import decode
 
 MAX_TERMS = 5000
 MAX_TERM_LENGTH = 200
@@ -32,9 +32,11 @@ def read_terms(text: str) -> list[str]:
 
 
 def read_term_file(data: bytes) -> list[str]:
-    text = decode(data)
+    text, doubts = decode(data)
     if re.search(r"[\x00-\x08]|\A%PDF|\A\{\\rtf", text):
         raise Refused("This file is not plain text. Save it as CSV (UTF-8), or copy the cells and paste them.")
+    if doubts:
+        raise Refused("This file's encoding is unclear. Save it as CSV (UTF-8), or copy the cells and paste them.")
     return _read(text, is_file=True)
 
 

@@ -37,7 +37,7 @@ def archive(name, content):
     return saved.getvalue()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252", "mac-roman"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_text_reads_the_same_however_it_was_saved(encoding, line_end):
     text = "name,town\nJosé Muñoz,Zürich"
@@ -77,15 +77,15 @@ def test_a_date_of_birth_saved_as_a_serial_number_is_hidden():
     assert "30758" not in result.sent_to_llm
 
 
-def test_an_email_gives_decoded_headers_and_text_without_its_attachments():
+def test_an_email_gives_decoded_headers_and_text_and_its_attachments():
     mail = EmailMessage()
     mail["From"], mail["Subject"] = "José Muñoz <jose@example.com>", "Reçu"
     html = "<style>p{}</style><p>SSN 512-<b>34</b>-7891\n&amp; more</p><table><tr><td><p>PIN</p></td><td>4821</td></tr>"
     mail.set_content(html, subtype="html", cte="base64")
-    mail.add_attachment("not read", filename="a.txt")
+    mail.add_attachment("Read too", filename="a.txt")
     assert read_file("a.eml", bytes(mail)) == (
         "From: José Muñoz <jose@example.com>\nSubject: Reçu\n\nSSN 512-34-7891 & more\n\nPIN\t4821\n\n"
-        "(This e-mail's own attachments were left out: 1.)"
+        "Attachment: a (txt)\n\nRead too"
     )
 
 
@@ -111,9 +111,9 @@ def test_an_email_is_read_past_a_picture_and_past_an_empty_plain_version():
     mail.add_alternative("<p>Before</p>", subtype="html")
     mail.add_attachment(b"\x89PNG", "image", "png", disposition="inline")
     mail.add_attachment("After", disposition="inline")
-    assert read_file("a.eml", bytes(mail)) == (
-        "Subject: Hi\n\nBefore\n\nAfter\n\n(This e-mail's own attachments were left out: 1.)"
-    )
+    text = read_file("a.eml", bytes(mail))
+    assert text.startswith("Subject: Hi\n\nBefore\n\nAttachment: unnamed (png)\n\n(Not read: ")
+    assert text.endswith(")\n\nAfter")
 
 
 @pytest.mark.parametrize(("declared", "used"), [("us-ascii", "utf-8"), ("unknown-8bit", "cp1252"), ("cp850", "cp850")])
@@ -173,13 +173,13 @@ def test_text_at_the_limit_is_read_whole():
 @pytest.mark.parametrize(
     ("extension", "make", "cause"),
     [
-        (".xlsx", lambda: b"Torres", "cannot read this format"),
+        (".pptx", lambda: b"Torres", "cannot read this format"),
         (".txt", lambda: b"a" * (LARGEST_FILE + 1), "too large"),
         (".txt", lambda: b"a" * (MOST_CHARACTERS + 1), "too much text"),
         (".pdf", lambda: pdf(*["a" * 70_000] * 3), "too much text"),
         (".docx", lambda: archive("word/document.xml", b"a" * 21 * 2**20), "too much text"),
         (".eml", lambda: b"To: Torres\nContent-Type: text/html\n\n<table><tr>" + b"<td colspan=99>" * 11, "too much"),
-        (".txt", lambda: "Torres".encode("utf-16-le"), "unknown encoding"),
+        (".txt", lambda: b"Torres" + bytes(range(256)), "unknown encoding"),
         (".pdf", lambda: b"", "empty"),
         (".md", lambda: b" \r\n", "empty"),
         (".pdf", lambda: pdf(""), "scanned"),

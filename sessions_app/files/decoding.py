@@ -1,0 +1,76 @@
+"""Bytes as text, with a word on whether the encoding is certain."""
+
+import codecs
+import re
+from contextlib import suppress
+from typing import NamedTuple
+
+import chardet
+import webencodings
+
+from sessions_app.core.errors import Refused
+from sessions_app.files.pieces import Unread
+
+UNCLEAR = Unread("some letters", "The encoding is unclear, so they may be wrong. Save the file as UTF-8.")
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+_USUAL = ("cp1252", "cp1250", "cp1254", "cp1257", "iso8859-2", "mac-roman", "cp850", "cp932", "utf-16-le", "utf-16-be")
+_OTHER_SCRIPTS = (
+    *("cp1251", "koi8-r", "koi8-u", "cp866", "iso8859-5", "mac-cyrillic", "cp1253", "cp1255", "cp1256", "cp874"),
+    *("gb18030", "big5", "euc-jp", "cp949"),
+)
+_WORD_IN_OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{3}")
+# What another encoding's letters look like in Windows-1252: a sign or a capital inside a word.
+_MISPLACED = re.compile(r"[a-z][À-ÞŒŠŽŸ]|[A-Za-z][^\x00-\x7fÀ-ÿŒœŠšŽž’´\xa0\xad][a-z]")
+# How many times better than Windows-1252 another encoding must fit, to be likely and to be certain.
+_LIKELY, _CERTAIN = 1.3, 2
+
+
+class Decoded(NamedTuple):
+    text: str
+    doubts: tuple[Unread, ...] = ()
+
+
+def decode(data: bytes, declared: str | None = None) -> Decoded:
+    """A label counts only after UTF-8, since text in another encoding is hardly ever valid UTF-8 by chance."""
+    for mark, encoding in _BYTE_ORDER_MARKS.items():
+        if data.startswith(mark):
+            return Decoded(data.decode(encoding, "replace"))
+    data = data.removeprefix(codecs.BOM_UTF8)
+    if not (data.isascii() and declared) and _is_mostly_utf8(data):
+        return Decoded(_with_stray_bytes(data))
+    if declared and declared.lower() not in ("us-ascii", "ascii"):
+        with suppress(LookupError, ValueError):
+            # As browsers do, which take Latin-1 to mean Windows-1252.
+            known = webencodings.lookup(declared)
+            return Decoded(data.decode(known.codec_info.name if known and known.name != "replacement" else declared))
+    return Decoded(_with_stray_bytes(data)) if _is_mostly_utf8(data) else _guess(data)
+
+
+def _is_mostly_utf8(data: bytes) -> bool:
+    valid = data.decode(errors="ignore")
+    stray, beyond_ascii = len(data) - len(valid.encode()), len(valid) - len(valid.encode("ascii", "ignore"))
+    return stray <= beyond_ascii and data.count(0) <= 1 + len(data) // 100
+
+
+def _with_stray_bytes(data: bytes) -> str:
+    """A stray byte is usually a Windows program's."""
+    strays = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
+    return data.decode(errors="surrogateescape").translate(strays)
+
+
+def _guess(data: bytes) -> Decoded:
+    """A few accents fit many encodings, so Windows-1252 stands unless another fits clearly better."""
+    candidates = _USUAL + _OTHER_SCRIPTS if _WORD_IN_OTHER_SCRIPT.search(data) else _USUAL
+    fits = chardet.detect_all(data, ignore_threshold=True, include_encodings=candidates, max_bytes=len(data))
+    best, western = fits[0], data.decode("cp1252", "replace")
+    if not best["encoding"] or "\0" in (text := data.decode(best["encoding"], "replace")):
+        raise Refused("This file is damaged, not plain text, or in an unknown encoding. Save it as UTF-8 and retry.")
+    western_fit = next((fit["confidence"] for fit in fits if fit["encoding"] == "Windows-1252"), 0)
+    if best["confidence"] < _LIKELY * western_fit and not _MISPLACED.search(western):
+        return Decoded(western)
+    return Decoded(text, () if text == western or best["confidence"] >= _CERTAIN * western_fit else (UNCLEAR,))
