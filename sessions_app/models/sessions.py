@@ -1,5 +1,6 @@
 import uuid
 from collections import Counter
+from collections.abc import Sequence
 from datetime import date, timedelta
 from functools import cached_property
 from typing import NamedTuple
@@ -52,6 +53,10 @@ class Reply(NamedTuple):
     message: Message
     # By type, the personal data that the model brought in itself.
     findings: dict[str, int]
+    # The number of the request that it answered, if that was stored with it.
+    request: int | None = None
+    # The items of `Turn.restored`.
+    restored: Sequence[tuple[int, str]] = ()
 
 
 class ChatSession(models.Model):
@@ -272,7 +277,8 @@ class Turn(models.Model):
     sealed_reply = models.BinaryField(null=True)
     sealed_restored = models.BinaryField(null=True)
     findings = models.JSONField(default=dict)
-    # Set while the reply is from an earlier try than the status: its `is_whole`, `article_ids` and `team_ids`.
+    # Set while the reply is from an earlier try than the status: its `is_whole`, `article_ids`, `team_ids`
+    # and `request`. Any other reply answers the turn's last request.
     kept_reply = models.JSONField(null=True)
     # What the other tries gave. No request holds these.
     sealed_other_replies = models.BinaryField(null=True)
@@ -316,11 +322,11 @@ class Turn(models.Model):
     def other_replies(self) -> list[Reply]:
         sealed = self.sealed_other_replies
         stored = [] if sealed is None else self.session.cipher.open(sealed, f"other replies {self.index}")
-        return [Reply(Message.from_dict(message), findings) for message, findings in stored]
+        return [Reply(Message.from_dict(message), *about) for message, *about in stored]
 
     @other_replies.setter
     def other_replies(self, replies: list[Reply]) -> None:
-        stored = [(message.to_dict(), findings) for message, findings in replies]
+        stored = [(message.to_dict(), *about) for message, *about in replies]
         self.sealed_other_replies = self.session.cipher.seal(stored, f"other replies {self.index}") if stored else None
 
     @property
@@ -354,8 +360,12 @@ class Turn(models.Model):
     def keep_reply(self) -> None:
         """Call it before another try changes the status, or what the turn draws on."""
         if self.sealed_reply is not None and not self.kept_reply:
-            is_whole = self.status == self.Status.DONE
-            self.kept_reply = {"is_whole": is_whole, "article_ids": self.article_ids, "team_ids": self.team_ids}
+            self.kept_reply = {
+                "is_whole": self.status == self.Status.DONE,
+                "article_ids": self.article_ids,
+                "team_ids": self.team_ids,
+                "request": self.requests.filter(was_sent=True).values_list("number", flat=True).last(),
+            }
 
     @property
     def unread_language_names(self) -> str:

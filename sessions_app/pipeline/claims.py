@@ -213,7 +213,10 @@ def _settle(
         if reply is None:
             return
         if turn.kept_reply["is_whole"] and not is_whole:
-            turn.other_replies = [*turn.other_replies, Reply(reply, findings)]
+            # A chat makes one request at a time, so its newest is this reply's.
+            cut_short = Reply(reply, findings, turn.session.request_count, tuple(restored.items()))
+            turn.other_replies = [*turn.other_replies, cut_short]
             return
-        turn.other_replies = [*turn.other_replies, Reply(earlier, turn.findings)]
+        replaced = Reply(earlier, turn.findings, turn.kept_reply.get("request"), tuple(turn.restored.items()))
+        turn.other_replies = [*turn.other_replies, replaced]
     turn.reply, turn.findings, turn.restored, turn.kept_reply = reply, findings, restored, None

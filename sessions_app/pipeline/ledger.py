@@ -77,6 +77,7 @@ def _protect_and_record(turn: Turn, claim: Claim, provider: Provider) -> tuple[P
         is_plain = turn.request_count == 1 and not has_learnt
         outcome = outcome_of_sending(conversation, sent[positions[-1]]) if is_plain else None
         if outcome:
+            outcome.models[turn.session.request_count] = provider.model
             page_state.push(turn, conversation, outcome)
         else:
             changes.tell_pages(read.id, turn.session.revision)

@@ -16,6 +16,8 @@ class Outcome:
     fates: set[Fate] = field(default_factory=set)
     by_value: dict[int, Fate] = field(default_factory=dict)
     hidden_on_retry: bool = False
+    # The model that each of its requests went to, by the request's number.
+    models: dict[int, str] = field(default_factory=dict)
 
     def add(self, value_id: int | None, fate: Fate) -> None:
         self.fates.add(fate)
@@ -56,6 +58,7 @@ def outcomes_of(session: ChatSession, conversation: Conversation, turns: Sequenc
         is_due = turn.status in Turn.UNFINISHED and not requests[turn.pk]
         outcome = outcomes[turn.index] = outcome_if_sent(conversation, turn.message) if is_due else Outcome()
         for request in requests[turn.pk]:
+            outcome.models[request.number] = request.model
             rows = [row for row in renderings[request.last_position] if row.since_request <= request.number]
             left = {number for number, fate in outcome.by_value.items() if fate is not Fate.HIDDEN}
             spans = sent.spans if rows and (sent := rows[-1].message) else ()

@@ -6,12 +6,14 @@ from typing import Any
 from django.db import transaction
 from django.urls import reverse
 
-from engine import ALWAYS_BLOCKED, Conversation, Form, Message, Span, TriggerReason, entity_type
+from engine import ALWAYS_BLOCKED, Conversation, Form, Message, Role, Span, TriggerReason, entity_type
 from sessions_app.core import events
 from sessions_app.core.parts import Part, part_of
 from sessions_app.knowledge.selectors import readable_articles
 from sessions_app.models import ChatSession, Key, ProviderRequest, Turn
 from sessions_app.models.ledger import message_position
+from sessions_app.models.sessions import Reply
+from sessions_app.pipeline.attempts import Attempt, attempts_of
 from sessions_app.pipeline.exposure import Exposure, exposures
 from sessions_app.pipeline.fates import hidden_under, shared_now, what_is_hidden
 from sessions_app.pipeline.outcomes import Outcome, outcomes_of
@@ -73,9 +75,27 @@ def _types_in(passages: Message | None) -> list[str]:
     return list(dict.fromkeys(entity_type(span.entity_type).label for span in spans if span.value_id is not None))
 
 
+def _reply(attempt: Attempt, conversation: Conversation) -> dict[str, Any]:
+    message, findings, _, restored = attempt.reply
+    text, policy = message.text, conversation.policy
+    unrestored = conversation.unrestored(message) if text else []
+    return {
+        "reply_text": text,
+        "reply_html": reply_html(message, dict(restored), unrestored) if text else "",
+        "model": attempt.model,
+        "has_restored": bool(restored),
+        "unrestored": list(dict.fromkeys(text[start:end] for start, end in unrestored)),
+        "redactions": sorted(mark for mark in set(map(policy.redaction, policy.blocked_types)) if mark in text),
+        "findings": [
+            {"label": entity_type(name).label, "count": count, "blocked": name in ALWAYS_BLOCKED}
+            for name, count in findings.items()
+        ],
+    }
+
+
 def _turn(turn: Turn, conversation: Conversation, outcome: Outcome, shared: list[int]) -> dict[str, Any]:
-    reply = turn.reply
-    unrestored = conversation.unrestored(reply) if reply else []
+    attempts = attempts_of(turn, outcome.models)
+    current = next((attempt for attempt in attempts if attempt.is_current), None)
     starts_protection = turn.index == turn.session.trigger_turn
     sources = _sources(turn) if turn.request_count else []
     return {
@@ -93,12 +113,11 @@ def _turn(turn: Turn, conversation: Conversation, outcome: Outcome, shared: list
         "removed": turn.removed,
         "status": turn.status,
         "attempt": turn.attempt,
-        "reply_text": reply.text if reply else "",
-        "reply_html": reply_html(reply, turn.restored, unrestored) if reply else "",
+        **_reply(current or Attempt(Reply(Message(Role.ASSISTANT, ""), turn.findings), None, True), conversation),
         "is_earlier_reply": bool(turn.kept_reply),
-        "other_replies": [reply_html(other.message, {}) for other in turn.other_replies],
-        "has_restored": bool(reply and turn.sealed_restored),
-        "unrestored": list(dict.fromkeys(reply.text[start:end] for start, end in unrestored)) if reply else [],
+        "other_replies": [_reply(attempt, conversation) for attempt in attempts if attempt is not current],
+        # How many of those came before the reply.
+        "reply_place": attempts.index(current) if current else len(attempts),
         "error": turn.error,
         "can_retry": turn.can_retry,
         "requests": turn.request_count,
@@ -108,10 +127,6 @@ def _turn(turn: Turn, conversation: Conversation, outcome: Outcome, shared: list
         "characters_used": turn.characters_used,
         "sources": sources,
         "source_types": _types_in(turn.passages) if sources else [],
-        "findings": [
-            {"label": entity_type(name).label, "count": count, "blocked": name in ALWAYS_BLOCKED}
-            for name, count in turn.findings.items()
-        ],
         "protection_started": _protection_notice(turn, conversation) if starts_protection else None,
     }
 

@@ -1,19 +1,17 @@
 /** Wires the chat page's controls to the session. */
-import { copyText } from "../core/clipboard.js";
 import { openDialog } from "../core/dialogs.js";
-import { byId, fill, icon, onAction } from "../core/dom.js";
+import { byId, onAction } from "../core/dom.js";
 import { plainText } from "../core/marks.js";
 import { PromptMenu } from "../prompts/menu.js";
 import { Composer } from "./composer.js";
+import { copyCode, copyReply } from "./copying.js";
 import { showMeter } from "./meter.js";
 import { watchModel } from "./model.js";
-import { announce, closeDrawer, hasEnded, showProblem } from "./notices.js";
+import { closeDrawer, hasEnded } from "./notices.js";
 import { scrollToLatest } from "./scroll.js";
 import { showSent } from "./sent.js";
 import { Session } from "./session.js";
-import { clearTranscript, markEdited, turnOf, unfinishedTurns } from "./transcript.js";
-
-const COPIED_MS = 1500;
+import { clearTranscript, markEdited, pageAttempts, turnOf, unfinishedTurns } from "./transcript.js";
 
 const config = JSON.parse(byId("config").textContent);
 const session = new Session({ id: config.session_id, onUnsent: (messages) => composer.restore(messages) });
@@ -27,16 +25,6 @@ const composer = new Composer({
   },
 });
 const prompts = new PromptMenu(composer);
-
-async function copyReply(button) {
-  if (!(await copyText(turnOf(button).reply_text))) {
-    showProblem("The browser did not allow copying. Select the reply and copy it from there.");
-    return;
-  }
-  fill(button, icon("check"), "Copied");
-  announce("The reply is on the clipboard.");
-  setTimeout(() => fill(button, icon("copy"), "Copy"), COPIED_MS);
-}
 
 async function remove(button) {
   const turn = turnOf(button);
@@ -71,6 +59,9 @@ function resume() {
 
 onAction(byId("turns"), {
   copy: copyReply,
+  copyCode,
+  previous: (button) => pageAttempts(button, -1),
+  next: (button) => pageAttempts(button, 1),
   edit: (button) => composer.edit(turnOf(button).index, plainText(turnOf(button).parts)),
   remove,
   retry: (button) => session.act("retry", turnOf(button)),

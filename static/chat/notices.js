@@ -10,7 +10,8 @@ problem.querySelector("button").addEventListener("click", () => {
   byId("draft").focus();
 });
 
-export function showProblem(text) {
+export function showProblem(text, tone = "danger") {
+  problem.dataset.tone = tone;
   problem.querySelector("p").textContent = text;
   // Everything then fails for the one reason that is already on show.
   problem.hidden = hasEnded();
@@ -26,7 +27,7 @@ export function showConnected(connected) {
   if (connected) withdraw(NOT_CONNECTED, UNREACHABLE);
 }
 
-const withdraw = (...outdated) => outdated.includes(problem.querySelector("p").textContent) && clearProblem();
+export const withdraw = (...outdated) => outdated.includes(problem.querySelector("p").textContent) && clearProblem();
 
 addEventListener("reachable", () => withdraw(UNREACHABLE));
 

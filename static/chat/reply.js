@@ -21,7 +21,13 @@ function decorate(node) {
     node.title = describeSeen(node.dataset.seen);
     if (!node.closest("a")) makeControl(node);
   }
+  if (node.matches("pre")) return [copyButton("copyCode", "Copy code")];
   return node.matches("a") ? controlsFor(node) : [];
+}
+
+/** The style sheet writes its words, so that they are no part of a selection. */
+export function copyButton(action, words) {
+  return element("button", { class: "button quiet compact copy", "data-action": action, "aria-label": words }, icon("copy"));
 }
 
 export function makeControl(mark) {

@@ -1,5 +1,6 @@
 /** The turns on the page, kept in step with the server's whatever order their news arrives in. */
 import { byId, fill, keepingFocus } from "../core/dom.js";
+import { atAttempt, describeAttempt, placeAfter } from "./attempts.js";
 import { decisionOf, isUnfinished } from "./fates.js";
 import { announce } from "./notices.js";
 import { showReply } from "./reply.js";
@@ -24,11 +25,28 @@ export const unfinishedTurns = () => [...shown.values()].map(({ turn }) => turn)
 export function applyTurn(turn) {
   const old = shown.get(turn.index);
   if (old && old.turn.revision >= turn.revision) return;
+  drawTurn(turn, placeAfter(old?.turn, turn));
+  if (old ? isUnfinished(old.turn) : isUnfinished(turn)) announce(describeProgress(turn));
+}
+
+export function pageAttempts(button, step) {
+  if (button.ariaDisabled) return;
+  const { stored, turn, node } = shown.get(turnOf(button).index);
+  const top = () => node.querySelector(".attempts").getBoundingClientRect().top;
+  const before = top();
+  drawTurn(stored, turn.place + step);
+  // The buttons stay under the pointer, whatever the reply's length.
+  node.closest(".scroller").scrollTop += top() - before;
+  announce(`Attempt ${turn.place + step + 1}. ${describeAttempt(turnOf(node))}.`);
+}
+
+function drawTurn(stored, place) {
+  const [old, turn] = [shown.get(stored.index), atAttempt(stored, place)];
   const fresh = turnElement(turn);
   fresh.classList.toggle("editing", turn.index === editedIndex);
   const node = old?.node ?? fresh;
   const show = () => showReply(node, isLive(turn) ? live.html : turn.reply_html);
-  shown.set(turn.index, { turn, node });
+  shown.set(turn.index, { stored, turn, node });
   if (old) {
     keepingFocus(node, byId("draft"), () => {
       renew(node, fresh, { ".asked": { ".bubble": null }, ".answer": { ".reply": null } });
@@ -40,7 +58,6 @@ export function applyTurn(turn) {
     show();
     insert(node, turn.index);
   }
-  if (old ? isUnfinished(old.turn) : isUnfinished(turn)) announce(describeProgress(turn));
 }
 
 export function applyReply({ turn: index, attempt, html }) {

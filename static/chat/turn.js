@@ -3,8 +3,10 @@ import { element, icon } from "../core/dom.js";
 import { formatCount, oldestTurns } from "../core/format.js";
 import { showParts } from "../core/long_text.js";
 import { markParts, plainText } from "../core/marks.js";
+import { pager } from "./attempts.js";
 import { caption, decisionOf, isUnfinished } from "./fates.js";
 import { LONG_TEXT, progressElement, sizeOf } from "./progress.js";
+import { copyButton } from "./reply.js";
 
 export function turnElement(turn) {
   const attributes = { id: `turn-${turn.index}`, "data-index": turn.index, "data-status": turn.status };
@@ -88,18 +90,8 @@ function answer(turn) {
     turn.findings.length > 0 && notice("findings", "warning", describeFindings(turn.findings)),
     Boolean(turn.error) && notice("failure", "danger", turn.error),
     isUnfinished(turn) ? element("p", { class: "working" }, "Waiting for the model…") : answerBar(turn),
-    turn.other_replies.length > 0 && otherReplies(turn.other_replies),
+    !isUnfinished(turn) && turn.other_replies.length > 0 && pager(turn),
   );
-}
-
-/** Drawn when opened, so that a search of the page finds only the conversation. */
-function otherReplies(replies) {
-  const summary = element("summary", {}, replies.length > 1 ? `${replies.length} other tries` : "1 other try");
-  const details = element("details", { class: "other-replies small muted" }, summary);
-  // Markdown that the server rendered, with raw HTML and images off.
-  const draw = (innerHTML) => Object.assign(element("div", { class: "prose", dir: "auto" }), { innerHTML });
-  details.addEventListener("toggle", () => details.append(...replies.map(draw)), { once: true });
-  return details;
 }
 
 function sources({ sources: articles, source_types: types }) {
@@ -123,10 +115,11 @@ function answerBar(turn) {
   return element(
     "div",
     { class: "turn-bar" },
-    Boolean(turn.reply_text) && button("copy", "copy", "Copy"),
+    Boolean(turn.reply_text) && copyButton("copy", "Copy"),
     turn.can_retry && button("retry", "retry", "Retry"),
+    Boolean(turn.reply_text) && element("span", { class: "model-name" }, turn.model ? `Written by ${turn.model}` : "Model not recorded"),
     turn.has_restored && element("span", {}, "Dotted underline: a real value that CAMP put back"),
-    turn.status === "stopped" && element("span", {}, "Stopped"),
+    turn.status === "stopped" && turn.place === turn.reply_place && element("span", {}, "Stopped"),
     turn.is_earlier_reply && element("span", {}, "The earlier reply stays"),
     turn.omitted_turns > 0 && element("span", { class: "omitted" }, omitted),
   );

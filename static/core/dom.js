@@ -28,12 +28,12 @@ export function icon(name) {
   return svg;
 }
 
-/** Call handlers[name] for a click on a [data-action=name] inside root, now or added later. A double click is one click. */
+/** Call handlers[name] for a click on a [data-action=name] inside root, now or added later. A double click is one click, except on [data-repeats]. */
 export function onAction(root, handlers) {
   root.addEventListener("click", (event) => {
     const button = event.target.closest("[data-action]");
     // By its second click, another control may have moved under the pointer.
-    if (button && event.detail < 2) handlers[button.dataset.action](button);
+    if (button && (event.detail < 2 || "repeats" in button.dataset)) handlers[button.dataset.action](button);
   });
 }
 
