@@ -13,7 +13,7 @@ from sessions_app.exports.report import actions as report
 from sessions_app.models import Job, Tally
 from sessions_app.ops.connections import forget_ended_tests
 from sessions_app.ops.usage.counting import count_requests
-from sessions_app.pipeline import claims, exposure
+from sessions_app.pipeline import claims, exposure, word_lists
 from sessions_app.policies import what_if
 from sessions_app.privacy import actions as people
 from sessions_app.privacy import erasure
@@ -40,6 +40,7 @@ def sweep() -> None:
     exposure.read_old_ledgers()
     Tally.catch_up()
     count_requests()
+    word_lists.list_words()
 
 
 @shared_task(name="camp.job")

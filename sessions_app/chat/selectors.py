@@ -7,7 +7,7 @@ from django.contrib.sessions.models import Session
 from django.db.models import CharField, DateTimeField, Exists, IntegerField, OuterRef, Q, QuerySet, UUIDField
 from django.utils import timezone
 
-from engine.text import normalise
+from sessions_app.chat.search import matching, terms_in
 from sessions_app.core.prepared import Prepared, Slot
 from sessions_app.core.roles import Role, roles_of
 from sessions_app.models import ChatSession, Turn
@@ -74,13 +74,11 @@ def _seated() -> QuerySet[ChatSession]:
 def list_own_sessions(
     user: User, query: str = "", *, archived: bool = False, page: int = 1
 ) -> tuple[list[ChatSession], int | None]:
-    """A page of sessions, newest first, and the next page's number. Titles are encrypted, so they are matched here."""
-    words = _searchable(query).split()
+    """A page of sessions, newest first, and the next page's number."""
     sessions = own_sessions(user).filter(archived=archived, turn_count__gt=0).order_by("-updated_at")
-    matches = (s for s in sessions.iterator(PAGE_SIZE * 4) if all(word in _searchable(s.title) for word in words))
-    found = list(islice(matches, (page - 1) * PAGE_SIZE, page * PAGE_SIZE + 1))
+    start, end = (page - 1) * PAGE_SIZE, page * PAGE_SIZE + 1
+    if terms := terms_in(query):
+        found = list(sessions.filter(pk__in=list(islice(matching(sessions, terms), start, end))))
+    else:
+        found = list(sessions[start:end])
     return found[:PAGE_SIZE], page + 1 if len(found) > PAGE_SIZE else None
-
-
-def _searchable(text: str) -> str:
-    return normalise(text).text.casefold()

@@ -9,6 +9,7 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST
 
 from sessions_app.chat import actions
+from sessions_app.chat.search import excerpts, terms_in
 from sessions_app.chat.selectors import list_own_sessions, own_sessions
 from sessions_app.chat.transcript import requests_for_turn
 from sessions_app.core.access import SignedInRequest, for_support
@@ -113,4 +114,6 @@ def _own(request: SignedInRequest, session_id: UUID) -> ChatSession:
 
 def _listing(request: SignedInRequest, query: str = "", archived: bool = False, page: int | None = 1) -> dict[str, Any]:
     found, more = list_own_sessions(request.user, query, archived=archived, page=page or 1)
-    return {"sessions": found, "more": more, "query": query, "archived": archived}
+    places = excerpts(found, terms_in(query))
+    rows = [(session, places.get(session.pk)) for session in found]
+    return {"rows": rows, "more": more, "query": query, "archived": archived}

@@ -20,6 +20,7 @@ from sessions_app.models.sessions import ChatSession, Turn
 from sessions_app.models.sign_on import Authenticator, Identity, PasswordAllowance
 from sessions_app.models.teams import Team, TeamLimit
 from sessions_app.models.usage import DailyUsage, Price
+from sessions_app.models.word_lists import WordList
 
 __all__ = [
     "Alert",
@@ -56,5 +57,6 @@ __all__ = [
     "Team",
     "TeamLimit",
     "Turn",
+    "WordList",
     "Wording",
 ]

@@ -35,6 +35,7 @@ NEEDS_REVIEW = models.Q(review="unreviewed", is_test=False) & (
     | models.Q(exposure_band=Band.HIGH.value)
     | models.Q(exposure_band=Band.CRITICAL.value)
 )
+WORDS_UNLISTED = models.Q(listed_turns__lt=models.F("turn_count"), way_in="chat", erased_at__isnull=True, is_test=False)
 _FILTERED = (
     *("band", "review", "owner", "team", "policy", "trigger_turn", "turn_count", "block_count", "way_in"),
     *("exposure_band", "identifying_left", "types_left"),
@@ -88,6 +89,8 @@ class ChatSession(models.Model):
     # Counts changes. A page asks for what changed after the revision it has, and a writer checks it for races.
     revision = models.PositiveBigIntegerField(default=0)
     turn_count = models.PositiveIntegerField(default=0)
+    # How many of its turns its `WordList` covers.
+    listed_turns = models.PositiveIntegerField(default=0, db_default=0)
     request_count = models.PositiveIntegerField(default=0)
     score = models.FloatField(default=0)
     band = models.CharField(max_length=10, default="LOW")
@@ -134,6 +137,7 @@ class ChatSession(models.Model):
             ),
             models.Index(fields=["id"], condition=models.Q(is_estimated=True), name="estimated"),
             models.Index(fields=["updated_at"], condition=models.Q(on_hold=True), name="held"),
+            models.Index(fields=["updated_at"], condition=WORDS_UNLISTED, name="words_unlisted"),
         ]
 
     def __str__(self) -> str:

@@ -3,7 +3,7 @@
 from engine import Conversation, Form
 from sessions_app import audit
 from sessions_app.models import ChatSession
-from sessions_app.pipeline import changes, exposure
+from sessions_app.pipeline import changes, exposure, word_lists
 
 
 def redact_stored_text(session: ChatSession, conversation: Conversation) -> None:
@@ -21,6 +21,8 @@ def redact_stored_text(session: ChatSession, conversation: Conversation) -> None
             turn.message, turn.reply, turn.passages, turn.other_replies = redacted
             changes.save_turn(turn)
             turns += 1
+    if turns:
+        word_lists.forget_words(session)
     for rendering in session.renderings.all():
         if (sent := rendering.message) and (kept := conversation.redact(sent)) != sent:
             rendering.message = kept

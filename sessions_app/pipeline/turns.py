@@ -5,7 +5,7 @@ from sessions_app.core import queues
 from sessions_app.core.errors import Refused
 from sessions_app.core.leases import TURNS
 from sessions_app.models import ChatSession, Turn
-from sessions_app.pipeline import changes, nudges, titles
+from sessions_app.pipeline import changes, nudges, titles, word_lists
 from sessions_app.pipeline.passages import retrieve_again
 from sessions_app.policies.selectors import policies_open_to
 
@@ -65,6 +65,7 @@ def leave_out(turn: Turn) -> None:
     turn.removed = True
     _stop(turn)
     changes.save_turn(turn)
+    word_lists.forget_words(turn.session)
     titles.retitle(turn.session)
     audit.record(audit.Action.MESSAGE_REMOVED, turn.session.owner, turn.session_id, turn=turn.index + 1)
 

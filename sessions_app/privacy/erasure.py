@@ -29,6 +29,7 @@ from sessions_app.models import (
     Policy,
     Rendering,
     Turn,
+    WordList,
 )
 from sessions_app.pipeline import changes, nudges
 from sessions_app.policies.selectors import past_retention
@@ -174,6 +175,7 @@ def _erase(actor: User | None, sessions: list[ChatSession], details: dict[str, A
     }
     Rendering.objects.filter(session__in=sessions).delete()
     IndexEntry.objects.filter(session__in=sessions).delete()
+    WordList.objects.filter(session__in=sessions).delete()
     Landmark.objects.filter(session__in=sessions).delete()
     Correction.objects.filter(session__in=sessions).delete()
     ChatSession.objects.filter(pk__in=[session.id for session in sessions]).update(

@@ -6,6 +6,8 @@ const scroller = byId("scroller");
 const button = byId("to-latest");
 let following = true;
 let lastTop = 0;
+// A search result links to its turn, which comes only after the page has loaded.
+let linkedTurn = /^#(turn-\d+)$/.exec(location.hash)?.[1];
 
 export function scrollToLatest() {
   following = true;
@@ -25,6 +27,10 @@ function notePosition() {
 const hasTurns = () => scroller.querySelector(".turn") !== null;
 
 const observer = new ResizeObserver(() => {
+  if (linkedTurn && byId(linkedTurn)) {
+    byId(linkedTurn).scrollIntoView();
+    [following, linkedTurn] = [false, null];
+  }
   notePosition();
   if (following && hasTurns()) scrollToLatest();
 });

@@ -4,7 +4,7 @@ import { byId, element, fill, keepingFocus, onAction } from "../core/dom.js";
 import { formatWhen } from "../core/format.js";
 import { post, postForFragment, UNREACHABLE } from "../core/http.js";
 import { isSignedIn } from "../core/sign_in.js";
-import { announce } from "./notices.js";
+import { announce, closeDrawer } from "./notices.js";
 
 const SEARCH_PAUSE_MS = 150;
 
@@ -12,7 +12,7 @@ const [list, search] = [byId("session-list"), byId("search")];
 let showsArchived = false;
 let latestLoad = 0;
 let pagesShown = 1;
-let searchTimer;
+let searchTimer, excerptTimer;
 
 const urlOf = (button) => button.dataset.url ?? button.closest(".session").querySelector("a").pathname;
 
@@ -146,6 +146,14 @@ search.addEventListener("input", () => {
   clearTimeout(searchTimer);
   searchTimer = setTimeout(startOver, SEARCH_PAUSE_MS);
 });
+// The message that an excerpt quotes may have been removed or redacted.
+byId("turns").addEventListener("turn-renewed", () => {
+  if (!list.querySelector("[aria-current] .excerpt")) return;
+  clearTimeout(excerptTimer);
+  excerptTimer = setTimeout(refreshSidebar, SEARCH_PAUSE_MS);
+});
+// A link into the open session loads no page.
+list.addEventListener("click", (event) => event.target.closest("a[aria-current]") && closeDrawer());
 addEventListener("signed-out", () => {
   latestLoad += 1;
   search.value = "";

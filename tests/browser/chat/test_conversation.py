@@ -1,3 +1,4 @@
+import re
 from types import SimpleNamespace
 
 import pytest
@@ -142,18 +143,70 @@ def test_retry_after_a_failure_makes_no_second_turn(chat, provider):
     expect(chat.dialog.locator("h3")).to_contain_text(["Try 1 of 2", "Try 2 of 2"])
 
 
-@pytest.mark.parametrize("secure", [True, False], ids=["https", "plain_http"])
-def test_copy_takes_the_reply_as_markdown(chat, provider, secure):
-    chat.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    provider.reply = lambda messages: f"It is **{secure}**."
-    chat.ask("Is it?")
-    if not secure:
-        chat.page.evaluate("delete Navigator.prototype.clipboard")
-    chat.button("Copy").click()
+MARKDOWN = """Dear **{name}**, see [the form](https://example.com/f?a=1&b=2).
 
-    expect(chat.button("Copied")).to_be_visible()
-    chat.box.press("ControlOrMeta+v")
-    expect(chat.box).to_have_value(f"It is **{secure}**.")
+3. Print it
+   - in `black`
+4. Sign it
+
+| Item | Sum |
+|---|---|
+| Kettle | <b>20 |
+
+```sh
+echo [one two]
+  done
+```
+
+[Your name], for [PERSON_9]"""
+PLAIN = """Dear Michael Torres, see the form (https://example.com/f?a=1&b=2).
+
+3. Print it
+   - in black
+4. Sign it
+
+Item | Sum
+Kettle | <b>20
+
+echo [one two]
+  done
+
+[Your name], for [PERSON_9]"""
+NOTE_PASTES = """addEventListener("paste", (event) => {
+  window.pasted = ["text/plain", "text/html"].map((type) => event.clipboardData.getData(type));
+  event.preventDefault();
+})"""
+
+
+def test_copy_gives_clean_html_and_text_and_warns_of_placeholders(chat, provider):
+    def pasted():
+        chat.box.press("ControlOrMeta+v")
+        return chat.page.evaluate("pasted")
+
+    chat.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    chat.page.evaluate(NOTE_PASTES)
+    chat.page.get_by_label("Policy").select_option(label="Strict")
+    provider.reply = lambda messages: MARKDOWN.format(name=messages[-1]["content"].removeprefix("My name is "))
+    chat.ask("My name is Michael Torres")
+    expect(chat.reply.locator(".restored")).to_have_text("Michael Torres")
+
+    for set_up in ("", "delete Navigator.prototype.clipboard"):
+        chat.page.evaluate(set_up)
+        chat.page.locator("[data-action=copy]").click()
+        expect(chat.problem).to_contain_text("before you send it: [PERSON_9]; [Your name]")
+        text, html = pasted()
+        assert text == PLAIN
+        assert "<strong>Michael Torres</strong>" in html
+        assert '<ol start="3">' in html
+        assert not re.search("<mark|<button|<svg|class=|data-|title=|Copy|<b>", html)
+
+        chat.page.locator("[data-action=copyCode]").click()
+        expect(chat.problem).to_be_hidden()
+        assert pasted() == ["echo [one two]\n  done", ""]
+
+    chat.reply.select_text()
+    chat.page.keyboard.press("ControlOrMeta+c")
+    assert pasted() == [text, html]
 
 
 def test_a_removed_message_leaves_later_requests_but_not_the_score(chat, provider):
@@ -249,7 +302,8 @@ def test_a_message_stopped_in_the_queue_never_goes_out(chat, provider):
     assert "And the kettle?" not in said(provider.requests[-1], "user")
 
 
-def test_a_reply_stays_through_a_failed_retry_and_is_kept_under_the_next(chat, provider):
+def test_a_reply_stays_through_a_failed_retry_and_can_be_paged_back_to(chat, provider):
+    chat.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     provider.reply = lambda messages: "The first answer."
     turn = chat.ask("Hello")
     provider.reply = lambda messages: "The second answer."
@@ -261,5 +315,12 @@ def test_a_reply_stays_through_a_failed_retry_and_is_kept_under_the_next(chat, p
 
     chat.button("Retry").click()
     expect(turn.locator(".reply")).to_have_text("The second answer.")
-    turn.get_by_text("1 other try").click()
-    expect(turn.locator(".other-replies .prose")).to_have_text("The first answer.")
+    expect(turn).to_contain_text("The conversation goes on from this attempt")
+    chat.button("Previous attempt").press("Enter")
+    expect(turn.locator(".reply")).to_have_text("The first answer.")
+    expect(turn.locator(".attempts")).to_have_text("Attempt 1 of 2The conversation goes on from attempt 2")
+    expect(chat.button("Previous attempt")).to_be_focused()
+    chat.button("Copy").click()
+    expect(chat.button("Copied")).to_be_visible()
+    chat.box.press("ControlOrMeta+v")
+    expect(chat.box).to_have_value("The first answer.")

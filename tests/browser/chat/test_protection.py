@@ -55,7 +55,7 @@ def test_the_worked_example_hides_the_customer_from_the_provider_and_the_disk(ch
 
     # A title and a search are two more ways for a name to reach the disk.
     chat.post(f"{chat.page.url}rename/", title="Michael Torres of Austin")
-    chat.page.get_by_label("Search by title").fill("Torres")
+    chat.page.get_by_label("Search your sessions").fill("Torres")
     expect(chat.sessions).to_contain_text(["Michael Torres of Austin"])
     files = [path for path in [*server.data_dir.rglob("*"), server.log_path] if path.is_file()]
     assert any(path.read_bytes().startswith(b"SQLite") for path in files)

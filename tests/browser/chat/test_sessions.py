@@ -42,9 +42,11 @@ def test_sessions_are_renamed_searched_archived_and_brought_back(chat):
     expect(titles).to_have_text(["Broken toaster", "Late parcel"])
     expect(chat.button("Rename", chat.sessions.first)).to_be_focused()
 
-    search = chat.page.get_by_label("Search by title")
+    search = chat.page.get_by_label("Search your sessions")
     search.fill("kettle")
-    expect(chat.page.get_by_text("No title matches")).to_be_visible()
+    expect(chat.sessions.locator(".excerpt")).to_have_text(["Broken kettle"])
+    search.fill("kettle parcel")
+    expect(chat.page.get_by_text("No title or message matches")).to_be_visible()
     search.fill("PARCEL")
     expect(titles).to_have_text(["Late parcel"])
     chat.button("Archive").click()

@@ -32,9 +32,9 @@ def test_search_ignores_case_and_accents(client, agent, session, say):
     rename_session(session, "Café refund")
     client.force_login(agent)
 
-    found = client.post("/chat/sessions/", {"q": "REFUND cafe"}).context["sessions"]
+    found = client.post("/chat/sessions/", {"q": "REFUND cafe"}).context["rows"]
 
-    assert found == [session]
+    assert found == [(session, None)]
 
 
 def test_the_page_is_uncached_and_under_a_content_security_policy(client, agent):
