@@ -6,27 +6,44 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('sessions_app', '0025_saved_prompts'),
+        ("sessions_app", "0025_saved_prompts"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='WordList',
+            name="WordList",
             fields=[
-                ('session', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='word_list', serialize=False, to='sessions_app.chatsession')),
-                ('sealed_words', models.BinaryField()),
+                (
+                    "session",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="word_list",
+                        serialize=False,
+                        to="sessions_app.chatsession",
+                    ),
+                ),
+                ("sealed_words", models.BinaryField()),
             ],
         ),
         migrations.AddField(
-            model_name='chatsession',
-            name='listed_turns',
+            model_name="chatsession",
+            name="listed_turns",
             field=models.PositiveIntegerField(db_default=0, default=0),
         ),
         migrations.AddIndex(
-            model_name='chatsession',
-            index=models.Index(condition=models.Q(('erased_at__isnull', True), ('is_test', False), ('listed_turns__lt', models.F('turn_count')), ('way_in', 'chat')), fields=['updated_at'], name='words_unlisted'),
+            model_name="chatsession",
+            index=models.Index(
+                condition=models.Q(
+                    ("erased_at__isnull", True),
+                    ("is_test", False),
+                    ("listed_turns__lt", models.F("turn_count")),
+                    ("way_in", "chat"),
+                ),
+                fields=["updated_at"],
+                name="words_unlisted",
+            ),
         ),
     ]

@@ -64,13 +64,15 @@ function report(left) {
   showProblem(warning, "warning");
 }
 
-/** What is selected, inside as much of its list, table or code block as it needs. */
+/** What is selected, inside as much of its list, table or code block as it needs. Items keep their numbers. */
 function selected(range, holder) {
   let content = range.cloneContents();
   if (holder.closest("pre")) return element("div", {}, element("pre", {}, content));
+  const lists = [...holder.querySelectorAll("ol")].filter((list) => range.intersectsNode(list));
+  const firstNumber = (list) => list.start + Math.max([...list.children].findIndex((item) => range.intersectsNode(item)), 0);
+  for (const [at, copied] of content.querySelectorAll("ol").entries()) copied.start = firstNumber(lists[at]);
   for (let around = holder; around.matches(STRUCTURES); around = around.parentElement) {
-    const start = around.matches("ol") && around.start + [...around.children].findIndex((item) => range.intersectsNode(item));
-    content = element(around.localName, { start }, content);
+    content = element(around.localName, { start: around.matches("ol") && firstNumber(around) }, content);
     if (around.matches("ol, ul, table")) break;
   }
   return element("div", {}, holder.matches("mark") ? element("mark", { class: holder.className }, content) : content);

@@ -207,6 +207,9 @@ def test_copy_gives_clean_html_and_text_and_warns_of_placeholders(chat, provider
     chat.reply.select_text()
     chat.page.keyboard.press("ControlOrMeta+c")
     assert pasted() == [text, html]
+    chat.reply.get_by_text("Sign it").click(click_count=3)
+    chat.page.keyboard.press("ControlOrMeta+c")
+    assert pasted()[0] == "4. Sign it"
 
 
 def test_a_removed_message_leaves_later_requests_but_not_the_score(chat, provider):
