@@ -8,10 +8,15 @@ from sessions_app.chat import search, selectors
 from sessions_app.chat.actions import start_session
 from sessions_app.chat.corrections.actions import hide_value
 from sessions_app.chat.selectors import list_own_sessions
+from sessions_app.files.attachments import Attachment, with_attachments
 from sessions_app.models import ChatSession, WordList
+from sessions_app.ops.rotation import rewrap_all
 from sessions_app.pipeline import turns, word_lists
-from sessions_app.privacy.erasure import erase_person
+from sessions_app.privacy.erasure import apply_retention, erase_person
+from sessions_app.privacy.holds import set_hold
 from sessions_app.tasks import sweep
+from tests.services import MASTER_KEY
+from tests.sessions_app.privacy.test_people import edit
 
 
 def sweep_later():
@@ -83,6 +88,23 @@ def test_words_leave_with_their_text(agent, begun, say, take_out):
     sweep_later()
     assert found(agent, "55910274") == found(agent, "blocked") == []
     assert "55910274" not in (listed(begun) or "")
+
+
+def test_a_held_sessions_list_outlasts_retention_and_the_master_key(agent, officer, session, say, settings):
+    held = start_session(agent, session.policy)
+    for each in (session, held):
+        say(with_attachments("Sum this up.", [Attachment("note.txt", "The kettle leaks")]), to=each)
+    set_hold(officer, held, "Court order", on_hold=True)
+    edit(session.policy, retention_days=7)
+    ChatSession.objects.update(updated_at=timezone.now() - timedelta(8))
+    word_lists.list_words()
+    assert WordList.objects.count() == 2
+
+    apply_retention()
+    settings.CAMP_MASTER_KEY, settings.CAMP_OTHER_MASTER_KEYS = MASTER_KEY[::-1], MASTER_KEY
+    assert rewrap_all().rewrapped
+
+    assert [row.session for row in WordList.objects.all()] == found(agent, "kettle") == [held]
 
 
 def test_a_list_made_before_a_redaction_is_not_stored_after_it(begun, say, monkeypatch):
