@@ -160,7 +160,7 @@ def test_a_shared_value_goes_alone_and_counts_once_it_leaves(session, say, provi
     assert [fates(turn["parts"])["Michael Torres"] for turn in shown(session)] == ["shared", "hidden"]
     client.force_login(officer)
     page = client.get(f"/dashboard/sessions/{session.id}/").text
-    assert "shared by the agent" in page
+    assert "Shared by the agent" in page
     assert "Torres" not in page
 
 
