@@ -1,6 +1,8 @@
 from datetime import timedelta
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from sessions_app.accounts.actions import create_user
@@ -39,7 +41,7 @@ def begun(session, say):
     return session
 
 
-def test_messages_are_found_before_and_after_their_words_are_listed(agent, begun, say, django_assert_num_queries):
+def test_messages_are_found_before_and_after_their_words_are_listed(agent, begun, say):
     say("The Café's kettle leaks. 水壶漏水了")
     queries = ["KETT", "cafe hello", "漏水", "kettle toaster", "said", "%"]
     expected = [[begun]] * 3 + [[]] * 3
@@ -47,8 +49,9 @@ def test_messages_are_found_before_and_after_their_words_are_listed(agent, begun
     assert (listed(begun), [found(agent, query) for query in queries]) == (None, expected)
     sweep_later()
     assert [found(agent, query) for query in queries] == expected
-    with django_assert_num_queries(1):
+    with CaptureQueriesContext(connection) as made:
         assert list(search.matching(ChatSession.objects.all(), ["kettle"])) == [begun.pk]
+    assert not [query for query in made if "sealed_message" in query["sql"] or "kettle" in query["sql"]]
     say("So does the toaster")
     assert found(agent, "kettle toaster") == [begun]
 
