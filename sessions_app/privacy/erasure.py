@@ -14,7 +14,7 @@ from sessions_app import audit
 from sessions_app.approvals import actions as approvals
 from sessions_app.approvals.selectors import visible_to
 from sessions_app.core import events, form_notes, reasons
-from sessions_app.core.access import Teams, limit_in_words, overseen_sessions, overseen_teams
+from sessions_app.core.access import limit_in_words, overseen_sessions, overseen_teams
 from sessions_app.core.database import empty_the_write_ahead_log
 from sessions_app.core.errors import Refused
 from sessions_app.core.jobs import Progress
@@ -36,7 +36,8 @@ from sessions_app.policies.selectors import past_retention
 from sessions_app.privacy.details import Person
 from sessions_app.privacy.holdings import Chosen, beyond_reach, chosen_sessions
 from sessions_app.privacy.policy_traces import Clearing, relied_on, summary_of
-from sessions_app.privacy.selectors import articles_holding, names_in, policies_to_clear, prompts_holding
+from sessions_app.privacy.prompt_traces import PromptClearing
+from sessions_app.privacy.selectors import articles_holding, names_in, policies_to_clear
 
 BATCH = 200
 READ_FOR_A_PREVIEW = 2000
@@ -75,15 +76,8 @@ def preview_erasure(
     articles = [article.pk for article in articles_holding(query, person.own.values, teams)]
     counts = {"sessions": len(erasable), "unsaved_forms": form_notes.waiting_edits().count()}
     counts |= _counted(_requests_about(ids, person), actor)
-    prompts = _prompts(query, person, teams)
-    return {
-        **counts,
-        **_limit(actor),
-        "articles": articles,
-        **prompts,
-        **summary_of(clearings),
-        **beyond_reach(erasable),
-    }
+    counts |= PromptClearing(query, person, teams).summary()
+    return {**counts, **_limit(actor), "articles": articles, **summary_of(clearings), **beyond_reach(erasable)}
 
 
 def erase_person(
@@ -102,7 +96,7 @@ def erase_person(
     teams = overseen_teams(actor) if actor else None
     kept = {policy.pk: relied_on(policy, person, unheld, progress) for policy in policies_to_clear(teams)}
     articles = [article.pk for article in articles_holding(query, person.own.values, teams)]
-    prompts = _prompts(query, person, teams)
+    prompts = PromptClearing(query, person, teams)
     with transaction.atomic():
         policies = list(policies_to_clear(teams).select_for_update(no_key=True).order_by("pk"))
         locked = _lock(ids)
@@ -114,7 +108,7 @@ def erase_person(
         clearings = [Clearing(policy, person, kept.get(policy.pk, set())) for policy in policies]
         details = {"cause": "request", "reason": reason, "held": len(locked) - len(erasable), **summary_of(clearings)}
         requests = _requests_about([session.id for session in erasable], person)
-        details |= {**_limit(actor), **_counted(requests, actor), **prompts, **approval}
+        details |= {**_limit(actor), **_counted(requests, actor), **prompts.carry_out(), **approval}
         approvals.end(requests, Approval.Status.VOID)
         for clearing in clearings:
             clearing.carry_out(actor)
@@ -139,11 +133,6 @@ def apply_retention() -> None:
 
 def _limit(actor: User | None) -> dict[str, str]:
     return {"limited_to": words} if actor and (words := limit_in_words(actor)) else {}
-
-
-def _prompts(query: str, person: Person, teams: Teams) -> dict[str, list[int]]:
-    numbers = [prompt.pk for prompt in prompts_holding(query, person.own.values, teams)]
-    return {"prompts": numbers} if numbers else {}
 
 
 def _requests_about(ids: Collection[UUID], person: Person | None = None) -> QuerySet[Approval]:

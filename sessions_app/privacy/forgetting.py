@@ -10,7 +10,7 @@ from sessions_app.models.policies import parsed_rules
 from sessions_app.pipeline import memory
 from sessions_app.pipeline.fates import hidden_under
 
-# A person leaves an article or a prompt only when somebody edits or deletes it.
+# A person leaves an article or a prompt when somebody edits or deletes it.
 ERASING = (
     AuditEvent.Action.ERASED,
     AuditEvent.Action.ARTICLE_SAVED,

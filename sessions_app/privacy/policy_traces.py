@@ -96,8 +96,8 @@ class Clearing:
         return replace(
             rules,
             never_hidden=tuple(term for term in rules.never_hidden if term not in self._allowed),
-            system_prompt=_blanked(rules.system_prompt, contacts, f"[{MARK}]"),
-            redactions={name: _blanked(words, contacts, MARK) for name, words in rules.redactions.items()},
+            system_prompt=blanked(rules.system_prompt, contacts, f"[{MARK}]"),
+            redactions={name: blanked(words, contacts, MARK) for name, words in rules.redactions.items()},
             patterns=tuple(map(self._cleared_pattern, rules.patterns)),
         )
 
@@ -120,7 +120,7 @@ class Clearing:
         unused = [one for value, one in own.contacts.items() if value not in self.kept]
         # An expression that would break is left to an admin, and `holds_more` says so.
         with suppress(PatternError):
-            pattern = replace(pattern, pattern=_blanked(pattern.pattern, unused, MARK))
+            pattern = replace(pattern, pattern=blanked(pattern.pattern, unused, MARK))
         return pattern
 
 
@@ -150,11 +150,11 @@ def _occurring(terms: Collection[str], texts: Iterable[str]) -> set[str]:
     return {term for term in terms if key_of(term) in keys}
 
 
-def _blanked(text: str, contacts: Iterable[Identity], mark: str) -> str:
+def blanked(text: str, contacts: Iterable[Identity], mark: str) -> str:
     for contact in contacts:
         text = contact.replaced_in(text, mark)
     return text
 
 
 def _holds(text: str, contacts: Iterable[Identity]) -> bool:
-    return _blanked(text, contacts, "") != text
+    return blanked(text, contacts, "") != text

@@ -11,7 +11,6 @@ from engine import ENTITY_TYPES, Value
 from sessions_app.core.access import Teams
 from sessions_app.models import Article, ChatSession, IndexEntry, Policy, SavedPrompt, Team
 from sessions_app.pipeline.identities import Identity, digests, identities_of, surnames_in
-from sessions_app.prompts.selectors import FOR_EVERYONE
 
 IDENTIFYING = ("PERSON", "USERNAME", "CUSTOMER_ID", "HEALTH_ID", "TRANSACTION_ID", "PASSPORT", "US_DRIVER_LICENSE")
 
@@ -59,22 +58,27 @@ def names_in(sessions: Iterable[ChatSession]) -> list[str]:
 
 
 def articles_holding(query: str, values: Iterable[str] = (), teams: Teams = None) -> list[Article]:
-    details = _details(query, values)
+    details = details_of(query, values)
     searched = Article.objects.all() if teams is None else Article.objects.filter(team__in=teams)
     articles = searched.select_related("team").order_by("pk").iterator(100)
-    return [one for one in articles if any(detail.occurs_in(f"{one.title}\n{one.text}") for detail in details)]
+    return [one for one in articles if holds_any((one.title, one.text), details)]
 
 
 def prompts_holding(query: str, values: Iterable[str] = (), teams: Teams = None) -> list[SavedPrompt]:
-    """For a limited officer, those that the members of their teams can use, apart from other teams'."""
-    details = _details(query, values)
-    within = Q() if teams is None else Q(team__in=teams) | Q(owner__teams__in=teams) | FOR_EVERYONE
+    """For a limited officer, those of their teams, and of those teams' members."""
+    details = details_of(query, values)
+    within = Q() if teams is None else Q(team__in=teams) | Q(owner__teams__in=teams)
     searched = SavedPrompt.objects.filter(pk__in=SavedPrompt.objects.filter(within).values("pk"))
     prompts = searched.select_related("owner", "team").order_by("pk").iterator(100)
-    return [one for one in prompts if any(detail.occurs_in("\n".join(one.wording)) for detail in details)]
+    return [one for one in prompts if holds_any(one.wording, details)]
 
 
-def _details(query: str, values: Iterable[str]) -> set[Identity]:
+def holds_any(texts: Iterable[str], details: Iterable[Identity]) -> bool:
+    text = "\n".join(texts)
+    return any(detail.occurs_in(text) for detail in details)
+
+
+def details_of(query: str, values: Iterable[str]) -> set[Identity]:
     """The person searched for, and any e-mail address or phone number among their values."""
     read = map(Identity.of, values)
     return {*islice(Identity.within(query), 1), *(one for one in read if one and one.kind != "name")}

@@ -57,7 +57,8 @@ def save_prompt(
     owner, team = (audience, None) if isinstance(audience, User) else (None, audience)
     prompt = SavedPrompt(pk=into.pk if into else None, owner=owner, team=team)
     with one_edit_at_a_time():
-        if into and not SavedPrompt.objects.filter(pk=into.pk, updated_at=into.updated_at).exists():
+        # Locked, since an erasure rewrites prompts too.
+        if into and not SavedPrompt.objects.select_for_update().filter(pk=into.pk, updated_at=into.updated_at).exists():
             raise Overtaken
         names = [one.wording.name for one in SavedPrompt.objects.filter(owner=owner, team=team).exclude(pk=prompt.pk)]
         if taken := namesake(screened.wording.name, names):

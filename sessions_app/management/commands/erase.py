@@ -36,12 +36,12 @@ class Command(PreparingCommand):
             for article in articles_holding(value):
                 self.say(f"Article {article.pk} of team {article.team} holds it. An admin must edit or delete that.")
             for prompt in prompts_holding(value):
-                self.say(f"{prompt} ({prompt.audience}) holds it. Edit or delete that under Prompts.")
+                self.say(f"{prompt} ({prompt.audience}) holds it. An erasure takes the details out of it.")
             self.say(f"Sessions found: {len(matches)}. Each is erased whole, and that cannot be undone.")
             if forms := form_notes.waiting_edits().count():
-                self.say(f"Admins' unsaved forms that wait for a sign-in: {forms}. An erasure drops them too.")
+                self.say(f"Unsaved forms that wait for a sign-in: {forms}. An erasure drops them too.")
             chosen = [match for match in matches if self.is_chosen(match, yes)]
-            if not yes and not chosen and (matches or not self.ask("Remove it from the policies?")):
+            if not yes and not chosen and (matches or not self.ask("Remove it from the policies and prompts?")):
                 self.say("Nothing was erased.")
                 return
             ticked = {str(match.session.id): match.matching for match in chosen}
@@ -52,6 +52,8 @@ class Command(PreparingCommand):
         self.say("\n".join(f"  {name.replace('_', ' ')}: {in_words(fact)}" for name, fact in receipt.details.items()))
         if receipt.details["policies_to_check"]:
             self.say("A policy to check still holds other details of these sessions. Run it again with any of theirs.")
+        if "prompts_to_check" in receipt.details:
+            self.say("A prompt to check may still hold the person. Its owner can edit it, and an admin can delete it.")
         self.say("Beyond reach: what those providers received, those exports, and earlier backups.")
 
     def is_chosen(self, match: Match, yes: bool) -> bool:

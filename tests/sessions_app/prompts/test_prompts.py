@@ -158,7 +158,7 @@ def test_a_stale_form_loses_nobodys_text(author):
     assert newest().wording == Wording("Renamed", "", "My new text")
 
 
-def test_a_search_an_access_request_and_a_receipt_name_the_prompts_that_hold_a_person(agent, author, session, say):
+def test_a_search_an_access_request_and_a_preview_name_the_prompts_that_hold_a_person(agent, author, session, say):
     say("Michael Torres wants a refund.")
     save(author, "Write as we did to Michael Torres.", name="Like last time")
     number, asked = newest().pk, {"query": "Michael Torres", "reason": "Asked"}
@@ -173,8 +173,29 @@ def test_a_search_an_access_request_and_a_receipt_name_the_prompts_that_hold_a_p
     assert f"Prompt {number} " in own_team.post("/dashboard/people/", asked).text
 
     asked["ticked"] = f"{session.id} 1"
-    assert f"prompt {number}." in officer.post("/dashboard/people/preview/", asked).text
+    assert f"in 1 saved prompt: number {number}." in officer.post("/dashboard/people/preview/", asked).text
     export = file_of(officer, officer.post("/dashboard/people/export/", asked | {"format": "json"}))
     assert json.loads(export)["saved_prompts"] == 1
-    receipt = erase_person(None, [session], {str(session.id): [1]}, "Michael Torres", "Asked")
-    assert receipt.details["prompts"] == [number]
+    assert "Michael Torres" in newest().wording.text
+
+
+def test_an_erasure_takes_the_person_out_of_prompts_and_names_those_that_it_is_unsure_of(author, session, say):
+    say("Michael Torres (m.torres@example.com, +1 415 555 0132) wants a refund.")
+    before_and_after = {
+        "Ring {{Who: MICHAEL TORRES | Ann}} on (415) 555-0132.": "Ring {{Who: [erased] | Ann}} on [erased].",
+        "Copy in M.Torres@example.com, for Torres, Michael.": "Copy in [erased], for Torres, Michael.",
+        "Sign it as Michael from Billing.": "Sign it as Michael from Billing.",
+    }
+    for text, name in zip(before_and_after, ["Michael Torres's", "Copy", "Sign"], strict=True):
+        save(author, text, name=name)
+    mine = SavedPrompt.objects.exclude(owner=None).order_by("pk")
+    first, second, third = mine.values_list("pk", flat=True)
+    stale = form_of(author.get(f"/prompts/{first}/"))
+
+    facts = erase_person(None, [session], {str(session.id): [1, 2, 3]}, "Michael Torres", "Asked").details
+    assert (facts["prompts_changed"], facts["prompts_to_check"]) == ([first, second], [second])
+    author.post(f"/prompts/{first}/", stale)
+    facts = erase_person(None, [], {}, "Michael", "Asked").details
+    assert (facts.get("prompts_changed"), facts["prompts_to_check"]) == (None, [second, third])
+    assert [prompt.wording.text for prompt in mine] == list(before_and_after.values())
+    assert offered(author)[0] == "[erased]'s"
