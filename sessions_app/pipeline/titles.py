@@ -45,24 +45,22 @@ def _templates_opening(session: ChatSession, text: str) -> list[Template]:
 
 
 def _telling_stretches(session: ChatSession, message: Message) -> list[Stretch]:
-    """What was typed into fields and after the prompt. The prompt's own start follows, if it had fields."""
+    """What was typed into fields and after the prompt. The whole message, if that is nothing."""
     text, start = message.text, 0
     typed: list[Stretch] = []
-    opening: list[Stretch] = []
     for _ in range(MOST_STACKED_PROMPTS):
         matches = (_typed_into(template, message, start) for template in _templates_opening(session, text[start:]))
         if not (found := next(filter(None, matches), None)):
             break
-        first, in_fields, start = found
+        in_fields, start = found
         typed += in_fields
-        opening = opening or [first] * bool(in_fields)
     blocked = {message.text[span.start : span.end] for span in message.spans if span.form is not Form.REAL}
     telling = [each for each in (*typed, (start, len(text))) if text[slice(*each)].strip() not in {"", *blocked}]
-    return telling + opening if telling else [(0, len(text))]
+    return telling or [(0, len(text))]
 
 
-def _typed_into(template: Template, message: Message, start: int) -> tuple[Stretch, list[Stretch], int] | None:
-    """Where the prompt's first words stand, the fields that suggest nothing, and its end. None if it was reworded."""
+def _typed_into(template: Template, message: Message, start: int) -> tuple[list[Stretch], int] | None:
+    """Where the fields that suggest nothing stand, and the prompt's end. None if it was reworded."""
     first, *others = (fixed.strip() for fixed in template.fixed)
     text = message.text
     start = len(text) - len(text[start:].lstrip())
@@ -82,7 +80,7 @@ def _typed_into(template: Template, message: Message, start: int) -> tuple[Stret
         if free:
             typed.setdefault(free[0], (end, found))
         end, free = found + len(fixed), []
-    return (start, start + len(first)), list(typed.values()), end
+    return list(typed.values()), end
 
 
 def _find_between_values(message: Message, fixed: str, start: int) -> int:

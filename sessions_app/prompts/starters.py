@@ -9,11 +9,12 @@ STARTERS = (
         "Turn a long thread into a handover",
         "Summarise this case for a colleague, with the next steps:",
     ),
+    # Its PIN is invented, and there to be blocked. Saving this one again removes it.
     Wording(
         "See protection at work",
         "Try it on an invented customer",
         "My customer Laura Fenwick lives in Portland, Oregon, and her e-mail is laura.fenwick@example.com. "
-        "Her card PIN is {{Any four digits}}. Write her a short apology for a late delivery.",
+        "Her card PIN is 6038. Write her a short apology for a late delivery.",
     ),
 )
 

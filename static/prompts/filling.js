@@ -26,7 +26,7 @@ export async function filledIn(prompt, { fixed, slots, fields }) {
     showResult();
   };
   showResult();
-  const text = (await openDialog(dialog)) ? woven(values()).join("") : undefined;
+  const text = (await openDialog(dialog)) ? woven(values()).join("").trim() : undefined;
   if (text !== undefined) unfinished.delete(prompt.id);
   for (const node of [holder, byId("prompt-result")]) fill(node);
   return text;

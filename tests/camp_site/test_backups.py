@@ -44,6 +44,7 @@ def site(tmp_path_factory, provider_settings):
     with Server(folder / "data", **provider_settings) as server:
         visitor, backup = Visitor(server.url, "admin"), folder / "backup"
         session_id = chat(visitor)
+        visitor.post("/prompts/new/", {"name": "Router", "text": TEXT, "audience": "mine"})
         made = visitor.post("/admin/sessions_app/apikey/add/", {"owner": 1, "name": "Helpdesk"}).text
         visitor.headers["Authorization"] = "Bearer " + re.search(r"sk-camp-\w+", made)[0]
         said = succeeds(camp(server.data_dir, "backup", backup))
@@ -62,6 +63,7 @@ def stopped(site, tmp_path):
 def test_a_backup_is_private_and_holds_no_master_key(site):
     assert site.backup.stat().st_mode & 0o777 == 0o600
     assert site.old.strip().encode() not in site.backup.read_bytes()
+    assert TEXT.encode() not in site.backup.read_bytes()
     assert "does not hold the master key" in site.said
 
 
@@ -85,6 +87,7 @@ def test_an_earlier_backup_is_restored_under_the_new_key_with_nobody_signed_out(
     with Server(stopped, **provider_settings) as server:
         assert reads(SimpleNamespace(url=server.url, cookies=site.visitor.cookies), site.session)
         assert requests.get(server.url + "/v1/models", headers=site.visitor.headers, timeout=30).status_code == 200
+        assert TEXT in requests.get(server.url + "/prompts/", cookies=site.visitor.cookies, timeout=30).text
 
 
 @pytest.mark.parametrize("cause", ["Wrong master key", "is damaged", "newer version", "No such file"])

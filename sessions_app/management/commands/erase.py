@@ -36,7 +36,7 @@ class Command(PreparingCommand):
             for article in articles_holding(value):
                 self.say(f"Article {article.pk} of team {article.team} holds it. An admin must edit or delete that.")
             for prompt in prompts_holding(value):
-                self.say(f"{prompt} ({prompt.audience}) holds it. An erasure takes the details out of it.")
+                self.say(f"{prompt} ({prompt.audience}) holds it. An erasure takes a full name, address or number out.")
             self.say(f"Sessions found: {len(matches)}. Each is erased whole, and that cannot be undone.")
             if forms := form_notes.waiting_edits().count():
                 self.say(f"Unsaved forms that wait for a sign-in: {forms}. An erasure drops them too.")

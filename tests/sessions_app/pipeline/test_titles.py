@@ -64,17 +64,17 @@ def test_a_starters_instruction_is_no_part_of_the_title(session, say):
 def test_sessions_from_one_starter_have_distinct_titles(agent, session, say, starter):
     sessions = [session, start_session(agent, session.policy), start_session(agent, session.policy)]
     for each in sessions:
-        say(starter.text.replace("{{Any four digits}}", "6038"), to=each, answer=False)
+        say(starter.text, to=each, answer=False)
 
     assert [each.title for each in sessions] == [session.title, f"{session.title} (2)", f"{session.title} (3)"]
 
 
-def test_a_prompts_title_begins_with_what_was_typed_into_it(agent, session, say):
+def test_a_prompts_title_is_what_was_typed_into_it(agent, session, say):
     text = "Write a {{Tone: warm | firm}} apology to {{Name}} about {{Matter}}. Sign it."
     save_prompt(agent, agent.teams.create(name="Billing"), screen_prompt(Wording("Apology", "", text)))
 
     say("Write a warm apology to Michael Torres about the kettle. Sign it.", answer=False)
-    assert session.title == "Michael Torres · the kettle · Write a"
+    assert session.title == "Michael Torres · the kettle"
     assert [text for text, span in session.title_message.pieces() if span] == ["Michael Torres"]
 
     say("Write a note about the kettle.", answer=False)
@@ -86,7 +86,7 @@ def test_a_title_survives_fields_side_by_side_and_a_value_that_holds_the_next_wo
     save_prompt(agent, agent, screen_prompt(Wording("Tell", "", "Tell {{Name}} {{How: now | later}} at {{E-mail}}.")))
 
     say("Tell Ann now at ann.lee@example.com. Be brief.", answer=False)
-    assert session.title == "Ann now · ann.lee@example.com · Be brief. · Tell"
+    assert session.title == "Ann now · ann.lee@example.com · Be brief."
 
 
 def test_archiving_twice_is_recorded_once(session):

@@ -37,10 +37,9 @@ def newest():
     return SavedPrompt.objects.latest("pk")
 
 
-def test_the_starters_come_once_hold_nothing_blocked_and_are_the_admins_to_change(author):
+def test_the_starters_come_once_and_are_the_admins_to_change(author):
     admin, starters = client_of(create_user("boss", "password", ["Admin"])), list(SavedPrompt.objects.order_by("pk"))
     assert offered(author) == STARTERS
-    assert [actions.screen_prompt(one.wording).wording for one in starters] == [one.wording for one in starters]
     assert save(author, path=f"/prompts/{starters[0].pk}/").status_code == 404
     assert "no longer save prompts there" in save(author, audience="everyone").text
     assert starters[0].wording.text in author.get(f"/prompts/new/?copy={starters[0].pk}").text
@@ -194,7 +193,7 @@ def test_an_erasure_takes_the_person_out_of_prompts_and_names_those_that_it_is_u
 
     facts = erase_person(None, [session], {str(session.id): [1, 2, 3]}, "Michael Torres", "Asked").details
     assert (facts["prompts_changed"], facts["prompts_to_check"]) == ([first, second], [second])
-    author.post(f"/prompts/{first}/", stale)
+    assert "Torres" not in str(form_of(author.post(f"/prompts/{first}/", stale)))
     facts = erase_person(None, [], {}, "Michael", "Asked").details
     assert (facts.get("prompts_changed"), facts["prompts_to_check"]) == (None, [second, third])
     assert [prompt.wording.text for prompt in mine] == list(before_and_after.values())
