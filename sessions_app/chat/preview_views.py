@@ -8,14 +8,15 @@ from django.http import HttpResponseBase, JsonResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_POST
 
-from sessions_app.chat.preview import preview_first_message, preview_next_message
-from sessions_app.chat.preview_progress import Preview, as_lines, in_turn
+from sessions_app.chat.preview import preview_next_message
+from sessions_app.chat.preview_progress import as_lines, in_turn
 from sessions_app.chat.selectors import own_sessions
 from sessions_app.chat.views import chosen_policy
 from sessions_app.core.access import SignedInRequest, for_support
 from sessions_app.core.errors import Refused
 from sessions_app.core.rate_limits import within_rate
 from sessions_app.files.attachments import Attachment, attachments_in
+from sessions_app.models import ChatSession
 from sessions_app.pipeline.screening import whole_text
 from sessions_app.pipeline.turns import require_usable_policy
 
@@ -28,8 +29,11 @@ JSON_LINES = "application/x-ndjson"
 def draft(request: SignedInRequest, session_id: UUID | None = None) -> HttpResponseBase:
     if not within_rate("previews", request.user.pk, PREVIEWS_A_MINUTE):
         raise Refused(f"Previews pause after {PREVIEWS_A_MINUTE} in a minute. You can still send.")
-    text = whole_text(request.POST.get("text", ""), _files(request))
-    preview = _preview_of(request, session_id, text)
+    files = _files(request)
+    text = whole_text(request.POST.get("text", ""), files)
+    session, replaces = _place(request, session_id)
+    seed = request.POST.get("seed", "")
+    preview = partial(preview_next_message, session, text, replaces, has_files=bool(files), seed=seed)
     if request.headers.get("Accept") != JSON_LINES:
         return JsonResponse(in_turn(request.user.pk, len(text), preview))
     # The stream may wait long for its turn, and PostgreSQL's pool is small.
@@ -45,13 +49,14 @@ def _files(request: SignedInRequest) -> list[Attachment]:
         raise Refused('"files" must be JSON.') from None
 
 
-def _preview_of(request: SignedInRequest, session_id: UUID | None, text: str) -> Preview:
+def _place(request: SignedInRequest, session_id: UUID | None) -> tuple[ChatSession, int | None]:
+    """The draft's session, and the turn that it replaces."""
     if session_id is None:
-        return partial(preview_first_message, request.user, chosen_policy(request, request.POST.get("policy")), text)
+        return ChatSession(owner=request.user, policy=chosen_policy(request, request.POST.get("policy"))), None
     session = get_object_or_404(own_sessions(request.user), pk=session_id)
     require_usable_policy(session)
     try:
         replaces = forms.IntegerField(required=False).clean(request.POST.get("replaces"))
     except forms.ValidationError:
         raise Refused('"replaces" must be the number of a message.') from None
-    return partial(preview_next_message, session, text, replaces)
+    return session, replaces

@@ -67,7 +67,8 @@ def session_list(request: SignedInRequest) -> HttpResponse:
 @for_support
 @require_POST
 def new(request: SignedInRequest) -> HttpResponse:
-    session = actions.start_session(request.user, chosen_policy(request, request.POST.get("policy")))
+    policy = chosen_policy(request, request.POST.get("policy"))
+    session = actions.start_session(request.user, policy, seed=request.POST.get("seed", ""))
     return JsonResponse({"id": session.id, "url": reverse("chat-session", args=[session.id])})
 
 

@@ -19,22 +19,19 @@ from engine import (
 from sessions_app import audit
 from sessions_app.core.errors import Refused
 from sessions_app.core.leases import TURNS
-from sessions_app.files.attachments import shortened
-from sessions_app.knowledge.retrieval import followed_by, may_still_read
+from sessions_app.knowledge.retrieval import may_still_read
 from sessions_app.knowledge.selectors import teams_of_articles
 from sessions_app.models import ChatSession, ProviderRequest, Rendering, Turn
 from sessions_app.models.ledger import SYSTEM_POSITION, message_position, turn_at, values_in_clear
 from sessions_app.pipeline import alerts, changes, exposure, memory, page_state
 from sessions_app.pipeline.claims import Claim
 from sessions_app.pipeline.fates import shared_now
+from sessions_app.pipeline.fitting import fitted
 from sessions_app.pipeline.history import Held, history_before, past_of
 from sessions_app.pipeline.learning import apply_what_was_learnt
 from sessions_app.pipeline.outcomes import outcome_of_sending
 from sessions_app.providers import Provider, ProviderError
 from sessions_app.providers.budget import ContextFull
-
-ROOM_FOR_FILES = 0.7
-SHORTEST_USEFUL = 100
 
 
 class StoppedBeforeSending(Exception):
@@ -195,21 +192,13 @@ def record_nothing_sent(claim: Claim) -> None:
 
 
 def _protect(conversation: Conversation, history: list[Message], turn: Turn, provider: Provider) -> ProtectedPrompt:
-    """If the turn does not fit the model, it goes without its passages, and then without the end of its files."""
-    message, turn.characters_used, memo = turn.message, None, memory.of(turn.session).requests
-    if turn.article_ids and (passages := turn.passages) and may_still_read(turn.session.owner, turn.article_ids):
-        with suppress(ContextFull):
-            return conversation.protect([*history, followed_by(message, passages)], provider.fit, memo=memo)
-    turn.article_ids = []
-    while True:
-        try:
-            return conversation.protect([*history, shortened(message, turn.characters_used)], provider.fit, memo=memo)
-        except ContextFull as full:
-            # Short of the limit, so that a question about the file still fits after it.
-            length = int((turn.characters_used or len(message.text)) * full.share_that_fits * ROOM_FOR_FILES)
-            if not turn.has_files or length < SHORTEST_USEFUL:
-                raise
-            turn.characters_used = length
+    passages = turn.passages if turn.article_ids and may_still_read(turn.session.owner, turn.article_ids) else None
+    memo = memory.of(turn.session).requests
+    fit = fitted(conversation, provider, history, turn.message, passages, has_files=turn.has_files, memo=memo)
+    turn.characters_used = fit.characters_used
+    if not fit.has_passages:
+        turn.article_ids = []
+    return fit.prompt
 
 
 def _as_sent(message: Message) -> Message:

@@ -1,13 +1,14 @@
 import { byId, element, fill, icon } from "../core/dom.js";
-import { capitalise, formatScore } from "../core/format.js";
+import { capitalise, formatCount, formatScore } from "../core/format.js";
 import { post, postWithProgress } from "../core/http.js";
 import { showParts } from "../core/long_text.js";
-import { markParts } from "../core/marks.js";
+import { markParts, plainText } from "../core/marks.js";
 import { caption } from "./fates.js";
 import { protectionOf } from "./hiding.js";
 import { hasEnded } from "./notices.js";
 import { LONG_TEXT, progressElement, showProgress, sizeOf } from "./progress.js";
 import { makeControl } from "./reply.js";
+import { seed } from "./session.js";
 
 const PAUSE_MS = 500;
 // A long text costs the server seconds, so its preview waits this much more.
@@ -16,7 +17,6 @@ const PROTECTION = { off: "Protection stays off", starts: "Protection would star
 // Under a policy that hides some types without waiting for the trigger.
 const EARLY = { partial: { off: "Protection stays partial", starts: "Full protection would start" }, full: { off: PROTECTION.on } };
 const TYPED_ONLY = "Typed text only, so far. Your files may raise the score.";
-const NOTHING_FOUND = "Nothing was detected in it.";
 const WITH_PASSAGES = "After it, from your team’s articles, which count in the score";
 const REFUSED = "Nothing: this policy refuses a draft that holds a blocked value.";
 const REFUSED_UNREAD = "Nothing: this policy refuses this draft.";
@@ -43,7 +43,7 @@ function schedule() {
 async function ask() {
   if (isAsking) return schedule();
   const [{ signal }, size, url] = [current, draftSize(), `${location.pathname}preview/`];
-  const typed = { text: box.value, replaces: box.dataset.replaces ?? "", policy: picker?.value ?? "" };
+  const typed = { text: box.value, replaces: box.dataset.replaces ?? "", policy: picker?.value ?? "", seed };
   const whole = { ...typed, files: JSON.stringify(files) };
   if (size < LONG_TEXT) return askBriefly(url, whole, signal, show);
 
@@ -55,7 +55,7 @@ async function ask() {
   if (signal.aborted) return;
   const onProgress = (progress) => showProgress(panel, progress);
   const content = await postWithProgress(url, whole, { signal, onProgress }).then(describe).catch(describeFailure);
-  if (!signal.aborted) show(content ?? summary("If you send this", NOTHING_FOUND));
+  if (!signal.aborted) show(content);
 }
 
 async function askBriefly(url, draft, signal, onAnswer) {
@@ -74,9 +74,11 @@ function show(content) {
   panel.removeAttribute("aria-busy");
 }
 
-function describe({ parts: found, fates, score, band, protection, sent, passages, hiding, known_values: known, unread_languages: unread }) {
+function describe({ parts: found, fates, score, band, protection, sent, passages, hiding, known_values: known, unread_languages: unread, characters_used: used }) {
   const parts = found.map((part) => ({ ...part, fate: fates[part.value] }));
-  if (![...parts, ...(passages ?? [])].some((part) => part.type) && protection !== "starts" && !unread) return null;
+  const isNews = [...parts, ...(passages ?? [])].some((part) => part.type) || protection === "starts" || unread;
+  // A file's text is shown nowhere else, and a long wait must end in an answer.
+  if (!isNews && files.length === 0 && draftSize() < LONG_TEXT) return null;
   const badge = element("span", { class: "badge", "data-band": band }, `${formatScore(score)} ${capitalise(band)}`);
   const drawDetected = (own) => {
     const nodes = markParts(own, (part) => (part.fate === "clear" ? `${part.label} · not hidden yet` : caption(part)));
@@ -87,13 +89,21 @@ function describe({ parts: found, fates, score, band, protection, sent, passages
   };
   const state = EARLY[protectionOf(hiding, false)]?.[protection] ?? PROTECTION[protection];
   const texts = [text("Detected", parts, drawDetected), text("The model would see", sent ?? [{ text: unread ? REFUSED_UNREAD : REFUSED }])];
-  return [summary("If you send this", badge, state), unread ? unreadNotice(unread) : null, element("dl", {}, texts), passages && element("dl", {}, text(WITH_PASSAGES, passages))];
+  const warnings = [unread ? unreadNotice(unread) : null, used && shorteningNotice(used, parts)];
+  return [summary("If you send this", badge, state), ...warnings, element("dl", {}, texts), passages && element("dl", {}, text(WITH_PASSAGES, passages))];
 }
 
 function unreadNotice(languages) {
   const words = `CAMP does not read ${languages}, so it may miss names, passwords and other details in that text.`;
-  return element("div", { class: "notice unread", "data-tone": "warning" }, icon("alert"), element("p", {}, words));
+  return warning("unread", words);
 }
+
+function shorteningNotice(used, parts) {
+  const total = [...plainText(parts)].length;
+  return warning("shortened", `The model has room for only the first ${formatCount(used)} of ${formatCount(total)} characters. The rest would not be sent.`);
+}
+
+const warning = (kind, words) => element("div", { class: `notice ${kind}`, "data-tone": "warning" }, icon("alert"), element("p", {}, words));
 
 const summary = (lead, ...rest) => element("p", { class: "preview-summary" }, element("strong", {}, lead), ...rest);
 

@@ -10,6 +10,8 @@ import { refreshSidebar } from "./sidebar.js";
 import { applyEdit, applyReply, applyTurn, showPending, turnCount, unfinishedTurns } from "./transcript.js";
 
 const urls = byId("main").dataset;
+// A new session's stand-ins follow from it, so that they are those of the first message's preview.
+export const seed = crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 export class Session {
   url = urls.sessionUrl;
@@ -41,7 +43,7 @@ export class Session {
     const policy = byId("policy");
     this.#isCreating = policy.disabled = true;
     try {
-      const { id, url } = await post(urls.newUrl, { policy: policy.value });
+      const { id, url } = await post(urls.newUrl, { policy: policy.value, seed });
       this.url = url;
       this.#listedAs = "";
       history.replaceState(null, "", url);

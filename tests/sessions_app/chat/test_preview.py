@@ -1,6 +1,7 @@
 import json
 import logging
 from dataclasses import replace
+from uuid import UUID, uuid4
 
 import pytest
 from django.db import connection
@@ -11,7 +12,9 @@ from sessions_app.core.parts import parts_of
 from sessions_app.files.attachments import attachments_in
 from sessions_app.knowledge.actions import save_article, screen_article
 from sessions_app.models import Policy, Team
-from sessions_app.pipeline.screening import MAX_CHARACTERS, whole_text
+from sessions_app.pipeline.answering import answer_waiting_turns
+from sessions_app.pipeline.screening import MAX_CHARACTERS, add_turn, whole_text
+from sessions_app.pipeline.starting import first_state
 from sessions_app.policies.actions import save_policy
 from sessions_app.policies.selectors import draft_of
 
@@ -51,12 +54,32 @@ def test_a_preview_foretells_the_turn(preview, session, say):
     assert preview(NAME, session)["protection"] == "on"
 
 
-def test_a_preview_covers_the_files(preview, session, say):
-    files = [{"name": "Michael_Torres.csv", "text": "name,ssn\nAna Ruiz,512347891"}]
-    foretold = preview("Sum this up.", session, files=json.dumps(files))
-    turn = say(whole_text("Sum this up.", attachments_in(files)))
+@pytest.mark.parametrize("context_tokens", [8192, 1024])
+def test_a_first_messages_files_leave_exactly_as_previewed(preview, client, provider, monkeypatch, context_tokens):
+    monkeypatch.setenv("CAMP_LLM_CONTEXT_TOKENS", str(context_tokens))
+    files = [{"name": "Michael_Torres.csv", "text": "name,ssn\nAna Ruiz,512347891\n" + "the parcel was late " * 150}]
+    foretold = preview("Sum this up.", policy="Strict", files=json.dumps(files), seed="7")
+
+    started = client.post("/chat/new/", {"policy": Policy.objects.get(name="Strict").pk, "seed": "7"}).json()
+    turn = add_turn(UUID(started["id"]), uuid4(), whole_text("Sum this up.", attachments_in(files)), has_files=True)
+    answer_waiting_turns(turn.session_id)
+    turn.refresh_from_db()
+
+    sent = provider.requests[-1]["messages"][-1]["content"]
+    assert text_of(foretold["sent"]) == sent
+    assert [value for value in ("Torres", "Ruiz", "512347891") if value in sent] == []
     assert (foretold["parts"], foretold["score"]) == (parts_of(turn.message), turn.score)
-    assert text_of(foretold["parts"]).endswith("Ana Ruiz,[BLOCKED]")
+    assert foretold["characters_used"] == turn.characters_used
+    assert (turn.characters_used is None) == (context_tokens == 8192)
+
+
+def test_a_seed_gives_each_agent_other_secrets(agent, officer):
+    assert len({first_state(user, seed).secret for user in (agent, officer) for seed in "12"}) == 4
+
+
+def test_typed_text_that_the_model_has_no_room_for_would_not_be_sent(preview, monkeypatch):
+    monkeypatch.setenv("CAMP_LLM_CONTEXT_TOKENS", "1024")
+    assert "Nothing would be sent. This is too long" in preview("the parcel was late " * 150)["error"]
 
 
 @pytest.mark.parametrize(
