@@ -1,10 +1,11 @@
+from concurrent.futures import ThreadPoolExecutor
 from uuid import UUID
 
 from channels.db import database_sync_to_async
 
 from sessions_app.chat.reply_frames import ReplyFrames
 from sessions_app.chat.selectors import Seat, own_sessions
-from sessions_app.chat.transcript import state_after
+from sessions_app.chat.transcript import TakesLong, state_after
 from sessions_app.core import events
 from sessions_app.core.errors import Refused
 from sessions_app.core.sign_ins import stored_key
@@ -14,6 +15,8 @@ from sessions_app.models import ChatSession, Key, Turn
 from sessions_app.pipeline import screening, turns
 
 TURN_ACTIONS = {"stop": turns.stop_reply, "retry": turns.retry_reply, "remove": turns.remove_turn}
+# All the sockets of a process share one thread for the database, so a long session is read on another.
+_LONG_READS = ThreadPoolExecutor(2, "long-session")
 
 
 class ChatConsumer(SignedInConsumer):
@@ -77,13 +80,17 @@ class ChatConsumer(SignedInConsumer):
         return screening.submit_message(session, client_id, text, replaces, files, is_cleared=bool(cleared))
 
     async def send_state(self, after: int, *, is_sync: bool = False) -> None:
-        await self.show(await database_sync_to_async(self.fetch)(after), is_sync=is_sync)
+        try:
+            state = await database_sync_to_async(self.fetch)(after, only_if_quick=True)
+        except TakesLong:
+            state = await database_sync_to_async(self.fetch, thread_sensitive=False, executor=_LONG_READS)(after)
+        await self.show(state, is_sync=is_sync)
 
-    def fetch(self, after: int) -> Frame:
-        state = state_after(self.session(), after)
+    def fetch(self, after: int, *, only_if_quick: bool = False) -> Frame:
+        state = state_after(self.session(), after, only_if_quick=only_if_quick)
         # A change came between the reading of the session and of its turns, and would be sent a second time.
         if any(turn["revision"] > state["revision"] for turn in state["turns"]):
-            return state_after(self.session(), after)
+            return state_after(self.session(), after, only_if_quick=only_if_quick)
         return state
 
     async def show(self, state: Frame, *, is_sync: bool = False) -> None:

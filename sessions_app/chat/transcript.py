@@ -10,11 +10,21 @@ from sessions_app.pipeline.fates import fate_of
 from sessions_app.pipeline.page_state import state_of
 
 WITHHELD = "(Not shown, because it may have carried passages from articles that are no longer open to you.)"
+QUICK_BYTES = 100_000
 
 
-def state_after(session: ChatSession, revision: int) -> dict[str, Any]:
+class TakesLong(Exception):
+    """There is too much to open for a thread that others wait for."""
+
+
+def state_after(session: ChatSession, revision: int, *, only_if_quick: bool = False) -> dict[str, Any]:
     """The session, and the turns that changed after a revision."""
-    return state_of(session, list(session.turns.filter(revision__gt=revision)))
+    turns = list(session.turns.filter(revision__gt=revision))
+    if only_if_quick and turns:
+        sealed = [session.sealed_state or b"", *(turn.sealed_message for turn in turns)]
+        if sum(map(len, sealed)) > QUICK_BYTES:
+            raise TakesLong
+    return state_of(session, turns)
 
 
 def requests_for_turn(turn: Turn) -> list[dict[str, Any]]:

@@ -1,7 +1,7 @@
 """What follows when a session's state comes to know more values."""
 
 from engine import Conversation, SessionState
-from sessions_app.models import ChatSession
+from sessions_app.models import ChatSession, IndexEntry
 from sessions_app.pipeline import exposure, memory
 from sessions_app.pipeline.person_index import index_values
 from sessions_app.pipeline.redaction import redact_stored_text
@@ -13,10 +13,12 @@ def keep_what_was_learnt(session: ChatSession, conversation: Conversation, befor
     apply_what_was_learnt(session, conversation, before)
 
 
-def apply_what_was_learnt(session: ChatSession, conversation: Conversation, before: SessionState) -> bool:
+def apply_what_was_learnt(
+    session: ChatSession, conversation: Conversation, before: SessionState, entries: list[IndexEntry] | None = None
+) -> bool:
     """For a state that is kept already. True if stored turns may have been rewritten."""
     state = conversation.state
-    index_values(session, state, set(before.registry.values))
+    index_values(session, state, set(before.registry.values), entries)
     if (state.fingerprints, state.registry.retired) != (before.fingerprints, before.registry.retired):
         redact_stored_text(session, conversation)
         return True

@@ -24,6 +24,7 @@ from sessions_app.pipeline import alerts, changes, long_messages, memory, page_s
 from sessions_app.pipeline.learning import apply_what_was_learnt
 from sessions_app.pipeline.loading import Recent, load_for_screening, recent_in
 from sessions_app.pipeline.outcomes import Outcome, outcome_of_sending
+from sessions_app.pipeline.person_index import new_entries
 
 logger = logging.getLogger(__name__)
 activity = logging.getLogger("sessions_app.activity")
@@ -212,9 +213,10 @@ def draft_turn(
 def committing_turn(turn: Turn, read: ChatSession, conversation: Conversation, before: SessionState) -> Iterator[bool]:
     """The transaction that adds a drafted turn. Gives whether stored turns may have been rewritten."""
     memory.of(read).keep_state(turn.session, conversation.state)
+    entries = new_entries(turn.session, conversation.state, set(before.registry.values))
     with changes.committing(turn.session, read):
         changes.save_turn(turn)
-        yield apply_what_was_learnt(turn.session, conversation, before)
+        yield apply_what_was_learnt(turn.session, conversation, before, entries)
         _report(turn, read)
 
 

@@ -121,7 +121,7 @@ byId("protect-now").addEventListener("click", async () => {
 
 document.addEventListener("selectionchange", placeOffer);
 addEventListener("resize", placeOffer);
-byId("scroller").addEventListener("scroll", placeOffer, { passive: true });
+byId("scroller").addEventListener("scroll", placeOffer, { passive: true, capture: true });
 new MutationObserver(refresh).observe(turns, { childList: true });
 for (const name of ["turn-renewed", "marks-drawn"]) turns.addEventListener(name, refresh);
 refresh();

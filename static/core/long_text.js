@@ -9,6 +9,8 @@ const BREAKS = ["\n", ". ", " "];
 
 // By its element, a stretch's parts and how to draw them.
 const stretches = new WeakMap();
+// While the browser's Find is open, the stretches that wait: redrawing a match would lose its highlight.
+let putOff = null;
 const observer = new IntersectionObserver(
   (entries) => entries.forEach(({ target, isIntersecting }) => isIntersecting && drawMarks(target)),
   { rootMargin: "200px", scrollMargin: "200px" },
@@ -45,11 +47,53 @@ function renew(node, parts, draw) {
 }
 
 function drawMarks(node) {
-  const { parts, draw } = stretches.get(node);
   observer.unobserve(node);
-  fill(node, draw(parts));
+  if (putOff) return putOff.add(node);
+  const { parts, draw } = stretches.get(node);
+  keepingSelection(node, () => fill(node, draw(parts)));
   node.dispatchEvent(new Event("marks-drawn", { bubbles: true }));
 }
+
+function keepingSelection(root, change) {
+  const selection = getSelection();
+  const ends = [[selection.anchorNode, selection.anchorOffset], [selection.focusNode, selection.focusOffset]];
+  const counts = ends.map(([node, offset]) => (root.contains(node) ? charactersBefore(root, node, offset) : null));
+  change();
+  if (counts.every((count) => count === null)) return;
+  selection.setBaseAndExtent(...ends.flatMap((end, at) => (counts[at] === null ? end : placeAfter(root, counts[at]))));
+}
+
+function charactersBefore(root, node, offset) {
+  const range = new Range();
+  range.setStart(root, 0);
+  range.setEnd(node, offset);
+  return range.toString().length;
+}
+
+function placeAfter(root, count) {
+  const texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+  for (let node; (node = texts.nextNode()); count -= node.length) if (count <= node.length) return [node, count];
+  return [root, root.childNodes.length];
+}
+
+function endFinding() {
+  for (const node of putOff ?? []) observer.observe(node);
+  putOff = null;
+}
+
+addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
+  if (key === "F3" || ((ctrlKey || metaKey) && /^[fg]$/i.test(key))) putOff ??= new Set();
+  else endFinding();
+});
+for (const name of ["focus", "pointerdown"]) addEventListener(name, endFinding);
+
+// The browser would add a line break after each stretch that ends within a line.
+document.addEventListener("copy", (event) => {
+  const range = getSelection().isCollapsed ? null : getSelection().getRangeAt(0);
+  if (!range?.commonAncestorContainer.matches?.(".long-text")) return;
+  event.clipboardData.setData("text/plain", range.toString());
+  event.preventDefault();
+});
 
 /** Lists of parts. A value is never cut. */
 function cut(parts) {

@@ -22,9 +22,11 @@ from tests.recording_provider import RecordingProvider
 from tests.server import Server, Visitor
 
 # Whether it is attached, and its length.
-CASES = {"list": (True, 190_000), "tenth": (True, 19_000), "paste": (False, 49_000)}
+CASES = {"short": (True, 1_900), "list": (True, 190_000), "tenth": (True, 19_000), "paste": (False, 49_000)}
+PARTS = ["leave", "others", "page"]
 QUESTION = "Which towns come up most often?"
 SHORT_MESSAGE = "Michael Torres wants a refund. Write to michael@corp.test."
+PATIENCE_SECONDS = 300
 SCROLL = """async (selector) => {
   const box = [...document.querySelectorAll(selector)].at(-1);
   for (let step = 0; step <= 30; step++) {
@@ -53,7 +55,7 @@ def signed_in(server, role):
 
 
 class Tab:
-    """A page whose main thread's tasks are read from Chromium's trace."""
+    """A page. Chromium's trace gives the main threads' tasks, of this page and of any other that is open."""
 
     def __init__(self, browser, server, role):
         context = browser.new_context(base_url=server.url, reduced_motion="reduce")
@@ -74,9 +76,11 @@ class Tab:
         cpu, wall = (max(task.get(clock, 0) for task in tasks) / 1000 for clock in ("tdur", "dur"))
         print(f"  {name}: longest task {cpu:.0f} ms of CPU, {wall:.0f} ms by the clock; {seconds:.1f} s", flush=True)
 
-    def wait_for(self, selector):
+    def wait_for(self, selector, page=None):
         # Playwright's own waiting runs in the page, and would be counted.
-        while not self.page.evaluate("(selector) => document.querySelector(selector) !== null", selector):
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not (page or self.page).evaluate("(selector) => document.querySelector(selector) !== null", selector):
+            assert time.monotonic() < deadline, selector
             time.sleep(0.1)
 
     def press(self, selector):
@@ -86,6 +90,12 @@ class Tab:
 def in_agents_page(tab, provider, is_attached, text):
     page = tab.page
     page.goto("/chat/")
+    page.keyboard.insert_text("Hello")
+    tab.press("#send")
+    tab.wait_for("#turn-0[data-status=done]")
+    second = page.context.new_page()
+    second.goto(page.url)
+    page.bring_to_front()
     with tab.step("previewing"):
         if is_attached:
             page.keyboard.insert_text(QUESTION)
@@ -94,32 +104,41 @@ def in_agents_page(tab, provider, is_attached, text):
             page.context.grant_permissions(["clipboard-read", "clipboard-write"])
             page.evaluate("(text) => navigator.clipboard.writeText(text)", text)
             page.keyboard.press("Control+V")
-        tab.wait_for("#preview .long-text mark")
-    with tab.step("sending after the preview"):
+        tab.wait_for("#preview mark")
+    with tab.step("typing on, and previewing again"):
+        page.keyboard.type(" Thanks.", delay=100)
+        tab.wait_for("#preview:not([aria-busy]):not(:has(progress)) mark")
+    with tab.step("sending after the preview, with a second tab open"):
         tab.press("#send")
-        tab.wait_for(".turn[data-status=done]")
-    with tab.step("opening the text, at its end"):
-        page.focus(".bubble")
-        page.keyboard.press("End")
-        tab.wait_for(".bubble .stretch:last-child mark")
+        tab.wait_for("#turn-1[data-status=done]")
+        tab.wait_for("#turn-1[data-status=done]", second)
+    second.close()
     with tab.step("scrolling"):
-        page.evaluate(SCROLL, ".bubble")
+        page.evaluate(SCROLL, "#turn-1 .bubble")
+    with tab.step("selecting it all, and finding its end"):
+        page.evaluate("() => getSelection().selectAllChildren(document.querySelector('#turn-1 .bubble'))")
+        page.keyboard.press("Control+C")
+        page.evaluate("() => getSelection().removeAllRanges()")
+        assert page.evaluate("(words) => find(words)", text.rpartition("\n")[2].split(",")[1])
+        page.evaluate("() => getSelection().removeAllRanges()")
     with tab.step("what the model saw, and scrolling that"):
-        tab.press("[data-action=sent]")
-        tab.wait_for(".sent-text.long-text mark")
-        page.evaluate(SCROLL, ".sent-text.long-text")
+        tab.press("#turn-1 [data-action=sent]")
+        tab.wait_for(".sent-text mark")
+        page.evaluate(SCROLL, ".sent-text")
         page.keyboard.press("Escape")
     with tab.step("streaming the next reply"):
         provider.delay = 0.03
         page.focus("#draft")
         page.keyboard.insert_text("Thank you. And the rarest?")
         tab.press("#send")
-        tab.wait_for("#turn-1[data-status=done]")
+        tab.wait_for("#turn-2[data-status=done]")
         provider.delay = 0
     with tab.step("reloading"):
         page.reload()
-        tab.wait_for("#turn-1")
-    return page.url.split("/")[-2]
+        tab.wait_for("#turn-2")
+    session_id = page.url.split("/")[-2]
+    page.goto("about:blank")
+    return session_id
 
 
 def in_officers_page(tab, session_id):
@@ -129,11 +148,9 @@ def in_officers_page(tab, session_id):
         with page.expect_response(lambda response: "x-live-refresh" in response.request.headers, timeout=120_000):
             tab.wait_for("#live-state[data-tone=accent]")
     with tab.step("officer: the request, and scrolling"):
-        tab.press("#request-1 summary")
-        tab.wait_for("#request-1 .long-text")
-        for holder in ("#transcript", "#request-1"):
-            page.evaluate("(selector) => document.querySelector(selector).scrollIntoView()", holder)
-            page.evaluate(SCROLL, f"{holder} .long-text")
+        tab.press("#request-2 summary")
+        tab.wait_for("#request-2 mark")
+        page.evaluate(SCROLL, "html")
     with tab.step("officer: revealing the transcript"):
         tab.press("[data-reveal='']")
         page.keyboard.insert_text("A complaint about this list")
@@ -142,7 +159,7 @@ def in_officers_page(tab, session_id):
     page.goto("about:blank")
 
 
-def seconds_to_leave(visitor, text, is_attached=True):
+def seconds_to_leave(visitor, text, is_attached=True, reloads=0):
     """From sending, without a preview, until the request is made."""
     message = {"text": QUESTION, "files": [{"name": "list.csv", "text": text}]} if is_attached else {"text": text}
     with ChatSocket(visitor) as chat:
@@ -154,6 +171,9 @@ def seconds_to_leave(visitor, text, is_attached=True):
             chat.receive("state")
         seconds = time.monotonic() - began
         assert chat.finished(client_id)["status"] == "done"
+    for _ in range(reloads):
+        with ChatSocket(visitor, chat.session_id) as again:
+            assert client_id in again.turns
     return seconds
 
 
@@ -166,24 +186,34 @@ def delays(visitor, goes_on):
             assert chat.say(SHORT_MESSAGE)["status"] == "done"
             found.append(1000 * (time.monotonic() - began))
             time.sleep(1)
-    return f"median {statistics.median(found):.0f} ms, worst {max(found):.0f} ms, of {len(found)}"
+    return found
+
+
+def against(found, alone):
+    usual = statistics.median(alone)
+    figures = {"median": statistics.median(found), "worst": max(found)}
+    said = "; ".join(f"{name} {ms:.0f} ms, {ms / usual:.1f} times" for name, ms in figures.items())
+    return f"{said}; of {len(found)}"
 
 
 def beside_others(server, counts):
     other = signed_in(server, "Support")
-    print(f"Another agent's delay, alone: {delays(other, lambda found: len(found) < 12)}", flush=True)
+    alone = delays(other, lambda found: len(found) < 12)
+    print(f"Another agent's delay, alone: {against(alone, alone)}", flush=True)
     for count in counts:
         senders = [(signed_in(server, "Support"), contact_list(190_000, 10 * count + at)) for at in range(count)]
         with ThreadPoolExecutor(count) as threads:
-            sending = [threads.submit(seconds_to_leave, visitor, text) for visitor, text in senders]
+            sending = [threads.submit(seconds_to_leave, visitor, text, reloads=3) for visitor, text in senders]
             meanwhile = delays(other, lambda _, sending=sending: not all(each.done() for each in sending))
         left = ", ".join(f"{seconds:.1f}" for seconds in sorted(each.result() for each in sending))
-        print(f"  beside {count} of 190,000 characters: {meanwhile}. They left after {left} s", flush=True)
+        print(
+            f"  beside {count} of 190,000 characters: {against(meanwhile, alone)}. They left after {left} s", flush=True
+        )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--parts", nargs="+", choices=["page", "leave", "others"], default=["page", "leave", "others"])
+    parser.add_argument("--parts", nargs="+", choices=[*PARTS, "officer"], default=PARTS)
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
     parser.add_argument("--at-once", nargs="+", type=int, default=[1, 3], help="long messages beside another agent")
     options = parser.parse_args()
@@ -202,14 +232,16 @@ def main():
             print(f"{name}: leaves after {seconds:.1f} s; the whole turn takes {cpu:.1f} s of the server's CPU")
         if "others" in options.parts:
             beside_others(server, options.at_once)
-        if "page" in options.parts:
+        if {"page", "officer"} & set(options.parts):
             provider.reply, provider.chunk_size = lambda _: f"{SENTENCE}\n\n" * 25, 20
             path = next(filter(None, map(shutil.which, BROWSER_NAMES)))
             browser = stack.enter_context(sync_playwright()).chromium.launch(executable_path=path, args=QUIET)
             agents, officers = Tab(browser, server, "Support"), Tab(browser, server, "Compliance")
             for name, (is_attached, length) in cases.items():
                 print(f"{name}, {length:,} characters:")
-                in_officers_page(officers, in_agents_page(agents, provider, is_attached, contact_list(length, 2)))
+                session_id = in_agents_page(agents, provider, is_attached, contact_list(length, 2))
+                if "officer" in options.parts:
+                    in_officers_page(officers, session_id)
     print(f"Load over the last five minutes: {os.getloadavg()[1]:.1f}, on {os.cpu_count()} cores")
 
 

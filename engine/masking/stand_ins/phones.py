@@ -1,6 +1,7 @@
 """Phone numbers that stay in their country and are nobody's: reserved for fiction, or not assigned."""
 
 import re
+from functools import cache
 from itertools import dropwhile, filterfalse, takewhile
 
 import phonenumbers
@@ -158,13 +159,19 @@ def _american(source: StandInSource, national: str) -> str | None:
         home = None
     drawn = (f"{source.random.randint(2, 9)}{source.digits(2)}" for _ in range(2 * _DRAWS))
     for area in drawn:
-        number = _number("1", area + line)
-        is_geographic = not home or phonenumbers.is_number_geographical(number)
-        if phonenumbers.region_code_for_number(number) == home and is_geographic:
+        region, is_geographic = _place_of_drawn(area)
+        if region == home and (is_geographic or not home):
             break
     else:
         area = national[:3]
     return (area + line + source.digits(len(national)))[: len(national)]
+
+
+@cache
+def _place_of_drawn(area: str) -> tuple[str | None, bool]:
+    """Only for a made-up area code, since it is kept. The answer is the same with each of the reserved lines."""
+    number = _number("1", area + _LINES[0])
+    return phonenumbers.region_code_for_number(number), phonenumbers.is_number_geographical(number)
 
 
 def _free_line(source: StandInSource) -> str:

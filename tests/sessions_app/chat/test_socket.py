@@ -97,3 +97,17 @@ def test_signing_out_closes_that_logins_sockets_and_no_others(server):
         with pytest.raises(ConnectionClosed, match="4401"):
             closing.receive("state")
         assert staying.sync()["turns"] == []
+
+
+def test_a_long_message_reports_progress_makes_one_turn_and_loads_again(visitor, chat, provider):
+    provider.reply = lambda messages: "Noted."
+    message = {"id": str(uuid.uuid4()), "text": "", "files": [{"name": "a.log", "text": "late" + " " * 110_000 + "."}]}
+    chat.send(type="sync", after=0, progress=True)
+    chat.send(type="send", **message)
+    assert chat.receive("progress")["id"] == message["id"]
+    chat.send(type="send", **message)
+
+    assert chat.finished(message["id"])["status"] == "done"
+    with ChatSocket(visitor, chat.session_id) as fresh:
+        assert fresh.turns == chat.turns
+    assert len(provider.requests) == 1
