@@ -58,6 +58,8 @@ class Reply(NamedTuple):
     request: int | None = None
     # The items of `Turn.restored`.
     restored: Sequence[tuple[int, str]] = ()
+    # Of a reply that was set aside. The turn's status tells of its own.
+    is_cut_short: bool = False
 
 
 class ChatSession(models.Model):

@@ -214,9 +214,10 @@ def _settle(
             return
         if turn.kept_reply["is_whole"] and not is_whole:
             # A chat makes one request at a time, so its newest is this reply's.
-            cut_short = Reply(reply, findings, turn.session.request_count, tuple(restored.items()))
+            cut_short = Reply(reply, findings, turn.session.request_count, tuple(restored.items()), is_cut_short=True)
             turn.other_replies = [*turn.other_replies, cut_short]
             return
-        replaced = Reply(earlier, turn.findings, turn.kept_reply.get("request"), tuple(turn.restored.items()))
+        request, was_whole = turn.kept_reply.get("request"), turn.kept_reply["is_whole"]
+        replaced = Reply(earlier, turn.findings, request, tuple(turn.restored.items()), is_cut_short=not was_whole)
         turn.other_replies = [*turn.other_replies, replaced]
     turn.reply, turn.findings, turn.restored, turn.kept_reply = reply, findings, restored, None

@@ -76,13 +76,14 @@ def _types_in(passages: Message | None) -> list[str]:
 
 
 def _reply(attempt: Attempt, conversation: Conversation) -> dict[str, Any]:
-    message, findings, _, restored = attempt.reply
+    message, findings, _, restored, is_cut_short = attempt.reply
     text, policy = message.text, conversation.policy
     unrestored = conversation.unrestored(message) if text else []
     return {
         "reply_text": text,
         "reply_html": reply_html(message, dict(restored), unrestored) if text else "",
         "model": attempt.model,
+        "is_cut_short": is_cut_short,
         "has_restored": bool(restored),
         "unrestored": list(dict.fromkeys(text[start:end] for start, end in unrestored)),
         "redactions": sorted(mark for mark in set(map(policy.redaction, policy.blocked_types)) if mark in text),

@@ -120,6 +120,7 @@ function answerBar(turn) {
     Boolean(turn.reply_text) && element("span", { class: "model-name" }, turn.model ? `Written by ${turn.model}` : "Model not recorded"),
     turn.has_restored && element("span", {}, "Dotted underline: a real value that CAMP put back"),
     turn.status === "stopped" && turn.place === turn.reply_place && element("span", {}, "Stopped"),
+    turn.is_cut_short && element("strong", {}, "Cut short"),
     turn.is_earlier_reply && element("span", {}, "The earlier reply stays"),
     turn.omitted_turns > 0 && element("span", { class: "omitted" }, omitted),
   );

@@ -41,6 +41,14 @@ def test_each_attempt_names_its_own_model_in_the_order_of_writing(session, ask):
     assert ([each["model"] for each in shown], place) == (["alpha", "delta", "gamma"], 2)
     assert all(each["model"] in each["reply_text"] for each in shown)
     assert shown[0]["unrestored"] == ["[PERSON_9]"]
+    assert [each["is_cut_short"] for each in shown] == [False, True, False]
+
+
+def test_a_reply_that_broke_off_is_still_marked_once_it_is_replaced(session, ask):
+    ask("alpha", "cut")
+    ask("bravo")
+
+    assert [each["is_cut_short"] for each in attempts(session)[0]] == [True, False]
 
 
 @pytest.mark.parametrize(("second", "expected"), [("alpha", "alpha"), ("bravo", None)])
