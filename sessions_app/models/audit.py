@@ -207,6 +207,9 @@ def _append(events: Sequence[AuditEvent], key: bytes, not_genuine: Container[int
     teams = {str(session): team for session, team in sessions.values_list("pk", "team")}
     for place, event in enumerate(events):
         event.number = number + place + 1
-        event.team_id = event.rightful_team(teams.get(str(event.session_id)))
-        digest = event.digest = NO_LINK if place in not_genuine else event.digest_after(digest, key)
+        if place in not_genuine:
+            digest = event.digest = NO_LINK
+        else:
+            event.team_id = event.rightful_team(teams.get(str(event.session_id)))
+            digest = event.digest = event.digest_after(digest, key)
     AuditEvent.sealed.bulk_create(events)

@@ -100,9 +100,7 @@ def erase_person(
     with transaction.atomic():
         policies = list(policies_to_clear(teams).select_for_update(no_key=True).order_by("pk"))
         locked = _lock(ids)
-        erasable = [session for session in locked if not session.on_hold]
-        if locked and not erasable:
-            raise Refused("Every one of these sessions is on legal hold, so nothing was erased.")
+        erasable = not_held(locked)
         if any(session.on_hold and session.id in unheld for session in locked):
             raise Refused("One of these sessions has just been put on legal hold, so nothing was erased. Try again.")
         clearings = [Clearing(policy, person, kept.get(policy.pk, set())) for policy in policies]
@@ -115,6 +113,14 @@ def erase_person(
         receipt = _erase(actor, erasable, details | {"articles": articles, "unsaved_forms": form_notes.erase_edits()})
     empty_the_write_ahead_log()
     return receipt
+
+
+def not_held(sessions: Sequence[ChatSession]) -> list[ChatSession]:
+    """Refuses if the holds leave none of them to erase."""
+    erasable = [session for session in sessions if not session.on_hold]
+    if sessions and not erasable:
+        raise Refused("Every one of these sessions is on legal hold, so nothing was erased.")
+    return erasable
 
 
 def apply_retention() -> None:

@@ -11,6 +11,7 @@ from sessions_app.core import reasons
 from sessions_app.core.access import overseen_sessions, overseen_teams
 from sessions_app.core.jobs import start_job
 from sessions_app.models import ChatSession, Job
+from sessions_app.privacy.erasure import not_held
 from sessions_app.privacy.holdings import chosen_sessions, values_of
 from sessions_app.privacy.selectors import names_in
 
@@ -32,8 +33,7 @@ def start_erasure(user: User, asked: dict[str, Any]) -> Job:
         return start_job(user, Job.Kind.ERASURE, asked)
     sessions = chosen_sessions(overseen_sessions(user), asked["chosen"])
     held = sorted(str(session.id) for session in sessions if session.on_hold)
-    erasable = [session for session in sessions if not session.on_hold]
-    summary = f"Erase {_counted(erasable)} for good, and take the person out of the policies"
+    summary = f"Erase {_counted(not_held(sessions))} for good, and take the person out of the policies"
     what = {"query": asked["query"], "chosen": asked["chosen"], "held": held}
     # It also changes the policies of all the teams that the officer oversees.
     act = Act(Kind.ERASURE, what, overseen_teams(user), summary, _reason(asked, sessions), sessions)

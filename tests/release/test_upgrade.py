@@ -34,6 +34,7 @@ Recipient.objects.create(address="dpo@example.com")
 policy = Policy.objects.get(name="Desk")
 print(json.dumps({{
     "sessions": {{str(s.pk): [s.triggered, s.archived, s.on_hold, s.review] for s in ChatSession.objects.all()}},
+    "left": {{str(s.pk): [round(s.exposure, 2), s.identifying_left] for s in ChatSession.objects.all()}},
     "policy": [policy.provider.name, policy.teams.get().name, policy.retention_days, list(policy.hidden_terms)],
     "thresholds": [version.parsed.threshold for version in policy.versions.order_by("number")],
     "articles": sorted(Article.objects.values_list("title", flat=True)),
@@ -266,6 +267,12 @@ def test_a_person_is_still_found_and_held_and_an_erased_one_is_gone(site):
     asked = {"query": "priya.raman@corp.test", "reason": "The customer asked", "ticked": site.sessions["held"]}
     with pytest.raises(AssertionError, match="legal hold"):
         job_result(site.officer, site.officer.post("/dashboard/people/erase/", asked))
+
+
+def test_stored_sessions_have_the_exposure_of_their_ledgers(site):
+    expected = {"triggered": [0.6, 1], "held": [1.82, 2], "erased": [0.8, 1], "blocked": [0, 0], "own_policy": [0, 0]}
+
+    assert {name: site.stored["left"][site.sessions[name]] for name in expected} == expected
 
 
 def test_an_exported_policy_is_imported_whole(site):

@@ -154,17 +154,21 @@ def test_a_search_an_export_and_an_erasure_each_wait_and_are_carried_out_from_th
     assert not Approval.objects.exclude(sealed_act=None).exists()
 
 
-def test_an_approval_given_while_a_session_was_held_does_not_erase_it(billing, ann, bob):
+def test_an_approval_given_while_a_session_was_held_does_not_erase_it(billing, ann, bob, say):
     def hold(verdict):
         ann.post(f"{billing.page}hold/", {"verdict": verdict, "note": "Court"})
 
     hold("place")
-    ann.post("/dashboard/people/erase/", about_mia(billing))
+    assert "on legal hold" in ann.post("/dashboard/people/erase/", about_mia(billing)).json()["error"]
+    assert not Approval.objects.exists()
+
+    both = about_mia(billing) | {"ticked": [billing.session.id, team_with_a_session("Claims", say).session.id]}
+    ann.post("/dashboard/people/erase/", both)
     decide(bob)
     hold("lift")
-    assert ann.post("/dashboard/people/erase/", about_mia(billing)).status_code == WAITS
+    assert ann.post("/dashboard/people/erase/", both).status_code == WAITS
     hold("place")
-    started = ann.post("/dashboard/people/erase/", about_mia(billing))
+    started = ann.post("/dashboard/people/erase/", both)
     hold("lift")
 
     assert "lifted after the approval" in finish(ann, started)["error"]

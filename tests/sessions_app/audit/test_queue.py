@@ -97,6 +97,7 @@ def test_sealing_launders_no_row_that_was_changed_or_copied_in_the_queue(install
     assert {"id", *changes} == {field.name for field in QueuedEvent._meta.fields}
     for column, value in changes.items():
         assert verdict(lambda rows, change={column: value}: rows.update(**change)) == f"Row {before + 3} was altered."
+    assert verdict(lambda rows: rows.update(action="erased", details=[])) == f"Row {before + 3} was altered."
     assert verdict(copy) == f"Row {before + 4} was altered."
     assert verdict(lambda rows: copy(rows, AuditEvent.catch_up)) == f"Row {before + 4} was altered."
 
