@@ -30,7 +30,8 @@ def _parts(user: User) -> list[Q]:
 
 def page_of_trail(user: User, filters: dict[str, Any], number: int) -> Page[AuditEvent]:
     """Each part's newest rows come from its own index, however many rows of other teams are newer."""
-    if not (roles_of(user).oversees and (parts := _parts(user))):
+    # One user's rows have a narrower index of their own.
+    if filters.get("actor") or not (roles_of(user).oversees and (parts := _parts(user))):
         return page_of(audit_trail(user, filters), number)
     matching = _matching(AuditEvent.objects.all(), filters).values_list("number", flat=True)
     needed = number * PAGE_SIZE + 1
@@ -44,10 +45,16 @@ def audit_trail(user: User, filters: dict[str, Any]) -> QuerySet[AuditEvent]:
 
 
 def _matching(events: QuerySet[AuditEvent], filters: dict[str, Any]) -> QuerySet[AuditEvent]:
-    lookups = {"action": "action", "actor": "actor__iexact"}
-    events = events.filter(**{lookup: filters[name] for name, lookup in lookups.items() if filters.get(name)})
+    if action := filters.get("action"):
+        events = events.filter(action=action)
+    if actor := filters.get("actor"):
+        # The index holds names as they are spelt, and no user is ever renamed or deleted.
+        spellings = User.objects.filter(username__iexact=actor).values_list("username", flat=True)
+        events = events.filter(actor__in=list(spellings) or [actor])
     if digits := str(filters.get("session") or "").replace("-", ""):
-        events = events.filter(session_id__range=(digits.ljust(32, "0"), digits.ljust(32, "f")))
+        # As a subquery, or SQLite would walk a team's index in place of the sessions'.
+        about = AuditEvent.sealed.filter(session_id__range=(digits.ljust(32, "0"), digits.ljust(32, "f")))
+        events = events.filter(number__in=about.values("number"))
     zone = ZoneInfo(filters.get("zone") or "UTC")
     if start := filters.get("start"):
         events = events.filter(at__gte=Period(start, start).starts_at.replace(tzinfo=zone))

@@ -111,6 +111,9 @@ class AuditEvent(models.Model):
             models.Index(fields=["action", "number"]),
             models.Index(fields=["actor", "number"]),
             models.Index(fields=["team_id", "number"], condition=models.Q(team_id__isnull=False), name="team_events"),
+            models.Index(
+                fields=["team_id", "action", "number"], condition=models.Q(team_id__isnull=False), name="team_actions"
+            ),
         ]
 
     def __str__(self) -> str:

@@ -51,8 +51,10 @@ PAGES = [
     "queue/?identifying=yes",
     "alerts/",
     "audit/",
+    "audit/?actor=ALL",
 ]
-AUDIT_PAGES = ["audit/", "audit/?action=request_sent", "audit/?action=value_revealed"]
+AUDIT_FILTERS = ["action=request_sent", "action=value_revealed", "actor=ALL", "session=0123abcd"]
+AUDIT_PAGES = ["audit/", *(f"audit/?{asked}" for asked in AUDIT_FILTERS)]
 LIMITED_PAGES = ["", "?days=90&sort=-exposure", "?days=90&sent=USERNAME", "queue/", "alerts/", *AUDIT_PAGES]
 # By the name of its officer: the teams that they are limited to, and their pages.
 OFFICERS = {

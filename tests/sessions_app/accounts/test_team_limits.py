@@ -119,9 +119,13 @@ def test_the_pages_of_the_trail_hold_each_of_an_officer_s_rows_once_and_in_order
     audit.record_each(audit.Action.NOTE_ADDED, lee.user, [(session, {}) for session in about])
     theirs = Q(session_id__in=[billing.session.id, sold.id]) | Q(session_id=None, actor="lee")
 
-    for asked in ({}, {"action": "note_added"}):
+    for asked, meant in [
+        ({}, Q()),
+        ({"action": "note_added"}, Q(action="note_added")),
+        ({"actor": "LEE"}, Q(actor="lee")),
+    ]:
         pages = [lee.get("/dashboard/audit/", asked | {"page": page}).context["page"] for page in (1, 2, 3, 4)]
-        expected = list(AuditEvent.objects.filter(theirs, **asked).order_by("-number"))
+        expected = list(AuditEvent.objects.filter(theirs, meant).order_by("-number"))
         assert [row for page in pages for row in page.rows] == expected == list(trail.audit_trail(lee.user, asked))
         assert [(page.number, page.has_next) for page in pages] == [(1, True), (2, True), (3, False), (4, False)]
 
