@@ -3,15 +3,13 @@
 It exits with 1 if a period misses the target.
 """
 
-import argparse
-import os
 import random
 import statistics
 import sys
 import time
 from datetime import timedelta
 
-import django
+from tests.benchmarks.database import install
 
 SIZES = (1_000, 100_000)
 PERIODS = (1, 30, 90)
@@ -80,15 +78,11 @@ def milliseconds(client, days):
 
 
 def measure():
-    from django.core.management import call_command
     from django.test import Client
 
     from sessions_app.accounts.actions import create_user
     from sessions_app.models import Price, Team
-    from sessions_app.ops.setup import set_up
 
-    call_command("migrate", verbosity=0)
-    set_up()
     Team.objects.bulk_create(Team(name=f"Team {number}") for number in range(8))
     Price.objects.create(model="model", prompt_price=1, completion_price=4)
     client, admin = Client(SERVER_NAME="localhost"), create_user("boss", "password", ["Admin"])
@@ -99,11 +93,7 @@ def measure():
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--postgresql", action="store_true", help="on a server that it starts, in place of SQLite")
-    os.environ["CAMP_TEST_SERVERS"] = "1" * parser.parse_args().postgresql
-    os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
-    django.setup()
+    install(__doc__)
     rows = list(zip(PERIODS, *measure(), strict=True))
     for days, small, large in rows:
         print(f"{days:>2} days: {small:.0f} and {large:.0f} ms, {large / small:.2f} times")
