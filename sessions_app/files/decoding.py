@@ -24,8 +24,12 @@ _OTHER_SCRIPTS = (
     *("gb18030", "big5", "euc-jp", "cp949"),
 )
 _WORD_IN_OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{3}")
-# What another encoding's letters look like in Windows-1252: a sign or a capital inside a word.
-_MISPLACED = re.compile(r"[a-z][À-ÞŒŠŽŸ]|[A-Za-z][^\x00-\x7fÀ-ÿŒœŠšŽž’´\xa0\xad][a-z]")
+# What another encoding's letters look like in Windows-1252: a rare character, or a sign or capital inside a word.
+_ODD = re.compile(
+    r"[^\x00-\x7fÀ-ÿœ€£¥‘’“”–—…•«»°§©®™ºª¿¡·´²½µ\xa0\xad]|[ðþýÐÞÝ]|[À-ÿ]{3}"
+    r"|[a-z][À-Þ]|[A-Za-z][^\x00-\x7fÀ-ÿœ’´\xa0\xad][a-z]"
+)
+_FEWEST_CLUES = 3
 # How many times better than Windows-1252 another encoding must fit, to be likely and to be certain.
 _LIKELY, _CERTAIN = 1.3, 2
 
@@ -71,6 +75,8 @@ def _guess(data: bytes) -> Decoded:
     if not best["encoding"] or "\0" in (text := data.decode(best["encoding"], "replace")):
         raise Refused("This file is damaged, not plain text, or in an unknown encoding. Save it as UTF-8 and retry.")
     western_fit = next((fit["confidence"] for fit in fits if fit["encoding"] == "Windows-1252"), 0)
-    if best["confidence"] < _LIKELY * western_fit and not _MISPLACED.search(western):
+    lead = best["confidence"] / (western_fit or 1e-9)
+    clues = len(data) - len(data.decode("ascii", "ignore"))
+    if "\0" not in western and not _ODD.search(western) and (lead < _LIKELY or clues < _FEWEST_CLUES):
         return Decoded(western)
-    return Decoded(text, () if text == western or best["confidence"] >= _CERTAIN * western_fit else (UNCLEAR,))
+    return Decoded(text, () if text == western or lead >= _CERTAIN else (UNCLEAR,))

@@ -13,6 +13,7 @@ _ESCAPES = re.compile(r'\\["\\]|((?:\\u[0-9a-fA-F]{4}|\\[/bfnrt])+)')
 _WHOLE_NUMBER = re.compile(r'(":\s{0,9}\d+)\.0(?=\s*[,}])')
 _WITH_EXPONENT = re.compile(r'(":\s{0,9})(\d(?:\.\d{1,20})?[Ee]\+?[01]?\d)(?=\s*[,}])')
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_NUMBER_CELL = re.compile(r'(?<![^,;\t|"\r\n])(\d{5,20})\.0(?![^,;\t|"\r\n])')
 _QUOTED_CELL = re.compile(r'(?<![^,;\t|\r\n])"(?:[^"]|"")*+"(?![^,;\t|\r\n])')
 
 
@@ -25,15 +26,16 @@ def read_plain(data: bytes, tidy: Callable[[str], str] = str) -> Iterator[Piece]
 
 
 def read_csv(data: bytes) -> Iterator[Piece]:
-    return read_plain(data, _one_line_a_row)
+    return read_plain(data, _tidy_rows)
 
 
 def read_json(data: bytes) -> Iterator[Piece]:
     return read_plain(data, _spelled_out)
 
 
-def _one_line_a_row(text: str) -> str:
-    """So that the detector finds each cell's heading."""
+def _tidy_rows(text: str) -> str:
+    """So that the detector finds each cell's heading. A phone number that was saved as 4155550132.0 is one again."""
+    text = _NUMBER_CELL.sub(r"\1", text)
     return _QUOTED_CELL.sub(lambda cell: " ".join(cell[0].splitlines()), text)
 
 

@@ -20,7 +20,6 @@ _MOST_SPACED = 3 * MOST_CHARACTERS  # before blank lines are dropped
 _MOST_TAGS = 200_000
 _MOST_COLUMNS = 1000
 _CELLS = ("td", "th")
-_GROUPS = ("thead", "tbody", "tfoot")
 _BLOCKS = {
     *_CELLS,
     *("address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details", "dialog", "dir"),
@@ -73,23 +72,26 @@ def _text(page: HtmlElement) -> str:
         if is_pre or element.getparent() in preformatted:
             preformatted.add(element)
     texts: Texts = {}
+
+    def shown(element: HtmlElement) -> str:
+        tidy = str if element in preformatted else partial(_WHITE_SPACE.sub, _GAP)
+        inner = tidy(element.text or "") + "".join(texts[child] + tidy(child.tail or "") for child in element)
+        return "" if element.tag in _NOT_SHOWN else _set_apart(element, inner)
+
     for element in reversed(elements):
         if element.tag == "table":
             rows = _rows_of_data(element, texts)
             lines = join_within_limit(_as_lines(rows, texts)).split("\n")
             texts |= {row: f"{line}\n" for row, line in zip(rows, lines, strict=False)}
-            texts |= {group: "".join(texts[row] for row in group) for group in element.iterchildren(*_GROUPS)}
-        tidy = str if element in preformatted else partial(_WHITE_SPACE.sub, _GAP)
-        parts = [tidy(element.text or "")]
-        for child in element:
-            parts += [texts[child], tidy(child.tail or "")]
-        texts[element] = "" if element.tag in _NOT_SHOWN else _shown(element, "".join(parts))
+            for group in reversed([inner for inner in _within(element) if inner.tag not in ("tr", "table")]):
+                texts[group] = shown(group)
+        texts[element] = shown(element)
         if len(texts[element]) > _MOST_SPACED:
             raise Refused(TOO_MUCH_TEXT)
     return texts[page]
 
 
-def _shown(element: HtmlElement, inner: str) -> str:
+def _set_apart(element: HtmlElement, inner: str) -> str:
     display = _DISPLAY.search(element.get("style", ""))
     if element.tag == "br":
         return "\n"
@@ -113,9 +115,17 @@ def _answer(field: InputElement | SelectElement) -> str:
     return "" if field.type in ("hidden", "password") else field.get("value", "")
 
 
+def _within(table: HtmlElement) -> Iterator[HtmlElement]:
+    """Its rows, and whatever wraps them."""
+    for child in table:
+        yield child
+        if child.tag not in ("tr", "table"):
+            yield from _within(child)
+
+
 def _rows_of_data(table: HtmlElement, texts: Texts) -> list[HtmlElement]:
     """Not those that only lay the page out: around a table, around paragraphs, or with the message beside a logo."""
-    rows = [row for row in table.xpath("tr | thead/tr | tbody/tr | tfoot/tr") if row.find(".//table") is None]
+    rows = [row for row in _within(table) if row.tag == "tr" and row.find(".//table") is None]
     wide = [cells for row in rows if len(cells := list(row.iter(*_CELLS))) > 1]
     is_list = len(rows) > 1 and not any("\n" in texts[row].strip() for row in rows)
     is_layout = len(wide) < 2 and (any("\n" in texts[cell].strip() for cell in wide[0]) if wide else not is_list)

@@ -44,7 +44,8 @@ def read_workbook(data: bytes) -> Iterator[Piece]:
         if link and link.kind == "worksheet" and title in book:
             pieces = list(_sheet(package, link.target, book[title]))
         if pieces:
-            yield f"\nSheet{'' if sheet.get('state', 'visible') == 'visible' else ' (hidden)'}: {title}\n\n"
+            kind = "Sheet" if sheet.get("state", "visible") == "visible" else "Hidden sheet"
+            yield f'\n{kind} "{title}"\n\n'
             yield from pieces
     for link in links.values():
         if link.kind == "rdRichValue":

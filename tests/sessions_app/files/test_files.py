@@ -1,47 +1,27 @@
 import json
 from email.message import EmailMessage
 from io import BytesIO
-from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 from docx import Document
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
-from pypdf import PdfWriter
-from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
 from engine.masker import CAMPMasker
 from sessions_app.core.errors import Refused
 from sessions_app.files import LARGEST_FILE, MOST_CHARACTERS, read_file
+from tests.attachments import archive, docx, pdf, xlsx
 
 
-def pdf(*pages, password=None):
-    writer, saved = PdfWriter(), BytesIO()
-    font = DictionaryObject({NameObject("/BaseFont"): NameObject("/Helvetica")})
-    for words in pages:
-        placed = [(50, 700, words)] if isinstance(words, str) else words
-        page, content = writer.add_blank_page(600, 800), ContentStream(None, None)
-        page["/Resources"][NameObject("/Font")] = DictionaryObject({NameObject("/F1"): font})
-        content.set_data(" ".join(f"BT /F1 12 Tf {x} {y} Td ({text}) Tj ET" for x, y, text in placed).encode())
-        page.replace_contents(content)
-    if password:
-        writer.encrypt(password)
-    writer.write(saved)
-    return saved.getvalue()
-
-
-def archive(name, content):
-    saved = BytesIO()
-    with ZipFile(saved, "w", ZIP_DEFLATED) as target:
-        target.writestr(name, content)
-    return saved.getvalue()
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252", "mac-roman"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_text_reads_the_same_however_it_was_saved(encoding, line_end):
     text = "name,town\nJosé Muñoz,Zürich"
     assert read_file("EXPORT.CSV", text.replace("\n", line_end).encode(encoding)) == text
+
+
+def test_a_long_whole_number_loses_the_point_that_a_program_gave_it():
+    assert read_file("a.csv", b"Phone,Version\n4155550132.0,2.0") == "Phone,Version\n4155550132,2.0"
 
 
 def test_json_escapes_are_spelled_out():
@@ -177,7 +157,16 @@ def test_text_at_the_limit_is_read_whole():
         (".txt", lambda: b"a" * (LARGEST_FILE + 1), "too large"),
         (".txt", lambda: b"a" * (MOST_CHARACTERS + 1), "too much text"),
         (".pdf", lambda: pdf(*["a" * 70_000] * 3), "too much text"),
-        (".docx", lambda: archive("word/document.xml", b"a" * 21 * 2**20), "too much text"),
+        (".docx", lambda: archive({"word/document.xml": b"a" * 21 * 2**20}), "too much text"),
+        (".xlsx", lambda: archive({"xl/sheet1.xml": b"a" * 21 * 2**20}), "too much text"),
+        (".docx", lambda: docx("", image=bytes(65 * 2**20)), "too large once it is unpacked"),
+        (".xlsx", lambda: xlsx(*[["Torres" * 5000]] * 7), "too much text"),
+        (".html", lambda: b"<b>" * 200_001, "too much text"),
+        (".xlsx", lambda: b"\xd0\xcf\x11\xe0Torres", "encrypted"),
+        (".xlsx", lambda: xlsx(), "empty"),
+        (".xlsx", lambda: docx("Torres"), "damaged"),
+        (".docx", lambda: xlsx(["Torres"]), "damaged"),
+        (".msg", lambda: b"Torres", "damaged"),
         (".eml", lambda: b"To: Torres\nContent-Type: text/html\n\n<table><tr>" + b"<td colspan=99>" * 11, "too much"),
         (".txt", lambda: b"Torres" + bytes(range(256)), "unknown encoding"),
         (".pdf", lambda: b"", "empty"),
@@ -186,7 +175,7 @@ def test_text_at_the_limit_is_read_whole():
         (".pdf", lambda: pdf("Torres", password="secret"), "encrypted"),
         (".docx", lambda: b"\xd0\xcf\x11\xe0Torres", "encrypted"),
         (".pdf", lambda: b"Torres", "damaged"),
-        (".docx", lambda: archive("Torres.xml", b"Torres"), "damaged"),
+        (".docx", lambda: archive({"Torres.xml": b"Torres"}), "damaged"),
         (".eml", lambda: b"Torres", "damaged"),
         (".txt", lambda: b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\0", "damaged"),
     ],

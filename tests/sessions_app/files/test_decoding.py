@@ -1,0 +1,38 @@
+import pytest
+
+from sessions_app.core.errors import Refused
+from sessions_app.files import read_parts
+from sessions_app.policies.term_lists import read_term_file
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("It’s €40 short.", "cp1252"),
+        ("Total £40", "cp1252"),
+        ("Niccolò è già qui", "cp1252"),
+        ("Größe: 42, Straße 5", "cp1252"),
+        ("name,pin\nИван Петров,4821", "cp1251"),
+        ("Посылка до сих пор не пришла.", "koi8-r"),
+        ("Посылка до сих пор не пришла.", "cp866"),
+        ("Moja przesyłka nie dotarła. Łukasz Wałęsa", "cp1250"),
+        ("Η παραγγελία μου δεν έφτασε", "cp1253"),
+        ("注文した商品がまだ届いていません。", "cp932"),
+        ("你好，我的订单还没有到。", "gbk"),
+    ],
+)
+def test_an_unlabelled_encoding_is_recognised(text, encoding):
+    reading = read_parts("a.txt", text.encode(encoding))
+    assert (reading.text, reading.unread) == (text, ())
+
+
+@pytest.mark.parametrize(("stray", "read"), [(b"\x92", "’"), (b"\xe9", "é"), (b"\x81", "\ufffd"), (b"\0", "")])
+def test_a_stray_byte_spoils_nothing_around_it(stray, read):
+    assert read_parts("a.txt", "Zoë ".encode() + stray + b" paid").text == f"Zoë {read} paid"
+
+
+def test_an_unclear_encoding_is_said_to_be():
+    data = "José Muñoz, Zürich".encode("mac-roman")
+    assert ["encoding is unclear" in str(note) for note in read_parts("a.txt", data).unread] == [True]
+    with pytest.raises(Refused, match="encoding is unclear"):
+        read_term_file(data)
