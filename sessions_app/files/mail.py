@@ -7,6 +7,7 @@ from contextlib import suppress
 from email import errors, message_from_bytes
 from email.header import decode_header
 from email.message import Message
+from itertools import count
 from mimetypes import guess_extension
 from pathlib import PurePath
 from typing import Any
@@ -30,8 +31,6 @@ def read_mail(data: bytes) -> Iterator[Piece]:
     message = _parsed(data)
     if not any(name in message for name in _HEADERS):
         raise ValueError("No e-mail headers")
-    if sum(1 for _ in message.walk()) > _MOST_PARTS:
-        raise Refused(f"This e-mail has too many parts. The limit is {_MOST_PARTS:,}.")
     return _message(message)
 
 
@@ -62,7 +61,14 @@ def paragraphs(pieces: Iterable[Piece]) -> list[Piece]:
 
 
 def _parsed(data: bytes) -> Message:
-    return message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip())
+    made = count()
+
+    def new_part() -> Message:
+        if next(made) > _MOST_PARTS:
+            raise Refused(f"This e-mail has too many parts. The limit is {_MOST_PARTS:,}.")
+        return Message()
+
+    return message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), new_part)
 
 
 def _message(message: Message) -> Iterator[Piece]:

@@ -18,12 +18,13 @@ Element = etree._Element
 LINKS = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 _DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 _MOST_MARKUP = 20 * 1024 * 1024  # Word writes up to about 100 bytes of markup for each character
+_MOST_TAGS = 1_000_000
 _MOST_MEMBERS = 5000
 _MARKUP = (".xml", ".rels")
 _OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 # Strict OOXML is the same markup in other namespaces.
 _STRICT = re.compile(rb'(?<==["\'])http://purl\.oclc\.org/ooxml/(\w+)/')
-_UNREADABLE = {"chart": "a chart", "chartEx": "a chart", "oleObject": "an embedded object"}
+_UNREADABLE = {"chart": "a chart", "chartEx": "a chart", "oleObject": "an embedded object", "control": "a form's control"}
 
 
 class Link(NamedTuple):
@@ -47,7 +48,7 @@ class Package:
             )
         self._archive = ZipFile(BytesIO(data))
         self._members = {member.filename.lower(): member for member in self._archive.infolist()}
-        self._pictures = 0
+        self._pictures = self._tags = 0
         self._shown: set[str] = set()
         sizes = {name: member.file_size for name, member in self._members.items()}
         if sum(size for name, size in sizes.items() if name.endswith(_MARKUP)) > _MOST_MARKUP:
@@ -57,10 +58,12 @@ class Package:
         self.main = self.targets("", "officeDocument")[0]
 
     def xml(self, name: str) -> Element:
-        if self._members[name.lower()].file_size > _MOST_MARKUP:
+        markup = self._markup(name)
+        self._tags += markup.count(b"<")
+        if self._tags > _MOST_TAGS:
             raise Refused(TOO_MUCH_TEXT)
         parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
-        root = etree.fromstring(self._markup(name), parser)
+        root = etree.fromstring(markup, parser)
         if root.getroottree().docinfo.doctype:
             raise ValueError("Office writes no document type")
         return root

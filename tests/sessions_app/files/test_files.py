@@ -166,6 +166,8 @@ def test_text_at_the_limit_is_read_whole():
         (".xlsx", lambda: xlsx(), "empty"),
         (".xlsx", lambda: docx("Torres"), "damaged"),
         (".docx", lambda: xlsx(["Torres"]), "damaged"),
+        (".docx", lambda: docx("<w:b/>" * 1_000_000), "too much text"),
+        (".eml", lambda: b"To: a\nContent-Type: multipart/mixed; boundary=b\n\n" + b"--b\n\n" * 1001, "many parts"),
         (".msg", lambda: b"Torres", "damaged"),
         (".eml", lambda: b"To: Torres\nContent-Type: text/html\n\n<table><tr>" + b"<td colspan=99>" * 11, "too much"),
         (".txt", lambda: b"Torres" + bytes(range(256)), "unknown encoding"),
