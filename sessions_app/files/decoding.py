@@ -18,7 +18,8 @@ _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
-_USUAL = ("cp1252", "cp1250", "cp1254", "cp1257", "iso8859-2", "mac-roman", "cp850", "cp932", "utf-16-le", "utf-16-be")
+_USUAL = ("cp1252", "cp1250", "cp1254", "cp1257", "iso8859-2", "cp932", "utf-16-le", "utf-16-be")
+_OLD_WESTERN = ("mac-roman", "cp850")  # their letters are Windows-1252's dashes and quotes
 _OTHER_SCRIPTS = (
     *("cp1251", "koi8-r", "koi8-u", "cp866", "iso8859-5", "mac-cyrillic", "cp1253", "cp1255", "cp1256", "cp874"),
     *("gb18030", "big5", "euc-jp", "cp949"),
@@ -26,8 +27,8 @@ _OTHER_SCRIPTS = (
 _WORD_IN_OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{3}")
 # What another encoding's letters look like in Windows-1252: a rare character, or a sign or capital inside a word.
 _ODD = re.compile(
-    r"[^\x00-\x7fÀ-ÿœ€£¥‘’“”–—…•«»°§©®™ºª¿¡·´²½µ\xa0\xad]|[ðþýÐÞÝ]|[À-ÿ]{3}"
-    r"|[a-z][À-Þ]|[A-Za-z][^\x00-\x7fÀ-ÿœ’´\xa0\xad][a-z]"
+    r"[^\x00-\x7fÀ-ÿœ€£¥‘’“”–—…•«»°§©®™ºª¿¡·´¹²³¼½¾±¢µ\xa0\xad]|[ðþýÐÞÝ]|[À-ÿ]{3}"
+    r"|[a-z][À-Þ]|[A-Za-z][^\x00-\x7fÀ-ÿœ’´–—…\xa0\xad][a-z]"
 )
 _FEWEST_CLUES = 3
 # How many times better than Windows-1252 another encoding must fit, to be likely and to be certain.
@@ -69,14 +70,19 @@ def _with_stray_bytes(data: bytes) -> str:
 
 def _guess(data: bytes) -> Decoded:
     """A few accents fit many encodings, so Windows-1252 stands unless another fits clearly better."""
-    candidates = _USUAL + _OTHER_SCRIPTS if _WORD_IN_OTHER_SCRIPT.search(data) else _USUAL
+    western = data.decode("cp1252", "replace")
+    is_odd = bool(_ODD.search(western)) or "\0" in western
+    candidates = [*_USUAL, *(_OLD_WESTERN if is_odd else ())]
+    candidates += _OTHER_SCRIPTS if is_odd and _WORD_IN_OTHER_SCRIPT.search(data) else ()
     fits = chardet.detect_all(data, ignore_threshold=True, include_encodings=candidates, max_bytes=len(data))
-    best, western = fits[0], data.decode("cp1252", "replace")
+    best = fits[0]
     if not best["encoding"] or "\0" in (text := data.decode(best["encoding"], "replace")):
         raise Refused("This file is damaged, not plain text, or in an unknown encoding. Save it as UTF-8 and retry.")
     western_fit = next((fit["confidence"] for fit in fits if fit["encoding"] == "Windows-1252"), 0)
     lead = best["confidence"] / (western_fit or 1e-9)
-    clues = len(data) - len(data.decode("ascii", "ignore"))
-    if "\0" not in western and not _ODD.search(western) and (lead < _LIKELY or clues < _FEWEST_CLUES):
+    clues = len(data) - len(data.decode("ascii", "ignore")) + data.count(0)
+    if not is_odd and (lead < _LIKELY or clues < _FEWEST_CLUES):
         return Decoded(western)
-    return Decoded(text, () if text == western or lead >= _CERTAIN else (UNCLEAR,))
+    if text == western or (lead >= _CERTAIN and clues >= _FEWEST_CLUES):
+        return Decoded(text)
+    return Decoded(text if is_odd else western, (UNCLEAR,))

@@ -24,7 +24,12 @@ _MARKUP = (".xml", ".rels")
 _OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 # Strict OOXML is the same markup in other namespaces.
 _STRICT = re.compile(rb'(?<==["\'])http://purl\.oclc\.org/ooxml/(\w+)/')
-_UNREADABLE = {"chart": "a chart", "chartEx": "a chart", "oleObject": "an embedded object", "control": "a form's control"}
+_UNREADABLE = {
+    "chart": "a chart",
+    "chartEx": "a chart",
+    "oleObject": "an embedded object",
+    "control": "a form's control",
+}
 
 
 class Link(NamedTuple):

@@ -30,13 +30,19 @@ def read_pdf(data: bytes) -> Iterator[Piece]:
         raise Refused(f"This PDF has too many pages. The limit is {_MOST_PAGES:,}.")
     form = Form(reader)
     for number, page in enumerate(reader.pages):
-        try:
-            yield from _page(page, Picture(f"page {number + 1}", data, number), form)
-        except Exception:
-            # pypdf raises errors of every kind on bad input.
-            yield Unread(f"page {number + 1}", "It is damaged.")
-    yield from form.other_answers()
-    yield from (Enclosed(file.alternative_name or file.name, file.content) for file in reader.attachment_list)
+        picture = Picture(f"page {number + 1}", data, number)
+        yield from _unless_damaged(picture.part, _page(page, picture, form))
+    yield from _unless_damaged("the form", form.other_answers())
+    files = (Enclosed(file.alternative_name or file.name, file.content) for file in reader.attachment_list)
+    yield from _unless_damaged("an attached file", files)
+
+
+def _unless_damaged(part: str, pieces: Iterator[Piece]) -> Iterator[Piece]:
+    try:
+        yield from pieces
+    except Exception:
+        # pypdf raises errors of every kind on bad input.
+        yield Unread(part, "It is damaged.")
 
 
 def _page(page: PageObject, as_picture: Picture, form: Form) -> Iterator[Piece]:

@@ -10,6 +10,8 @@ from sessions_app.policies.term_lists import read_term_file
     [
         ("It’s €40 short.", "cp1252"),
         ("Total £40", "cp1252"),
+        ("Dear Sir—the parcel—it’s late—again", "cp1252"),
+        ("Jürgen Müller, Köln", "mac-roman"),
         ("Niccolò è già qui", "cp1252"),
         ("Größe: 42, Straße 5", "cp1252"),
         ("name,pin\nИван Петров,4821", "cp1251"),
@@ -32,7 +34,7 @@ def test_a_stray_byte_spoils_nothing_around_it(stray, read):
 
 
 def test_an_unclear_encoding_is_said_to_be():
-    data = "José Muñoz, Zürich".encode("mac-roman")
+    data = "name,town,sum\nJürgen Schmidt,Berlin,4\nAnna Weber,Hamburg,5".encode("mac-roman")
     assert ["encoding is unclear" in str(note) for note in read_parts("a.txt", data).unread] == [True]
     with pytest.raises(Refused, match="encoding is unclear"):
         read_term_file(data)
