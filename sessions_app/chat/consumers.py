@@ -122,6 +122,9 @@ class ChatConsumer(SignedInConsumer):
         if self.takes_progress:
             await self.send_frame(event | {"type": "progress"})
 
+    async def message_delayed(self, event: Frame) -> None:
+        await self.send_frame({"type": "delayed", "id": event["id"]})
+
     async def message_refused(self, event: Frame) -> None:
         await self.send_frame({"type": "refused", "id": event["id"], "message": event["message"]})
 

@@ -44,3 +44,5 @@ class SessionWatchConsumer(OverviewConsumer):
 
     async def message_refused(self, event: Frame) -> None:
         """It is for the session's owner."""
+
+    message_delayed = message_refused

@@ -9,6 +9,7 @@ from functools import partial
 from typing import NamedTuple
 from uuid import UUID
 
+from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 
 from engine import Conversation, Decision, Form, Message, Policy, Screening, SessionState, decide
@@ -88,6 +89,10 @@ def screen_submitted(session_id: UUID, client_id: UUID, sealed_text: bytes, repl
         activity.info("screened", extra={"facts": facts | {"types": turn.types}})
     except (changes.SessionErased, pacing.Abandoned):
         return
+    except (OperationalError, InterfaceError):
+        # Not a refusal, which says that nothing was sent: the commit may have held, or a copy may yet get through.
+        logger.exception("The database failed while a message was screened in session %s", session_id)
+        events.publish(events.session_group(session_id), {"type": "message.delayed", "id": str(client_id)})
     except Exception:
         logger.exception("Screening failed in session %s", session_id)
         message = "CAMP could not screen this message, so nothing was sent. Try again, and tell an admin if it recurs."

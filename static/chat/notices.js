@@ -3,6 +3,7 @@ import { UNREACHABLE } from "../core/http.js";
 import { isSignedIn } from "../core/sign_in.js";
 
 export const NOT_CONNECTED = "CAMP is not connected. Try again once it is back.";
+export const DELAYED = "CAMP's database has failed. This page keeps trying to send your message. Tell an admin if it lasts.";
 
 const problem = byId("problem");
 problem.querySelector("button").addEventListener("click", () => {

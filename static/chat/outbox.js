@@ -11,6 +11,7 @@ const AFTER_PROGRESS_MS = 30_000;
  */
 export class Outbox {
   #waiting = [];
+  #givenBack;
   #timer;
   #transmit;
   #onChange;
@@ -29,10 +30,15 @@ export class Outbox {
   }
 
   add({ text, replaces, files }) {
-    this.#keep([...this.#waiting, { id: randomUuid(), text, replaces, files }]);
+    const message = { id: this.#givenBack?.id, text, replaces, files };
+    // One copy of a message can be refused while another is on its way, so the same message keeps its id.
+    if (JSON.stringify(message) === JSON.stringify(this.#givenBack)) this.#givenBack = undefined;
+    else message.id = randomUuid();
+    this.#keep([...this.#waiting, message]);
   }
 
   confirm(id) {
+    if (this.#givenBack?.id === id) this.#givenBack = undefined;
     if (this.has(id)) this.#keep(this.#waiting.filter((message) => message.id !== id));
   }
 
@@ -47,6 +53,7 @@ export class Outbox {
   /** Give up on everything waiting, and return it. */
   takeAll() {
     const messages = this.#waiting;
+    this.#givenBack = messages[0];
     this.#keep([]);
     return messages;
   }

@@ -3,7 +3,7 @@ import { byId } from "../core/dom.js";
 import { getPage, post } from "../core/http.js";
 import { LiveSocket } from "../core/socket.js";
 import { showMeter } from "./meter.js";
-import { NOT_CONNECTED, showConnected, showProblem } from "./notices.js";
+import { DELAYED, NOT_CONNECTED, showConnected, showProblem, withdraw } from "./notices.js";
 import { Outbox } from "./outbox.js";
 import { showProgress } from "./progress.js";
 import { refreshSidebar } from "./sidebar.js";
@@ -63,6 +63,7 @@ export class Session {
       reply: applyReply,
       edit: applyEdit,
       progress: (frame) => this.outbox.noteProgress(frame.id) && showProgress(byId("pending"), frame),
+      delayed: (frame) => this.outbox.has(frame.id) && showProblem(DELAYED),
       refused: (frame) => this.outbox.has(frame.id) && this.#giveBack(frame.message),
       error: (frame) => showProblem(frame.message),
     };
@@ -93,8 +94,11 @@ export class Session {
     showConnected(true);
     for (const turn of turns) {
       applyTurn(turn);
-      // A new message brings a session out of the archive.
-      if (this.outbox.has(turn.id)) byId("archived").hidden = true;
+      if (this.outbox.has(turn.id)) {
+        // A new message brings a session out of the archive.
+        byId("archived").hidden = true;
+        withdraw(DELAYED);
+      }
       this.outbox.confirm(turn.id);
     }
     byId("welcome").hidden = false;

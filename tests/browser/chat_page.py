@@ -98,6 +98,9 @@ class Wire:
     def mend(self):
         self.is_down = self.loses_incoming = False
 
+    def deliver(self, **frame):
+        self._near.send(json.dumps(frame))
+
     def _join(self, near):
         if self.is_down:
             near.close()

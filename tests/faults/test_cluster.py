@@ -1,5 +1,6 @@
 """Faults on PostgreSQL and Redis. The tests share one cluster, and each leaves it working."""
 
+import json
 import signal
 import socket
 import time
@@ -101,6 +102,21 @@ def test_tasks_delivered_twice_make_one_turn_and_one_request(cluster, open_page,
     provider.resume()
 
     assert page.settle()["status"] == "done"
+    assert len(provider.requests) == 1
+
+
+def test_a_message_whose_screening_loses_the_database_is_not_said_to_be_unsent(cluster, open_page, provider):
+    page = open_page()
+    with locked(cluster, page), cluster.postgres.connect() as database:
+        client_id = page.type("Hello")
+        page.chat.submit(page.typed[client_id], client_id)
+        wait_for_blocked_screenings(cluster, 2)
+        database.execute(
+            "SELECT pg_terminate_backend((SELECT min(pid) FROM pg_stat_activity WHERE wait_event_type = 'Lock'))"
+        )
+        assert json.loads(page.chat.socket.recv(timeout=30)) == {"type": "delayed", "id": client_id}
+
+    assert page.chat.finished(client_id)["status"] == "done"
     assert len(provider.requests) == 1
 
 

@@ -104,6 +104,28 @@ def test_a_silent_connection_is_replaced_and_an_unconfirmed_message_makes_one_tu
     assert len(provider.requests) == 2
 
 
+def test_a_delayed_message_waits_and_one_given_back_and_sent_again_makes_one_turn(chat, provider):
+    wire = Wire(chat.page)
+    chat.ask("first")
+    wire.loses_incoming = True
+    chat.send("second")
+    expect(chat.pending).to_contain_text("second")
+    client_id = next(frame["id"] for frame in wire.sent if frame.get("text") == "second")
+
+    wire.deliver(type="refused", id=client_id, message="A copy was refused.")
+    expect(chat.box).to_have_value("second")
+    chat.box.press("Enter")
+    wire.deliver(type="delayed", id=client_id)
+    expect(chat.problem).to_contain_text("keeps trying")
+    wire.cut()
+    wire.mend()
+
+    expect(chat.reply).to_have_text("You said: second")
+    expect(chat.problem).to_be_hidden()
+    expect(chat.pending).to_have_count(0)
+    assert len(provider.requests) == 2
+
+
 def test_a_message_written_offline_waits_and_warns_before_leaving(chat):
     wire = Wire(chat.page)
     chat.ask("first")
