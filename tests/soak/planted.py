@@ -14,7 +14,7 @@ CHECKS += ["backups"]
 
 def plant(faults):
     from django.db import connection
-    from openai.resources.chat import AsyncCompletions
+    from openai import AsyncOpenAI
     from presidio_analyzer import AnalyzerEngine
 
     from sessions_app.core import events
@@ -22,12 +22,12 @@ def plant(faults):
     from sessions_app.pipeline import screening
     from sessions_app.privacy import erasure
 
-    add_turn, analyze, create = screening.add_turn, AnalyzerEngine.analyze, AsyncCompletions.create
+    add_turn, analyze, post = screening.add_turn, AnalyzerEngine.analyze, AsyncOpenAI.post
 
     def faulty_add_turn(session_id, client_id, text, *others, **options):
         if "doubled" in faults:
             add_turn(session_id, uuid.uuid4(), text, *others, **options)
-        if "lost" in faults and "receipt" in text:
+        if "lost" in faults and "refund" in text:
             raise screening.changes.SessionErased
         turn = add_turn(session_id, client_id, text, *others, **options)
         if "logs" in faults:
@@ -44,8 +44,9 @@ def plant(faults):
     def blind_to_phones(*arguments, **options):
         return [found for found in analyze(*arguments, **options) if "PHONE" not in found.entity_type]
 
-    def with_a_word_added(self, *, messages, **options):
-        return create(self, messages=[{"role": "system", "content": "Be brief."}, *messages], **options)
+    def with_a_word_added(*arguments, body, **options):
+        messages = [{"role": "system", "content": "Be brief."}, *body["messages"]]
+        return post(*arguments, body=body | {"messages": messages}, **options)
 
     screening.add_turn = faulty_add_turn
     if "dump" in faults:
@@ -59,7 +60,7 @@ def plant(faults):
     if "unscreened" in faults:
         AnalyzerEngine.analyze = blind_to_phones
     if "ledger" in faults:
-        AsyncCompletions.create = with_a_word_added
+        AsyncOpenAI.post = with_a_word_added
 
 
 if __name__ == "__main__":

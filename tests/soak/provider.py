@@ -45,11 +45,13 @@ class Provider(RecordingProvider):
             with self._lock:
                 self._is_wanted = self._held = None
 
-    def holds(self, handler):
+    def offer(self, handler):
         with self._lock:
             if self._is_wanted and not self._held and self._is_wanted(handler.tag):
                 self._held = handler
-            return self._held is handler
+
+    def holds(self, handler):
+        return self._held is handler
 
 
 class _Handler(OpenAIHandler):
@@ -72,4 +74,5 @@ class _Handler(OpenAIHandler):
 
     def _hold_if_asked(self, chunks_sent):
         if chunks_sent == 10:
+            self.provider.offer(self)
             self._wait_until(lambda: not self.provider.holds(self))

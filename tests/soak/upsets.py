@@ -72,6 +72,8 @@ class Upsets:
             conversation = self._traffic.said[tag].conversation
             sessions = self._site.records(conversation.customer.last)
             self.before_erasure += sessions
+            if not any(turn["status"] == "answering" for session in sessions for turn in session["turns"]):
+                self.problems.append(f"The erasure of conversation {conversation.number} met no reply under way")
             self._camp("erase", conversation.customer.email, "--yes", "--reason", "The customer asked")
             conversation.is_erased = True
 
