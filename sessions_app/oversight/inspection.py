@@ -1,7 +1,10 @@
 """One session as its dashboard page shows it. No real value is in anything that this returns."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from typing import Any
+
+from django.core.paginator import Paginator
 
 from engine import Conversation, Form, Graph, PartKind, entity_type, shares
 from sessions_app.models import AuditEvent, ChatSession, ProviderRequest, Turn
@@ -22,6 +25,7 @@ from sessions_app.pipeline.exposure import as_detected
 from sessions_app.pipeline.fates import fate_now, what_is_hidden
 from sessions_app.policies.selectors import trigger_in_words
 
+VAULT_ROWS = 100
 REVIEW_ACTIONS = (
     AuditEvent.Action.SESSION_FLAGGED,
     AuditEvent.Action.SESSION_CLEARED,
@@ -31,7 +35,7 @@ REVIEW_ACTIONS = (
 )
 
 
-def inspect(session: ChatSession) -> dict[str, Any]:
+def inspect(session: ChatSession, vault_page: str | None = None) -> dict[str, Any]:
     conversation = session.load_conversation()
     detected = as_detected(conversation)
     # A turn committed since the session was read has values that this state does not know, and so could not hide.
@@ -48,6 +52,7 @@ def inspect(session: ChatSession) -> dict[str, Any]:
     title = session.title_message
     trigger = None if session.trigger_turn is None else turns[session.trigger_turn]
     exposed = what_left(session, conversation, turns)
+    page = Paginator(list(conversation.state.registry.values), VAULT_ROWS).get_page(vault_page)
     return {
         "session": session,
         "title": pieces_for_officer(detected, title, "title") if title else [],
@@ -60,7 +65,8 @@ def inspect(session: ChatSession) -> dict[str, Any]:
         "verdict": verdict_on(session, exposed, turns, requests),
         "reasons": by_reason(exposed),
         "policy_version": session.policy.current,
-        "vault": _vault(conversation),
+        "vault": _vault(conversation, page),
+        "vault_page": page,
         "blocked": sorted(blocked.items(), key=lambda item: item[0].label),
         "blocked_by": sorted((entity_type(kind).label, name) for kind, name in conversation.state.registry.blocked_by),
         "reviews": AuditEvent.sealed.filter(session_id=session.id, action__in=REVIEW_ACTIONS).order_by("-number"),
@@ -124,7 +130,8 @@ def _growth(turns: list[Turn], exposed: list[Explained]) -> dict[str, Any]:
     return {"frames": frames, "types": {kind.name: {"label": kind.label, "group": kind.group} for kind in kinds}}
 
 
-def _vault(conversation: Conversation) -> list[dict[str, Any]]:
+def _vault(conversation: Conversation, numbers: Iterable[int]) -> list[dict[str, Any]]:
+    values = {number: conversation.value(number) for number in numbers}
     return [
         {
             "id": number,
@@ -136,5 +143,5 @@ def _vault(conversation: Conversation) -> list[dict[str, Any]]:
             "count": value.count,
             "recognizer": value.recognizer,
         }
-        for number, value in conversation.state.registry.values.items()
+        for number, value in values.items()
     ]

@@ -26,7 +26,7 @@ def page(request: SignedInRequest, session_id: UUID) -> HttpResponse:
         receipt = erasure and audit_trail(request.user, {}).filter(number=erasure.details["receipt"]).first()
         context = {"session": session, "receipt": receipt, "verdict": verdict_after_erasure(session)}
         return render(request, "oversight/session/erased.html", context)
-    return render(request, "oversight/session.html", inspect(session))
+    return render(request, "oversight/session.html", inspect(session, request.GET.get("page")))
 
 
 @for_overseers

@@ -21,6 +21,18 @@ def type_label(name: str) -> str:
 
 
 @register.filter
+def as_parts(pieces: list[Any]) -> list[dict[str, Any]]:
+    """An officer's pieces, where there are so many that the page draws only those in view."""
+    return [
+        {"text": piece.text, "form": piece.form, "reference": piece.reference, "has_left": bool(piece.clear_key)}
+        | {"type": piece.kind.name, "label": piece.kind.label, "group": piece.kind.group}
+        if piece.kind
+        else {"text": piece.text}
+        for piece in pieces
+    ]
+
+
+@register.filter
 def in_words(detail: Any) -> str:
     """One detail of an audit row."""
     if isinstance(detail, dict):

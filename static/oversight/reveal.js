@@ -3,6 +3,7 @@ import { openDialog } from "../core/dialogs.js";
 import { byId, fill } from "../core/dom.js";
 import { submit, toneOf } from "../core/http.js";
 import { showProblem } from "./live.js";
+import { showManyPieces } from "./many_pieces.js";
 
 const revealed = new Map();
 const standIns = new WeakMap();
@@ -15,6 +16,7 @@ export function showRevealed() {
     fill(node, text ?? standIns.get(node));
     node.classList.toggle("revealed");
   }
+  showManyPieces(revealed);
   byId("hide").hidden = revealed.size === 0;
 }
 

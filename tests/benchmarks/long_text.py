@@ -149,7 +149,7 @@ def in_officers_page(tab, session_id):
             tab.wait_for("#live-state[data-tone=accent]")
     with tab.step("officer: the request, and scrolling"):
         tab.press("#request-2 summary")
-        tab.wait_for("#request-2 mark")
+        tab.wait_for("#request-2 mark, #request-2 .stretch")
         page.evaluate(SCROLL, "html")
     with tab.step("officer: revealing the transcript"):
         tab.press("[data-reveal='']")

@@ -207,3 +207,12 @@ def test_a_term_hidden_after_it_left_is_in_the_verdict(say, session):
     assert [list(found.requests) for found in inspect(session)["exposures"] if found.kind.name == "HIDDEN_TERM"] == [
         [1]
     ]
+
+
+def test_a_long_list_comes_as_parts_without_real_values_and_its_vault_in_pages(client, say, session, provider):
+    provider.reply = lambda messages: "Noted."
+    say("\n".join(f"torres{number}@corp.test" for number in range(201)))
+    first, last = (client.get(f"/dashboard/sessions/{session.id}/", {"page": page}) for page in ("x", 3))
+    assert [len(page.context["vault"]) for page in (first, last)] == [100, 1]
+    assert first.text.count('"type": "EMAIL_ADDRESS"') == 201
+    assert "torres" not in first.text
