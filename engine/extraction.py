@@ -11,6 +11,7 @@ from engine.detection.addresses import is_street_word
 from engine.detection.grains import split_by_grain
 from engine.detection.lexicon import is_ordinary_word
 from engine.detection.overlaps import SURE
+from engine.detection.pictures import numbers_in_pictures
 from engine.masking.fingerprints import Fingerprints, possible_codes
 from engine.masking.hints import hint_for
 from engine.masking.new_rules import note_rules
@@ -65,7 +66,9 @@ def extract(
     blocked = [entity for entity in detected if entity.entity_type in policy.blocked_types]
     fleeting = [entity for entity in blocked if not remember or entity.entity_type == "CARD_SECURITY_CODE"]
     lasting = blocked if remember else []
-    state.registry.blocked_by |= {(entity.entity_type, entity.recognizer) for entity in lasting}
+    # These leave no hash: one may be a phone or order number, which the agent can still type.
+    pictured = list(numbers_in_pictures(text))
+    state.registry.blocked_by |= {(entity.entity_type, entity.recognizer) for entity in (*lasting, *pictured)}
     learnt = [state.fingerprints.add(state.secret, item.entity_type, text[item.start : item.end]) for item in lasting]
     if any(learnt):
         forget_blocked_values(rewriter)
@@ -81,7 +84,7 @@ def extract(
         for entity in pausable(detected)
     ]
     known = _apart_from_kept_names(rewriter, text, known, chain.from_iterable(split))
-    recalled = [*_repeats(state, text, fleeting), *_recall(rewriter, text, known)]
+    recalled = [*_repeats(state, text, fleeting), *_recall(rewriter, text, known), *pictured]
     entities = merged([*chain.from_iterable(split), *recalled], lambda entity: _strictness(policy, entity))
     entities = merged([*entities, *_codes_hidden_by_hand(state, text, entities)], lambda one: _strictness(policy, one))
     # What only its neighbour makes a known value, as 58k does the 52 of "52-58k", is no value of its own.

@@ -4,6 +4,7 @@ import re
 
 from engine.detection.lexicon import is_ordinary_word
 from engine.detection.patterns import forget_expressions
+from engine.detection.pictures import as_picture, split_at_pictures, without_picture_marks
 from engine.detection.recent import forget_findings
 from engine.masking.phrases import Terms, terms_of
 from engine.masking.spans import gaps, merged, rewrite, splice
@@ -15,6 +16,7 @@ __all__ = [
     "TITLE",
     "Entity",
     "Terms",
+    "as_picture",
     "forget_cached_text",
     "gaps",
     "is_ordinary_word",
@@ -23,6 +25,8 @@ __all__ = [
     "normalise",
     "rewrite",
     "splice",
+    "split_at_pictures",
+    "without_picture_marks",
     "words_of",
 ]
 

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from engine import Message
+from engine.text import as_picture
 from sessions_app.core.errors import Refused
 from sessions_app.files import MOST_CHARACTERS
 from sessions_app.files.names import in_words
+from sessions_app.files.pictures import is_picture
 
 MOST_FILES = 5
 FILE_LABEL = "Attached file:"
@@ -31,7 +33,7 @@ def attachments_in(sent: object) -> list[Attachment]:
 def with_attachments(text: str, files: Sequence[Attachment]) -> str:
     if len(files) > MOST_FILES or sum(len(file.text) for file in files) > MOST_CHARACTERS:
         raise Refused(f"A message takes up to {MOST_FILES} files, with {MOST_CHARACTERS:,} characters between them.")
-    sections = (f"{FILE_LABEL} {in_words(file.name)}\n\n{file.text}" for file in files)
+    sections = (f"{FILE_LABEL} {in_words(file.name)}\n\n{_marked(file)}" for file in files)
     return "\n\n".join([text, *sections] if text.strip() else sections)
 
 
@@ -43,3 +45,8 @@ def shortened(message: Message, length: int | None) -> Message:
     end = space if space > 0 else length
     end = next((span.start for span in message.spans if span.start < end < span.end), end)
     return replace(message, text=message.text[:end], spans=tuple(span for span in message.spans if span.end <= end))
+
+
+def _marked(file: Attachment) -> str:
+    """A picture's text is screened as one, whatever became of its marks in the page."""
+    return as_picture(file.text) if is_picture(file.name) else file.text

@@ -9,6 +9,7 @@ from sessions_app.files.names import LONGEST_NAME, in_words
 from sessions_app.files.office import unpacked_size
 from sessions_app.files.outlook import read_outlook
 from sessions_app.files.pdf import read_pdf
+from sessions_app.files.pictures import PICTURE_EXTENSIONS, read_picture_file
 from sessions_app.files.pieces import Enclosed, Picture, PictureReader, Piece, Unread, leave_unread
 from sessions_app.files.plain import read_csv, read_json, read_plain
 from sessions_app.files.web_page import read_html
@@ -29,6 +30,7 @@ _READERS: dict[str, Callable[[bytes], Iterable[Piece]]] = {
     ".xlsx": read_workbook,
     ".docx": read_word,
     ".pdf": read_pdf,
+    **dict.fromkeys(PICTURE_EXTENSIONS, read_picture_file),
 }
 EXTENSIONS = tuple(_READERS)
 _ROOM_FOR_NOTES = 5000

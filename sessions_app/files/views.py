@@ -4,7 +4,7 @@ from django.views.decorators.http import require_POST
 from engine import language_names, unread_languages
 from sessions_app.core.access import SignedInRequest, for_support
 from sessions_app.core.errors import Refused
-from sessions_app.files import read_parts
+from sessions_app.files.ocr.recognition import read_with_pictures
 
 
 @for_support
@@ -14,9 +14,10 @@ def read(request: SignedInRequest) -> HttpResponse:
     file = request.FILES.get("file")
     if file is None:
         raise Refused("Choose a file.")
-    reading = read_parts(file.name or "", file.read())
+    reading, pictures = read_with_pictures(request.user.pk, file.name or "", file.read())
     notes = {
         "unread_languages": language_names(unread_languages(reading.text)),
         "unread_parts": [str(part) for part in reading.unread],
+        "review": pictures,
     }
     return JsonResponse({"text": reading.text} | {key: note for key, note in notes.items() if note})

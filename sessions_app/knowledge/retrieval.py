@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 
 from engine import Conversation, Message, Screening
 from engine.detection import Pattern
+from engine.text import without_picture_marks
 from sessions_app.files.attachments import FILE_LABEL
 from sessions_app.knowledge.selectors import best_passages, readable_articles
 
@@ -27,7 +28,7 @@ class _ArticleValue(Pattern):
 
 def retrieve(user: User, conversation: Conversation, question: Message, turn_index: int) -> Retrieved | None:
     words = " ".join(text for text, span in question.pieces() if span is None or span.value_id is not None)
-    passages = best_passages(user, words.replace(FILE_LABEL, "")[:LONGEST_QUESTION])
+    passages = best_passages(user, without_picture_marks(words).replace(FILE_LABEL, "")[:LONGEST_QUESTION])
     if not passages:
         return None
     public = (value for passage in passages for value in passage.article.public_values if any(map(str.isalnum, value)))
