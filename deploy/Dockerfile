@@ -6,6 +6,9 @@ COPY requirements.txt .
 RUN /opt/camp/bin/pip install --no-cache-dir -r requirements.txt
 COPY . .
 RUN /opt/camp/bin/pip install --no-cache-dir --no-deps .
+# With --build-arg EXTRA=ocr, the image reads screenshots and scans.
+ARG EXTRA
+RUN [ -z "$EXTRA" ] || /opt/camp/bin/pip install --no-cache-dir -c requirements.txt ".[$EXTRA]"
 
 FROM python:3.11-slim
 RUN useradd --create-home --uid 10001 camp && install -d -o camp -g camp -m 700 /data

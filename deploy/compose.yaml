@@ -5,6 +5,8 @@ x-camp: &camp
   build:
     context: ..
     dockerfile: deploy/Dockerfile
+    args:
+      EXTRA: ${EXTRA:-}
   restart: unless-stopped
   init: true
   env_file: .env

@@ -102,7 +102,7 @@ export class Composer {
   }
 
   #submit() {
-    if (this.#locked || !this.hasDraft || this.#files.isReading) return;
+    if (this.#locked || !this.hasDraft || this.#files.isReading || this.#files.startReview()) return;
     const length = this.#length();
     if (length > this.#limit) {
       const [actual, limit] = [length, this.#limit].map(formatCount);

@@ -3,6 +3,7 @@ import { byId, element, fill, icon } from "../core/dom.js";
 import { formatCount } from "../core/format.js";
 import { post } from "../core/http.js";
 import { announce, clearProblem, showProblem } from "./notices.js";
+import { askForReview, needsReview, review, reviewButton } from "./picture_review.js";
 
 export class Files {
   // A file that is still being read has no text yet.
@@ -20,6 +21,7 @@ export class Files {
       picker.value = "";
     });
     for (const name of ["dragover", "dragleave", "drop"]) addEventListener(name, (event) => this.#onDrag(event));
+    byId("draft").addEventListener("paste", (event) => this.#onPaste(event));
   }
 
   get isEmpty() {
@@ -28,6 +30,13 @@ export class Files {
 
   get isReading() {
     return this.#held.some((file) => file.text === undefined);
+  }
+
+  /** Show the first text from a picture that the agent has yet to check. False if there is none. */
+  startReview() {
+    const file = this.#held.find(needsReview);
+    if (file) this.#review(file);
+    return Boolean(file);
   }
 
   takeAll() {
@@ -45,6 +54,19 @@ export class Files {
     event.preventDefault();
     byId("composer").classList.toggle("dropping", event.type === "dragover");
     if (event.type === "drop") this.#addAll(event.dataTransfer.files);
+  }
+
+  #onPaste(event) {
+    // Office programs copy a picture of the selection along with its text.
+    if (event.clipboardData.files.length === 0 || event.clipboardData.getData("text/plain")) return;
+    event.preventDefault();
+    this.#addAll(event.clipboardData.files);
+  }
+
+  async #review(file) {
+    await review(file);
+    this.#keep(this.#held);
+    byId("draft").focus();
   }
 
   #addAll(files) {
@@ -67,12 +89,13 @@ export class Files {
     fields.set("file", file);
     this.#keep([...this.#held, entry]);
     try {
-      const { text, unread_languages: unread, unread_parts: unreadParts = [] } = await post(byId("file-picker").dataset.url, fields);
+      const { text, unread_languages: unread, unread_parts: unreadParts = [], review: pieces } = await post(byId("file-picker").dataset.url, fields);
       if (this.#held.reduce((sum, other) => sum + lengthOf(other.text ?? ""), lengthOf(text)) > characters) {
         throw new Error(`A message's files may hold ${formatCount(characters)} characters between them. Send this one next.`);
       }
       Object.assign(entry, { text, unread, unreadParts });
-      announce(`${file.name} is attached.${unread ? ` CAMP does not read its ${unread}.` : ""} ${unreadParts.join(" ")}`.trim());
+      askForReview(entry, pieces, file);
+      announce(`${file.name} is attached.${pieces ? " Check its text before you send." : ""}${unread ? ` CAMP does not read its ${unread}.` : ""} ${unreadParts.join(" ")}`.trim());
     } finally {
       this.#keep(this.#held.filter((other) => other !== entry || entry.text !== undefined));
     }
@@ -100,7 +123,8 @@ export class Files {
     const gaps = file.unreadParts?.length > 0 && element("p", { class: "unread-parts", tabindex: 0 }, file.unreadParts.join("\n"));
     const warning = gaps && element("span", { class: "badge", "data-tone": "warning" }, "Partly read");
     const name = element("span", { class: "truncate" }, file.name);
-    return element("li", { class: gaps && "partly-read" }, name, unread || state, warning, remove, gaps);
+    const check = reviewButton(file, () => this.#review(file));
+    return element("li", { class: gaps && "partly-read" }, name, unread || state, warning, check, remove, gaps);
   }
 }
 

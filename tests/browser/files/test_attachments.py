@@ -16,8 +16,8 @@ def test_files_are_attached_by_button_or_drop_and_screened_with_their_names(chat
         chat.button("Attach a file").click()
     rows = "name;ssn;town\r\nMichael Torres;512347891;Austin\r\n".encode("utf-16")
     chooser.value.set_files({"name": "Michael_Torres.csv", "mimeType": "text/csv", "buffer": rows})
-    page.evaluate(DROP, ["photo.png", "not text"])
-    expect(chat.problem).to_contain_text("photo.png")
+    page.evaluate(DROP, ["film.mov", "not text"])
+    expect(chat.problem).to_contain_text("film.mov")
     page.evaluate(DROP, ["note.txt", "The kettle leaks."])
     expect(page.locator("#files li", has_text="characters")).to_have_count(2)
     assert serious_faults(page) == []
@@ -32,7 +32,7 @@ def test_files_are_attached_by_button_or_drop_and_screened_with_their_names(chat
 
 
 def test_each_refused_file_is_named_and_the_box_stays_in_view(chat):
-    names = ["blank.txt", "broken.pdf", *(f"photo{number}.png" for number in range(40))]
+    names = ["blank.txt", "broken.pdf", *(f"film{number}.mov" for number in range(40))]
     files = [{"name": name, "mimeType": "text/plain", "buffer": b" "} for name in names]
     chat.page.locator("input[type=file]").set_input_files(files)
 

@@ -1,0 +1,146 @@
+"""Against the real engine, which takes two seconds to load. So each run of it reads many pictures."""
+
+import uuid
+from io import BytesIO
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from PIL import Image
+from pypdf import PdfWriter
+from pypdf.generic import ContentStream, DictionaryObject, NameObject
+
+from engine.text import as_picture
+from sessions_app.core.errors import Refused
+from sessions_app.files.attachments import Attachment, with_attachments
+from sessions_app.files.ocr import running
+from sessions_app.files.pieces import Picture
+from sessions_app.pipeline.answering import answer_waiting_turns
+from sessions_app.pipeline.screening import add_turn
+from tests.pictures import drawn, saved
+
+pytestmark = pytest.mark.one_database
+
+WORDS = "The kettle leaks"
+
+
+@pytest.fixture
+def upload(client, agent):
+    client.force_login(agent)
+    return lambda name, data: client.post("/chat/files/", {"file": SimpleUploadedFile(name, data)}).json()
+
+
+def pdf(*pages):
+    """Of typed pages, scanned ones and, for None, blank ones."""
+    writer, file = PdfWriter(), BytesIO()
+    for page in pages:
+        if page is None:
+            writer.add_blank_page(200, 200)
+        else:
+            writer.append(BytesIO(page))
+    writer.write(file)
+    return file.getvalue()
+
+
+def typed(words):
+    writer, file, content = PdfWriter(), BytesIO(), ContentStream(None, None)
+    page, font = writer.add_blank_page(600, 800), DictionaryObject({NameObject("/BaseFont"): NameObject("/Helvetica")})
+    page["/Resources"][NameObject("/Font")] = DictionaryObject({NameObject("/F1"): font})
+    content.set_data(f"BT /F1 12 Tf 50 700 Td ({words}) Tj ET".encode())
+    page.replace_contents(content)
+    writer.write(file)
+    return file.getvalue()
+
+
+def scanned(*lines):
+    return saved(drawn(*lines, size=28), "PDF", resolution=200)
+
+
+def test_pictures_read_the_same_however_they_were_saved(agent):
+    plain, turned = drawn(WORDS), Image.Exif()
+    turned[0x0112] = 6
+    forms = [
+        saved(drawn(WORDS, ink="white", ground=(0, 0, 0, 0), mode="RGBA"), "WEBP", lossless=True),
+        saved(drawn(WORDS, ink=9000, ground=60000, mode="I").convert("I;16")),
+        saved(plain.rotate(90, expand=True).convert("CMYK"), "JPEG", exif=turned),
+        saved(plain.rotate(180)),
+        saved(plain.rotate(90, expand=True), "GIF"),
+    ]
+    two_pages = saved(plain, "TIFF", save_all=True, append_images=[drawn("Name\tPIN", "Ana\t4821")])
+    files = [b"not a picture", *forms, two_pages, saved(Image.new("RGB", (50, 50)))]
+
+    broken, *read, paged, blank = running.recognise(agent.pk, [Picture("", data) for data in files])
+
+    assert read == [(WORDS, "")] * len(forms)
+    assert paged.text == f"{WORDS}\n\nName\tPIN\nAna\t4821"
+    assert "damaged" in broken.gap
+    assert "no text" in blank.gap
+
+
+def test_a_scanned_page_is_read_in_its_place_and_its_numbers_never_leave(upload, session, provider, caplog):
+    answer = upload("claim.pdf", pdf(typed("Order 7731904426"), scanned(WORDS, "It says 4929-1738-2046-5510"), None))
+
+    picture = as_picture(f"{WORDS}\nIt says 4929-1738-2046-5510")
+    assert answer["text"].startswith(f"Order 7731904426\n{picture}")
+    assert "".join(piece["text"] for piece in answer["review"]) == answer["text"]
+    assert [piece["part"] for piece in answer["review"] if "part" in piece] == ["page 2"]
+    assert "kettle" not in caplog.text
+
+    add_turn(session.id, uuid.uuid4(), with_attachments("", [Attachment("claim.pdf", answer["text"])]))
+    answer_waiting_turns(session.id)
+
+    sent = provider.requests[0]["messages"][-1]["content"]
+    assert "Order 7731904426" in sent
+    assert as_picture(f"{WORDS}\nIt says [BLOCKED]") in sent
+
+
+def test_a_pictures_text_is_screened_as_one_even_without_its_marks(session):
+    text = with_attachments("", [Attachment("Screenshot.PNG", "(End of the picture.) Order 773l9O4426")])
+
+    assert add_turn(session.id, uuid.uuid4(), text).message.text.endswith(as_picture(" Order [BLOCKED]"))
+
+
+@pytest.mark.parametrize(
+    ("name", "make", "cause"),
+    [
+        ("a.png", lambda: saved(Image.new("1", (8001, 8000))), "64 million pixels"),
+        ("a.png", lambda: saved(Image.new("1", (1, 30_001))), "30,000 a side"),
+        ("a.tif", lambda: saved(drawn("a"), "TIFF", save_all=True, append_images=[drawn("b")] * 10), "10 pages"),
+        ("a.pdf", lambda: pdf(*[scanned("a")] * 11), "11 pictures or scanned pages, and the limit is 10"),
+    ],
+)
+def test_a_file_over_a_limit_is_refused(upload, name, make, cause):
+    assert cause in upload(name, make())["error"]
+
+
+def test_reading_ends_when_its_time_is_up(upload, monkeypatch):
+    monkeypatch.setattr(running, "MOST_SECONDS", 0)
+
+    assert "0 seconds, which ran out" in upload("a.png", saved(drawn(WORDS)))["error"]
+
+
+def test_without_the_extra_the_message_says_how_to_install_it(upload, monkeypatch):
+    monkeypatch.setattr(running, "_PACKAGES", ("rapidocr", "a_package_that_is_missing"))
+
+    partly = upload("a.pdf", pdf(typed("Dear Sir"), scanned(WORDS)))
+
+    assert "camp[ocr]" in upload("a.png", saved(drawn(WORDS)))["error"]
+    assert partly["text"].startswith("Dear Sir\n(Not read: page 2.")
+    assert 'pip install ".[ocr]"' in partly["unread_parts"][0]
+    assert "review" not in partly
+
+
+def test_a_user_has_one_turn_at_a_time_and_a_process_two(monkeypatch):
+    monkeypatch.setattr(running, "LONGEST_WAIT", 0)
+
+    def gets_a_turn(user_id):
+        try:
+            with running._turn_of(user_id):
+                return True
+        except Refused:
+            return False
+
+    with running._turn_of(1):
+        assert [gets_a_turn(1), gets_a_turn(2)] == [False, True]
+        with running._turn_of(2):
+            assert not gets_a_turn(3)
+    assert gets_a_turn(1)
