@@ -1,6 +1,7 @@
 import logging
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from io import BytesIO
 from itertools import pairwise
 from typing import Any
@@ -14,6 +15,7 @@ from sessions_app.files.pieces import Enclosed, Picture, Piece, Unread
 _MOST_PAGES = 1000
 _LARGEST_LOGO, _SCAN = 0.04, 0.5  # shares of a page
 _LONGEST_STAMP = 200
+_INVISIBLE = 3  # a mode of drawing text
 _NO_LETTER = re.compile(r"[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 _BETWEEN_COLUMNS = re.compile(r"(?<=\S) {3,}+(?=\S)")
 
@@ -48,6 +50,7 @@ def _unless_damaged(part: str, pieces: Iterator[Piece]) -> Iterator[Piece]:
 def _page(page: PageObject, as_picture: Picture, form: Form) -> Iterator[Piece]:
     printed: list[Printed] = []
     picture_areas = [0.0]
+    text_modes = []
 
     def note_text(text: str, outer: list[float], inner: list[float], _font: Any, _size: float) -> None:
         printed.append(Printed(text, *mult(inner, outer)[4:]))
@@ -56,6 +59,8 @@ def _page(page: PageObject, as_picture: Picture, form: Form) -> Iterator[Piece]:
         # A picture is drawn by stretching a square of one point. Other objects are rarely stretched.
         if operator in (b"Do", b"INLINE IMAGE"):
             picture_areas.append(abs(matrix[0] * matrix[3] - matrix[1] * matrix[2]))
+        elif operator == b"Tr":
+            text_modes.extend(operands)
 
     text = page.extract_text(visitor_text=note_text, visitor_operand_before=note_picture).strip()
     covered = sum(picture_areas) / (abs(page.mediabox.width * page.mediabox.height) or 1)
@@ -63,6 +68,8 @@ def _page(page: PageObject, as_picture: Picture, form: Form) -> Iterator[Piece]:
     if not text or (covered > _SCAN and len(text) < _LONGEST_STAMP) or 3 * len(_NO_LETTER.findall(text)) > len(text):
         yield from [text] if text and not _NO_LETTER.search(text) else []
         yield as_picture
+    elif covered > _SCAN and _INVISIBLE in text_modes:
+        yield replace(as_picture, text=_with_columns(text, page))
     else:
         yield _with_columns(text, page)
         if covered > _LARGEST_LOGO:

@@ -18,6 +18,8 @@ class Picture:
     part: str = field(repr=False)
     data: bytes = field(repr=False)  # an image file, or the whole PDF
     page: int | None = None  # of the PDF, from 0
+    text: str = field(default="", repr=False)  # what a scanner's own OCR made of it
+    within: tuple[str, ...] = field(default=(), repr=False, compare=False)  # the attachments around it
 
 
 @dataclass(frozen=True)
@@ -30,5 +32,7 @@ Piece = str | Unread | Picture | Enclosed
 PictureReader = Callable[[Picture], str | Unread]
 
 
-def leave_unread(picture: Picture) -> Unread:
-    return Unread(picture.part, "It is a picture." if picture.page is None else "It is scanned or blank.")
+def leave_unread(picture: Picture) -> str | Unread:
+    return picture.text or Unread(
+        picture.part, "It is a picture." if picture.page is None else "It is scanned or blank."
+    )

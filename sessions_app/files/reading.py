@@ -71,7 +71,7 @@ class _Reader:
 
     def lines(self, name: str, data: bytes, within: tuple[str, ...]) -> Iterator[str]:
         for piece in _pieces(name, data):
-            read = self.read_picture(piece) if isinstance(piece, Picture) else piece
+            read = self.read_picture(replace(piece, within=within)) if isinstance(piece, Picture) else piece
             if isinstance(read, Enclosed):
                 yield from self._enclosed(read, within)
             elif isinstance(read, Unread):

@@ -114,7 +114,7 @@ def main():
         for kind, counts in measure(options.seed, options.count, is_poor).items():
             print(kind, *(counts[column] for column in COLUMNS), sep=" | ", flush=True)
     used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    print(f"{(used.ru_utime + used.ru_stime) / options.count / 2:.1f} CPU-seconds a picture, ten to a process")
+    print(f"{(used.ru_utime + used.ru_stime) / options.count / 2:.1f} CPU-seconds a picture")
 
 
 if __name__ == "__main__":

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from engine.text import as_picture, split_at_pictures
-from sessions_app.files.ocr.running import recognise
-from sessions_app.files.pieces import Picture, Unread
+from sessions_app.files.ocr.running import Recognised, recognise
+from sessions_app.files.pieces import Picture, Unread, leave_unread
 from sessions_app.files.reading import Reading, read_parts
 
 # The pieces' texts make up the file's. One that has a "part" is that picture's.
@@ -13,29 +13,30 @@ Review = list[dict[str, str]]
 
 def read_with_pictures(user_id: int, name: str, data: bytes) -> tuple[Reading, Review]:
     # A first reading finds the pictures, so that a file over any limit is refused before one is looked at.
-    pictures: list[Picture] = []
+    found: dict[Picture, Recognised] = {}
 
     def note(picture: Picture) -> str:
-        pictures.append(picture)
+        found[picture] = Recognised(picture.text, "")
         return "?"
 
     reading = read_parts(name, data, note)
-    if not pictures:
+    if not found:
         return reading, []
-    recognised = dict(zip(pictures, recognise(user_id, pictures), strict=True))
+    if unknown := [picture for picture in found if not picture.text]:
+        found.update(zip(unknown, recognise(user_id, unknown), strict=True))
     gaps: list[Unread] = []
     parts: dict[str, list[str]] = {}
 
     def fill_in(picture: Picture) -> str | Unread:
-        text, gap = recognised[picture]
+        text, gap = found.get(picture, (picture.text, ""))
         if not text:
-            return Unread(picture.part, gap)
-        marked = as_picture(text)
-        parts.setdefault(split_at_pictures(marked)[1], []).append(picture.part)
+            return Unread(picture.part, gap) if gap else leave_unread(picture)
+        marked, part = as_picture(text), " in ".join((picture.part, *picture.within))
+        parts.setdefault(split_at_pictures(marked)[1], []).append(part)
         if not gap:
             return marked
-        gaps.append(Unread(f"some of {picture.part}", gap))
-        return f"{marked}\n({gaps[-1]})"
+        gaps.append(Unread(f"some of {part}", gap))
+        return f"{marked}\n({Unread(f'some of {picture.part}', gap)})"
 
     reading = read_parts(name, data, fill_in)
     return replace(reading, unread=(*reading.unread, *gaps)), _review(reading.text, parts) if parts else []

@@ -21,7 +21,7 @@ from sessions_app.files.pieces import Picture
 
 logger = logging.getLogger(__name__)
 
-MOST_PICTURES = 10
+MOST_PICTURES = 20
 MOST_SECONDS = 180
 LONGEST_WAIT = 120
 AT_ONCE = 2

@@ -1,6 +1,7 @@
 """Against the real engine, which takes two seconds to load. So each run of it reads many pictures."""
 
 import uuid
+from email.message import EmailMessage
 from io import BytesIO
 
 import pytest
@@ -11,6 +12,7 @@ from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
 from engine.text import as_picture
 from sessions_app.core.errors import Refused
+from sessions_app.files import read_file
 from sessions_app.files.attachments import Attachment, with_attachments
 from sessions_app.files.ocr import running
 from sessions_app.files.pieces import Picture
@@ -41,11 +43,11 @@ def pdf(*pages):
     return file.getvalue()
 
 
-def typed(words):
+def typed(words, before=""):
     writer, file, content = PdfWriter(), BytesIO(), ContentStream(None, None)
     page, font = writer.add_blank_page(600, 800), DictionaryObject({NameObject("/BaseFont"): NameObject("/Helvetica")})
     page["/Resources"][NameObject("/Font")] = DictionaryObject({NameObject("/F1"): font})
-    content.set_data(f"BT /F1 12 Tf 50 700 Td ({words}) Tj ET".encode())
+    content.set_data(f"{before} BT /F1 12 Tf 50 700 Td ({words}) Tj ET".encode())
     page.replace_contents(content)
     writer.write(file)
     return file.getvalue()
@@ -77,20 +79,34 @@ def test_pictures_read_the_same_however_they_were_saved(agent):
 
 
 def test_a_scanned_page_is_read_in_its_place_and_its_numbers_never_leave(upload, session, provider, caplog):
-    answer = upload("claim.pdf", pdf(typed("Order 7731904426"), scanned(WORDS, "It says 4929-1738-2046-5510"), None))
+    mail, claim = EmailMessage(), pdf(typed("Order 7731904426"), scanned(WORDS, "It says 4929-1738-2046-5510"), None)
+    mail["Subject"] = "Claim"
+    mail.add_attachment(claim, "application", "pdf", filename="claim.pdf")
+    mail.add_attachment(saved(drawn("Out of order")), "image", "png", filename="sign.png", disposition="inline")
+
+    answer = upload("a.eml", bytes(mail))
 
     picture = as_picture(f"{WORDS}\nIt says 4929-1738-2046-5510")
-    assert answer["text"].startswith(f"Order 7731904426\n{picture}")
+    assert f"Order 7731904426\n{picture}" in answer["text"]
+    assert answer["unread_parts"] == ["Not read: page 3 in claim.pdf. CAMP found no text in it."]
     assert "".join(piece["text"] for piece in answer["review"]) == answer["text"]
-    assert [piece["part"] for piece in answer["review"] if "part" in piece] == ["page 2"]
+    assert [piece.get("part") for piece in answer["review"][1::2]] == ["page 2 in claim.pdf", "the picture in sign.png"]
     assert "kettle" not in caplog.text
 
-    add_turn(session.id, uuid.uuid4(), with_attachments("", [Attachment("claim.pdf", answer["text"])]))
+    add_turn(session.id, uuid.uuid4(), with_attachments("", [Attachment("a.eml", answer["text"])]))
     answer_waiting_turns(session.id)
 
     sent = provider.requests[0]["messages"][-1]["content"]
     assert "Order 7731904426" in sent
     assert as_picture(f"{WORDS}\nIt says [BLOCKED]") in sent
+
+
+def test_the_text_that_a_scanner_laid_over_its_page_is_a_pictures_text_too(upload):
+    words = " ".join([WORDS] * 20)
+    scan = typed(words, before="q 600 0 0 800 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q 3 Tr")
+
+    assert upload("a.pdf", scan)["review"][1] == {"part": "page 1", "text": f"\n{words}\n"}
+    assert read_file("a.pdf", scan) == words
 
 
 def test_a_pictures_text_is_screened_as_one_even_without_its_marks(session):
@@ -104,8 +120,8 @@ def test_a_pictures_text_is_screened_as_one_even_without_its_marks(session):
     [
         ("a.png", lambda: saved(Image.new("1", (8001, 8000))), "64 million pixels"),
         ("a.png", lambda: saved(Image.new("1", (1, 30_001))), "30,000 a side"),
-        ("a.tif", lambda: saved(drawn("a"), "TIFF", save_all=True, append_images=[drawn("b")] * 10), "10 pages"),
-        ("a.pdf", lambda: pdf(*[scanned("a")] * 11), "11 pictures or scanned pages, and the limit is 10"),
+        ("a.tif", lambda: saved(drawn("a"), "TIFF", save_all=True, append_images=[drawn("b")] * 20), "20 pages"),
+        ("a.pdf", lambda: pdf(*[scanned("a")] * 21), "21 pictures or scanned pages, and the limit is 20"),
     ],
 )
 def test_a_file_over_a_limit_is_refused(upload, name, make, cause):
