@@ -33,6 +33,5 @@ PictureReader = Callable[[Picture], str | Unread]
 
 
 def leave_unread(picture: Picture) -> str | Unread:
-    return picture.text or Unread(
-        picture.part, "It is a picture." if picture.page is None else "It is scanned or blank."
-    )
+    cause = "It is a picture." if picture.page is None else "It is scanned or blank."
+    return picture.text or Unread(picture.part, cause)

@@ -77,7 +77,7 @@ def test_bad_input_names_its_cause_and_saves_nothing(post):
     assert "Give a title and a text" in post(title="Only a title").text
     assert "limit is 200,000" in post(title="Long", text="a " * 100_001).text
     assert "required" in post(team="", title="No team", text="Some text").text
-    refusal = post(title="Kept", text="Typed", file=SimpleUploadedFile("photo.png", b"\x89PNG"))
+    refusal = post(title="Kept", text="Typed", file=SimpleUploadedFile("film.mov", b"moov"))
     assert ".docx" in str(refusal.context["adminform"].form.non_field_errors())
     assert shown(refusal)["text"] == "Typed"
     assert not Article.objects.exists()
