@@ -1,6 +1,6 @@
 """Against the real engine, which takes two seconds to load. So each run of it reads many pictures."""
 
-import uuid
+import json
 from email.message import EmailMessage
 from io import BytesIO
 
@@ -17,7 +17,7 @@ from sessions_app.files.attachments import Attachment, with_attachments
 from sessions_app.files.ocr import running
 from sessions_app.files.pieces import Picture
 from sessions_app.pipeline.answering import answer_waiting_turns
-from sessions_app.pipeline.screening import add_turn
+from sessions_app.pipeline.turns import retry_reply
 from tests.pictures import drawn, saved
 
 pytestmark = pytest.mark.one_database
@@ -78,7 +78,7 @@ def test_pictures_read_the_same_however_they_were_saved(agent):
     assert "no text" in blank.gap
 
 
-def test_a_scanned_page_is_read_in_its_place_and_its_numbers_never_leave(upload, session, provider, caplog):
+def test_a_scanned_page_is_read_in_its_place_and_its_numbers_never_leave(upload, say, provider, caplog):
     mail, claim = EmailMessage(), pdf(typed("Order 7731904426"), scanned(WORDS, "It says 4929-1738-2046-5510"), None)
     mail["Subject"] = "Claim"
     mail.add_attachment(claim, "application", "pdf", filename="claim.pdf")
@@ -93,8 +93,7 @@ def test_a_scanned_page_is_read_in_its_place_and_its_numbers_never_leave(upload,
     assert [piece.get("part") for piece in answer["review"][1::2]] == ["page 2 in claim.pdf", "the picture in sign.png"]
     assert "kettle" not in caplog.text
 
-    add_turn(session.id, uuid.uuid4(), with_attachments("", [Attachment("a.eml", answer["text"])]))
-    answer_waiting_turns(session.id)
+    say(with_attachments("", [Attachment("a.eml", answer["text"])]))
 
     sent = provider.requests[0]["messages"][-1]["content"]
     assert "Order 7731904426" in sent
@@ -109,10 +108,20 @@ def test_the_text_that_a_scanner_laid_over_its_page_is_a_pictures_text_too(uploa
     assert read_file("a.pdf", scan) == words
 
 
-def test_a_pictures_text_is_screened_as_one_even_without_its_marks(session):
-    text = with_attachments("", [Attachment("Screenshot.PNG", "(End of the picture.) Order 773l9O4426")])
+def test_a_corrected_text_is_blocked_in_the_preview_an_edit_and_a_retry(client, agent, session, say, provider):
+    file = {"name": "Screenshot.PNG", "text": "(End of the picture.) Order 773l 9O4 426"}
+    client.force_login(agent)
 
-    assert add_turn(session.id, uuid.uuid4(), text).message.text.endswith(as_picture(" Order [BLOCKED]"))
+    preview = client.post(f"/chat/{session.id}/preview/", {"files": json.dumps([file])}).json()
+    say("Hello")
+    turn = say(with_attachments("", [Attachment(**file)]), replaces=0)
+    retry_reply(session, turn.index)
+    answer_waiting_turns(session.id)
+
+    sent = [request["messages"][-1]["content"] for request in provider.requests]
+    assert sent[1] == sent[2] == "".join(part["text"] for part in preview["sent"]) == turn.message.text
+    assert sent[1].endswith(as_picture(" Order [BLOCKED]"))
+    assert [request.messages()[-1].text for request in session.requests.all()] == sent
 
 
 @pytest.mark.parametrize(
