@@ -26,6 +26,7 @@ export async function review(file) {
   const fields = state.pieces.filter((piece) => piece.part).map((piece) => field(file, piece));
   fill(byId("picture-texts"), state.original && picture(state.original), fields);
   const closed = openDialog(byId("picture-review"));
+  ignoreSecondClick();
   // Not on a button, which a second Enter would press.
   const first = byId("picture-texts").querySelector("textarea");
   first.setSelectionRange(0, 0);
@@ -33,6 +34,12 @@ export async function review(file) {
   if (await closed) state.isDone = true;
   file.text = state.pieces.map((piece) => piece.text).join("");
   fill(byId("picture-texts"));
+  ignoreSecondClick();
+}
+
+/** By a double click's second half, "Use this text" or Send may be under the pointer. */
+function ignoreSecondClick() {
+  addEventListener("click", (event) => event.detail > 1 && event.preventDefault(), { capture: true, once: true });
 }
 
 function field(file, piece) {

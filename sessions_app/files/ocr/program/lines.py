@@ -75,7 +75,7 @@ class Reader:
             strip = pixels[top : top + _STRIP]
             # It resizes to a multiple of 32, which for a thin strip would be none.
             strip = np.pad(strip, ((0, -strip.shape[0] % 32), (0, -strip.shape[1] % 32), (0, 0)), "edge")
-            found = self._engine(strip, use_rec=False).boxes
+            found = getattr(self._engine(strip, use_rec=False), "boxes", None)
             # A line that two strips share belongs to the one that holds more around it.
             first = _OVERLAP / 2 if top else 0
             last = _STRIP if top == tops[-1] else _STRIP - _OVERLAP / 2
@@ -96,7 +96,9 @@ class Reader:
         if _height(box) > _width(box) and line.shape[1] > line.shape[0]:
             line = np.rot90(line, -1)
         found, (x, y) = self._engine.recognize_txt([line]), box.mean(axis=0)
-        return Piece(found.txts[0].strip(), found.scores[0], box[0, 0], box[1, 0], y - slope * x, _height(box))
+        return Piece(
+            "".join(found.txts or ()).strip(), found.scores[0], box[0, 0], box[1, 0], y - slope * x, _height(box)
+        )
 
 
 def _rows(pieces: list[Piece]) -> list[list[Piece]]:
