@@ -1,14 +1,12 @@
 """Against the real engine, which takes two seconds to load. So each run of it reads many pictures."""
 
 import json
-from email.message import EmailMessage
 from io import BytesIO
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import Image
 from pypdf import PdfWriter
-from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
 from engine.text import as_picture
 from sessions_app.core.errors import Refused
@@ -18,6 +16,7 @@ from sessions_app.files.ocr import running
 from sessions_app.files.pieces import Picture
 from sessions_app.pipeline.answering import answer_waiting_turns
 from sessions_app.pipeline.turns import retry_reply
+from tests.attachments import eml, pdf
 from tests.pictures import drawn, saved
 
 pytestmark = pytest.mark.one_database
@@ -31,24 +30,10 @@ def upload(client, agent):
     return lambda name, data: client.post("/chat/files/", {"file": SimpleUploadedFile(name, data)}).json()
 
 
-def pdf(*pages):
-    """Of typed pages, scanned ones and, for None, blank ones."""
+def joined(*pdfs):
     writer, file = PdfWriter(), BytesIO()
-    for page in pages:
-        if page is None:
-            writer.add_blank_page(200, 200)
-        else:
-            writer.append(BytesIO(page))
-    writer.write(file)
-    return file.getvalue()
-
-
-def typed(words, before=""):
-    writer, file, content = PdfWriter(), BytesIO(), ContentStream(None, None)
-    page, font = writer.add_blank_page(600, 800), DictionaryObject({NameObject("/BaseFont"): NameObject("/Helvetica")})
-    page["/Resources"][NameObject("/Font")] = DictionaryObject({NameObject("/F1"): font})
-    content.set_data(f"{before} BT /F1 12 Tf 50 700 Td ({words}) Tj ET".encode())
-    page.replace_contents(content)
+    for each in pdfs:
+        writer.append(BytesIO(each))
     writer.write(file)
     return file.getvalue()
 
@@ -79,12 +64,9 @@ def test_pictures_read_the_same_however_they_were_saved(agent):
 
 
 def test_a_scanned_page_is_read_in_its_place_and_its_numbers_never_leave(upload, say, provider, caplog):
-    mail, claim = EmailMessage(), pdf(typed("Order 7731904426"), scanned(WORDS, "It says 4929-1738-2046-5510"), None)
-    mail["Subject"] = "Claim"
-    mail.add_attachment(claim, "application", "pdf", filename="claim.pdf")
-    mail.add_attachment(saved(drawn("Out of order")), "image", "png", filename="sign.png", disposition="inline")
+    claim = joined(pdf("Order 7731904426"), scanned(WORDS, "It says 4929-1738-2046-5510"), pdf(""))
 
-    answer = upload("a.eml", bytes(mail))
+    answer = upload("a.eml", eml("See these.", [("claim.pdf", claim), ("sign.png", saved(drawn("Out of order")))]))
 
     picture = as_picture(f"{WORDS}\nIt says 4929-1738-2046-5510")
     assert f"Order 7731904426\n{picture}" in answer["text"]
@@ -102,7 +84,7 @@ def test_a_scanned_page_is_read_in_its_place_and_its_numbers_never_leave(upload,
 
 def test_the_text_that_a_scanner_laid_over_its_page_is_a_pictures_text_too(upload):
     words = " ".join([WORDS] * 20)
-    scan = typed(words, before="q 600 0 0 800 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q 3 Tr")
+    scan = pdf(f"q 600 0 0 800 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q BT 3 Tr /F1 9 Tf ({words}) Tj ET".encode())
 
     assert upload("a.pdf", scan)["review"][1] == {"part": "page 1", "text": f"\n{words}\n"}
     assert read_file("a.pdf", scan) == words
@@ -130,7 +112,7 @@ def test_a_corrected_text_is_blocked_in_the_preview_an_edit_and_a_retry(client, 
         ("a.png", lambda: saved(Image.new("1", (8001, 8000))), "64 million pixels"),
         ("a.png", lambda: saved(Image.new("1", (1, 30_001))), "30,000 a side"),
         ("a.tif", lambda: saved(drawn("a"), "TIFF", save_all=True, append_images=[drawn("b")] * 20), "20 pages"),
-        ("a.pdf", lambda: pdf(*[scanned("a")] * 21), "21 pictures or scanned pages, and the limit is 20"),
+        ("a.pdf", lambda: joined(*[scanned("a")] * 21), "21 pictures or scanned pages, and the limit is 20"),
     ],
 )
 def test_a_file_over_a_limit_is_refused(upload, name, make, cause):
@@ -146,7 +128,7 @@ def test_reading_ends_when_its_time_is_up(upload, monkeypatch):
 def test_without_the_extra_the_message_says_how_to_install_it(upload, monkeypatch):
     monkeypatch.setattr(running, "_PACKAGES", ("rapidocr", "a_package_that_is_missing"))
 
-    partly = upload("a.pdf", pdf(typed("Dear Sir"), scanned(WORDS)))
+    partly = upload("a.pdf", joined(pdf("Dear Sir"), scanned(WORDS)))
 
     assert "camp[ocr]" in upload("a.png", saved(drawn(WORDS)))["error"]
     assert partly["text"].startswith("Dear Sir\n(Not read: page 2.")
