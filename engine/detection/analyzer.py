@@ -17,6 +17,7 @@ from spacy.tokens import Doc
 from engine.detection.added import AddedRecognizer
 from engine.detection.added_sources import added_recognizers
 from engine.detection.answers import read_as_answer
+from engine.detection.columns import whole_columns
 from engine.detection.doubts import unless_about_nobody, unless_explained
 from engine.detection.guesses import guesses_in
 from engine.detection.machine import without_machine_text
@@ -28,7 +29,7 @@ from engine.detection.rules import blocked_rules, other_rules
 from engine.detection.rules.recognizer import Recognizer
 from engine.detection.rules.ruleset import RuleSet
 from engine.detection.second_opinion import SecondOpinion
-from engine.detection.tables import within_cells
+from engine.detection.tables import cells, within_cells
 from engine.values.entities import ENTITY_TYPES, Entity
 from engine.values.progress import pausable
 
@@ -93,7 +94,9 @@ class _ConversationContext(ContextAwareEnhancer):
         findings = read_as_answer(text, context or (), ours)
         findings = without_machine_text(text, findings)
         findings = complete_places(text, sort_namesakes(text, unless_explained(findings)))
-        findings = unless_about_nobody(text, within_cells(text, findings))
+        table = list(cells(text))
+        findings = unless_about_nobody(text, within_cells(text, table, findings))
+        findings = [*findings, *whole_columns(text, table, findings)]
         return _results([*theirs, *findings], _FROM_CONTEXT)
 
 

@@ -96,10 +96,10 @@ def _in_one_column(text: str, rows: list[re.Match[str]]) -> Iterator[Cell]:
         start, end = _trimmed(text, _end_of(_BULLET, text, row.start(), row.end()), row.end())
         value = text[start:end]
         is_lone = len(value) <= _LONGEST_LONE_CELL and not re.search(r"[\t|;]|: |,\D|  ", value)
-        is_word = not any(map(str.isdigit, value)) and not _NO_VALUE.fullmatch(value)
+        is_word = not any(map(str.isdigit, value)) and is_value(value)
         is_apart = word and word.line[1] < row.start() - 4 and _follows_blank_line(text, row)
         ends_figures = any(map(str.isdigit, last)) and value[:1].isupper()
-        if not is_lone or _SENTENCE.search(value) or (is_word and (is_apart or ends_figures)):
+        if not is_lone or is_sentence(value) or (is_word and (is_apart or ends_figures)):
             first = word = None
         for header in [first] if is_word or word is first else [first, word]:
             if header and value:
@@ -108,7 +108,7 @@ def _in_one_column(text: str, rows: list[re.Match[str]]) -> Iterator[Cell]:
         if (is_word or not first) and _is_heading(heading) and len(heading.split()) <= 6:
             word = _Header("", [heading], row.span())
             first = first or word
-        last = last if _NO_VALUE.fullmatch(value) else value
+        last = value if is_value(value) else last
 
 
 def read_on_from(text: str, offset: int) -> tuple[str, int]:
@@ -131,9 +131,16 @@ def _follows_blank_line(text: str, row: re.Match[str]) -> bool:
     return bool(_BLANK_LINE.search(text, max(0, row.start() - 80), row.start()))
 
 
-def within_cells(text: str, findings: list[Entity]) -> list[Entity]:
+def is_value(cell: str) -> bool:
+    return not _NO_VALUE.fullmatch(cell)
+
+
+def is_sentence(cell: str) -> bool:
+    return bool(_SENTENCE.search(cell))
+
+
+def within_cells(text: str, table: list[Cell], findings: list[Entity]) -> list[Entity]:
     """Cuts a name or place at its cell's end, and drops a guess at one where the column is of something else."""
-    table = list(cells(text))
     walls = {
         offset
         for left, right in pairwise(sorted({(cell.start, cell.end) for cell in table}))

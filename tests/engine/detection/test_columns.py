@@ -1,0 +1,69 @@
+import pytest
+from faker import Faker
+
+from engine import CAMPMasker
+
+
+def table_of(heading, values):
+    return "\n".join([f"Ticket;{heading};Status", *(f"T{row};{value};open" for row, value in enumerate(values))])
+
+
+def cells_sent(heading, values):
+    rows = CAMPMasker(threshold=0).process_turn(table_of(heading, values), 0).sent_to_llm.splitlines()[1:]
+    assert [row.split(";")[2] for row in rows] == ["open"] * len(values)
+    return [row.split(";")[1] for row in rows]
+
+
+@pytest.mark.parametrize(
+    ("heading", "locale", "kind"),
+    [
+        ("name", "zh_CN", "name"),
+        ("Customer", "ja_JP", "name"),
+        ("Full name", "ko_KR", "name"),
+        ("Last name", "en_US", "last_name"),
+        ("Ort", "pl_PL", "city"),
+        ("City (billing)", "ru_RU", "city_name"),
+        ("address_line_1", "en_US", "street_address"),
+        ("Employer", "ja_JP", "company"),
+    ],
+)
+def test_every_cell_of_a_named_column_is_hidden(heading, locale, kind):
+    fake = Faker(locale)
+    fake.seed_instance(3)
+    values = [getattr(fake, kind)() for _ in range(25)]
+
+    assert [value for value, sent in zip(values, cells_sent(heading, values), strict=True) if value in sent] == []
+
+
+def test_titles_and_remarks_stay_beside_a_name():
+    sent = cells_sent("Name", ["Ana Ruiz", "Omar Haddad", "Dr. Hope Walls (deceased)"])
+
+    assert sent[2].startswith("Dr. ")
+    assert sent[2].endswith(" (deceased)")
+    assert not {"Hope", "Walls"} & set(sent[2].split())
+
+
+@pytest.mark.parametrize(
+    ("heading", "found", "notes"),
+    [
+        ("Name", [], ["Wireless Mouse", "Desk Lamp", "Travel Mug"]),
+        ("Contact", ["Ana Ruiz", "Omar Haddad", "Mia Novak"], ["Asked for a Refund", "n/a"]),
+        ("Address", ["12 Oak Street", "9 Elm Road", "4 Mill Lane"], ["Same as above", "unknown"]),
+        ("Product name", [], ["无线鼠标", "台灯"]),
+    ],
+)
+def test_what_names_no_one_is_kept(heading, found, notes):
+    assert cells_sent(heading, [*found, *notes])[len(found) :] == notes
+
+
+def test_the_labels_of_a_form_are_no_column():
+    form = "City\tLeeds\nPriority\tHigh\nDelivery Window\tMorning"
+
+    assert CAMPMasker(threshold=0).process_turn(form, 0).sent_to_llm.endswith(form.partition("\n")[2])
+
+
+def test_a_name_in_another_script_comes_back():
+    masker = CAMPMasker(threshold=0)
+    text = table_of("Name", ["唐建华", "林 京助"])
+
+    assert masker.demask_response(masker.process_turn(text, 0).sent_to_llm) == text
