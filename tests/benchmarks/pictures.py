@@ -40,7 +40,8 @@ LAYOUTS = [
     ["{name}", "{street}", "{email}\t{phone}", "{card}\t{price}", "{ssn}"],
 ]
 LOOKALIKES = str.maketrans("OoDQlIi|ZSsGbTBgq", "00001111255667899")
-COLUMNS = ["planted", "read exactly", "stay in", "without the rule", "if typed"]
+COLUMNS = ["planted", "read exactly", "stay in", "without the rule", "if typed", "unscreened"]
+SCALES = (1, 0.7, 0.5)
 
 
 def planted(fake, chance):
@@ -56,14 +57,14 @@ def planted(fake, chance):
     }
 
 
-def screenshot(lines, chance, is_poor):
+def screenshot(lines, chance, scale):
     font = ImageFont.truetype(f"{chance.choice(FONTS)}.ttf", size := chance.randint(12, 20))
     ink, ground = chance.choice([("#111", "#fff"), ("#555", "#f2f2f2"), ("#ddd", "#202124")])
     picture = drawn(*lines, size=size, ink=ink, ground=ground, font=font)
-    if not is_poor:
+    if scale == 1:
         return saved(picture)
     picture = picture.rotate(chance.uniform(-2, 2), Image.Resampling.BICUBIC, expand=True, fillcolor=ground)
-    picture = picture.resize([round(side * 0.7) for side in picture.size]).filter(ImageFilter.GaussianBlur(0.5))
+    picture = picture.resize([round(side * scale) for side in picture.size]).filter(ImageFilter.GaussianBlur(0.5))
     return saved(picture, "JPEG", quality=40)
 
 
@@ -84,7 +85,7 @@ def stays_in(kind, value, clear):
     return any(SequenceMatcher(None, word.lower(), seen).ratio() >= 0.8 for seen in re.findall(r"\w+", clear.lower()))
 
 
-def measure(seed, count, is_poor):
+def measure(seed, count, scale):
     from sessions_app.files.ocr.running import MOST_PICTURES, recognise
     from sessions_app.files.pieces import Picture
 
@@ -92,12 +93,12 @@ def measure(seed, count, is_poor):
     fake.seed_instance(seed)
     people = [planted(fake, chance) for _ in range(count)]
     texts = [[line.format(**values) for line in LAYOUTS[at % len(LAYOUTS)]] for at, values in enumerate(people)]
-    pictures = [Picture("", screenshot(lines, chance, is_poor)) for lines in texts]
+    pictures = [Picture("", screenshot(lines, chance, scale)) for lines in texts]
     read = [one.text for at in range(0, count, MOST_PICTURES) for one in recognise(at, pictures[at:][:MOST_PICTURES])]
     for values, lines, text in zip(people, texts, read, strict=True):
         clear = [in_clear(each) for each in (as_picture(text), text, "\n".join(lines))]
         for kind, value in values.items():
-            facts = [True, value in text, *(stays_in(kind, value, each) for each in clear)]
+            facts = [True, value in text, *(stays_in(kind, value, each) for each in (*clear, text))]
             table[kind].update(column for column, is_so in zip(COLUMNS, facts, strict=True) if is_so)
     return table
 
@@ -105,16 +106,16 @@ def measure(seed, count, is_poor):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--count", type=int, default=60)
+    parser.add_argument("--count", type=int, default=42)
     options = parser.parse_args()
     os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
     django.setup()
-    for is_poor in (False, True):
-        print("poor" if is_poor else "sharp", *COLUMNS, sep=" | ")
-        for kind, counts in measure(options.seed, options.count, is_poor).items():
+    for scale in SCALES:
+        print(f"scale {scale}", *COLUMNS, sep=" | ")
+        for kind, counts in measure(options.seed, options.count, scale).items():
             print(kind, *(counts[column] for column in COLUMNS), sep=" | ", flush=True)
     used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    print(f"{(used.ru_utime + used.ru_stime) / options.count / 2:.1f} CPU-seconds a picture")
+    print(f"{(used.ru_utime + used.ru_stime) / options.count / len(SCALES):.1f} CPU-seconds a picture")
 
 
 if __name__ == "__main__":
