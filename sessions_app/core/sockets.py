@@ -9,19 +9,17 @@ from channels.exceptions import StopConsumer
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
 from django.contrib.auth.models import AnonymousUser, User
-from django.db import InterfaceError, OperationalError
-from kombu.exceptions import OperationalError as BrokerError
 from redis import RedisError
 
 from sessions_app.core import events
 from sessions_app.core.errors import Refused
+from sessions_app.core.outages import OUTAGES
 from sessions_app.core.sign_ins import signed_in_user
 
 logger = logging.getLogger(__name__)
 
 ACCESS_ENDED = 4401
 TRY_AGAIN_LATER = 1013
-OUTAGES = (OperationalError, InterfaceError, BrokerError, RedisError)
 
 Frame = dict[str, Any]
 

@@ -9,15 +9,15 @@ from typing import Any, TypeVar
 from asgiref.sync import async_to_sync, iscoroutinefunction, sync_to_async
 from django.conf import settings
 from django.core.exceptions import DisallowedHost
-from django.db import InterfaceError, OperationalError, close_old_connections, connection
+from django.db import close_old_connections, connection
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.urls import resolve
 from django.utils.decorators import sync_and_async_middleware
 from django.utils.log import log_response
-from redis import RedisError
 
 from sessions_app.core.errors import Refused
+from sessions_app.core.outages import OUTAGES
 from sessions_app.gateway.auth import authenticate
 from sessions_app.gateway.errors import GatewayError
 from sessions_app.gateway.limits import is_gateway_path
@@ -64,7 +64,7 @@ def as_gateway_error(error: Exception) -> GatewayError:
     if isinstance(error, Refused):
         return GatewayError(400, str(error))
     logger.error("A gateway call failed", exc_info=error)
-    if isinstance(error, OperationalError | InterfaceError | RedisError):
+    if isinstance(error, OUTAGES):
         return GatewayError(503, "CAMP cannot reach its database or Redis. Try again shortly.", "server_error")
     return GatewayError(500, "CAMP failed to handle this call. Its log has the cause.", "server_error")
 

@@ -9,13 +9,13 @@ from functools import partial
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 
 from engine import Conversation, Decision, Form, Message, Policy, Screening, SessionState, decide
 from sessions_app import audit
 from sessions_app.core import events, pacing, queues
 from sessions_app.core.errors import Refused
+from sessions_app.core.outages import DATABASE_OUTAGES
 from sessions_app.core.rate_limits import within_rate
 from sessions_app.core.text import storable
 from sessions_app.files.attachments import Attachment, with_attachments
@@ -89,7 +89,7 @@ def screen_submitted(session_id: UUID, client_id: UUID, sealed_text: bytes, repl
         activity.info("screened", extra={"facts": facts | {"types": turn.types}})
     except (changes.SessionErased, pacing.Abandoned):
         return
-    except (OperationalError, InterfaceError):
+    except DATABASE_OUTAGES:
         # Not a refusal, which says that nothing was sent: the commit may have held, or a copy may yet get through.
         logger.exception("The database failed while a message was screened in session %s", session_id)
         events.publish(events.session_group(session_id), {"type": "message.delayed", "id": str(client_id)})

@@ -11,7 +11,7 @@ import requests
 from websockets.exceptions import WebSocketException
 
 from tests.chat_socket import open_socket
-from tests.soak.script import Conversation, Message
+from tests.soak.script import FIRST_SEED, Conversation, Message
 
 HEARTBEAT_SECONDS = RESEND_SECONDS = 10
 SECONDS_A_CHARACTER = 0.0005
@@ -127,7 +127,7 @@ class Caller:
         while said.is_open:
             try:
                 # The seed reaches the provider, and tells one try from another.
-                setback = self._call(said, body | {"seed": len(said.setbacks)}, timeout)
+                setback = self._call(said, body | {"seed": FIRST_SEED + len(said.setbacks)}, timeout)
             except httpx2.TransportError as error:
                 setback = "no answer in time" if isinstance(error, httpx2.TimeoutException) else "no connection"
             if setback:

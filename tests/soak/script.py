@@ -9,6 +9,8 @@ from stdnum import luhn
 
 # The documented limits, written out so that a change of the product's own shows.
 MESSAGE, FILES, MOST_FILES, CALL, MOST_MESSAGES, BODY = 50_000, 200_000, 5, 400_000, 2_000, 2 * 1024 * 1024
+# A call's settings count towards its length, so each try's seed has as many digits.
+FIRST_SEED = 10_000
 
 # No stand-in is made of these, so one that is found anywhere is a real value.
 FIRST_NAMES = ["Philippa", "Thaddeus", "Cordelia", "Barnaby", "Rosalind", "Ignatius", "Henrietta", "Lysander"]
@@ -101,7 +103,7 @@ def many_messages(message, customer, extra):
 
 
 def long_call(message, customer, extra):
-    whole, rest = divmod(CALL + extra - len(message.text) - len("seed"), MESSAGE)
+    whole, rest = divmod(CALL + extra - len(message.text) - len(f"seed{FIRST_SEED}"), MESSAGE)
     lengths = [MESSAGE] * whole + [rest]
     return replace(message, padding=tuple(long_text("Notes.", length, customer) for length in lengths))
 
