@@ -9,7 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 import openai
 import pytest
 import requests
+from django.db import OperationalError
+from kombu.exceptions import OperationalError as BrokerError
+from redis import RedisError
 
+from sessions_app.gateway.envelope import as_gateway_error
 from sessions_app.gateway.limits import LARGEST_BODY
 from tests.server import Visitor, camp
 
@@ -95,3 +99,10 @@ def test_a_completion_may_come_in_chunks(server, secret, provider):
 
     assert "Hello" in response.json()["choices"][0]["message"]["content"]
     assert "only POST" in error_of(requests.get(url, headers=headers, timeout=30), 405)
+
+
+@pytest.mark.one_database
+def test_an_outage_of_the_database_broker_or_channel_layer_is_a_503():
+    errors = [OperationalError(), BrokerError(), RedisError(), KeyError()]
+
+    assert [as_gateway_error(error).status for error in errors] == [503, 503, 503, 500]
