@@ -10,6 +10,7 @@ from celery.beat import Scheduler, Service
 from celery.worker import state
 
 from camp_site.celery import app, make_app
+from camp_site.consumer import Consumer
 from engine.detection import load_detector
 from sessions_app.audit.sealing import sealing_regularly
 from sessions_app.core import heartbeats
@@ -58,6 +59,7 @@ def _start_worker(queue: str, threads: int) -> threading.Thread:
     worker = make_app().WorkController(
         hostname=f"{queue}@camp",
         queues=[queue],
+        consumer_cls=Consumer,
         pool_cls="threads",
         concurrency=threads,
         prefetch_multiplier=max(2, PREFETCH // threads),

@@ -202,6 +202,22 @@ def test_redis_restarting_loses_nothing_and_open_sockets_hear_again(cluster, ope
     assert_events_arrive(bystander)
 
 
+def test_a_worker_with_tasks_in_reserve_outlives_redis(cluster, open_page):
+    page = open_page()
+    with locked(cluster, page):
+        client_id = page.type("Hello")
+        for _ in range(3):
+            page.chat.submit(page.typed[client_id], client_id)
+        wait_for_blocked_screenings(cluster, 2)
+        eventually(lambda: cluster.redis.client.hlen("unacked") >= 2)
+        cluster.redis.stop()
+        time.sleep(0.5)
+        cluster.redis.start()
+
+    assert page.say("Again")["status"] == "done"
+    assert cluster.worker.process.poll() is None
+
+
 def test_postgresql_restarting_loses_nothing_and_open_sockets_work_again(cluster, open_page, provider):
     replying, sending, bystander = open_page(), open_page(), open_page()
     hold_in_mid_reply(replying, provider)
