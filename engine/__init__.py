@@ -6,7 +6,7 @@ This module is the front door, with `engine.detection`, `engine.evaluation`, `en
 import sys
 
 from engine.call_reader import CallReader
-from engine.conversation import Conversation, Screening
+from engine.conversation import CONTEXT_MESSAGES, Conversation, Screening
 from engine.corrections import CannotCorrect, types_to_hide_as
 from engine.detection.language import LANGUAGES, language_names, unread_languages
 from engine.history import History, ScreenedCall
@@ -40,6 +40,7 @@ from engine.values.progress import watching
 
 __all__ = [
     "ALWAYS_BLOCKED",
+    "CONTEXT_MESSAGES",
     "DEFAULT_PRESET",
     "DEFAULT_REDACTION",
     "ENTITY_TYPES",

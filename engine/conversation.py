@@ -22,6 +22,9 @@ from engine.values.decision import Decision, decide
 from engine.values.entities import Entity
 from engine.values.messages import Message, Span
 
+# How many earlier messages `Conversation.screen` should be given.
+CONTEXT_MESSAGES = 4
+
 
 @dataclass(frozen=True, slots=True)
 class Screening:

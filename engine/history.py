@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
-from engine.conversation import Conversation, Screening
+from engine.conversation import CONTEXT_MESSAGES, Conversation, Screening
 from engine.extraction import as_typed
 from engine.masking.readings import Readings
 from engine.masking.spans import rewrite
 from engine.settings import counts_in_settings, is_program_word, screened_settings
 from engine.values.messages import Form, Leaf, Message, Part, PartKind, Role, Span, Style, moved
 
-_CONTEXT_MESSAGES = 4
 _TOKEN = re.compile(r'(?![{\["])(?=.*[0-9])(?!.*["=:]")\S{6,100}')
 _BARE_NUMBER = re.compile(r'"?[0-9][0-9 ./-]{2,30}"?\s*')
 _COUNTED_ID = re.compile(r"(?:call|toolu?|id)?[_-]?(?:abc|[a-z])?(?:[0-9]{1,3}(?:_[0-9]{1,2})?)?")
@@ -62,9 +61,7 @@ class History:
         new: dict[int, list[Screening]] = {}
         for position, message in enumerate(messages):
             is_turn = again and position == len(messages) - 1 and message.role is Role.USER
-            recent = (
-                [*earlier, *screened[-_CONTEXT_MESSAGES:]][-_CONTEXT_MESSAGES:] if message.role is Role.USER else ()
-            )
+            recent = [*earlier, *screened[-CONTEXT_MESSAGES:]][-CONTEXT_MESSAGES:] if message.role is Role.USER else ()
             read = partial(screen, message.role)
             parts = []
             for part in message.as_parts:

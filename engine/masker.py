@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from engine.call_reader import CallReader
-from engine.conversation import Conversation, Screening
+from engine.conversation import CONTEXT_MESSAGES, Conversation, Screening
 from engine.detection.language import language_names, unread_languages
 from engine.history import History
 from engine.masking.state import SessionState
@@ -22,8 +22,6 @@ from engine.values.entities import ENTITY_TYPES, Entity, Treatment, entity_type
 from engine.values.errors import CallStopped, cannot_screen
 from engine.values.messages import Form, Message, Part, PartKind, Role
 from engine.values.parts import from_chat
-
-_CONTEXT_MESSAGES = 4
 
 
 @dataclass(frozen=True)
@@ -79,7 +77,7 @@ class CAMPMasker:
             )
         )
         self._turns: list[Message] = []
-        self._recent: deque[Message] = deque(maxlen=_CONTEXT_MESSAGES)
+        self._recent: deque[Message] = deque(maxlen=CONTEXT_MESSAGES)
         self.last_result: TurnResult | None = None
         # A hash of the user's turn that has had no reply, so that a retry is not another turn.
         self._unanswered: int | None = None
@@ -158,7 +156,7 @@ class CAMPMasker:
         screening = self.conversation.screen(text, turn_index, previous)
         if screening.learnt_blocked_value:
             self._turns = list(map(self.conversation.redact, self._turns))
-            self._recent = deque(map(self.conversation.redact, self._recent), maxlen=_CONTEXT_MESSAGES)
+            self._recent = deque(map(self.conversation.redact, self._recent), maxlen=CONTEXT_MESSAGES)
         return screening
 
     def refusal(self, messages: Iterable[Message]) -> str | None:

@@ -2,14 +2,13 @@
 
 from typing import Any
 
-from engine import Conversation, LastCheckFailed, Message, SessionState, language_names
+from engine import CONTEXT_MESSAGES, Conversation, LastCheckFailed, Message, SessionState, language_names
 from sessions_app.core.errors import Refused
 from sessions_app.core.parts import parts_of
 from sessions_app.policies.selectors import Rules
 
 MOST_MESSAGES = 30
 MOST_CHARACTERS = 10_000
-CONTEXT_MESSAGES = 4
 
 
 def try_conversation(rules: Rules, typed: str) -> list[dict[str, Any]]:

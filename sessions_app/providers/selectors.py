@@ -23,11 +23,6 @@ def config_of(connection: Connection | None) -> ProviderConfig:
     return connection.config if connection else default_config()
 
 
-def provider_of(session_id: UUID) -> Provider:
-    """Read afresh for each turn, so that an admin's change applies at once."""
-    return provider_in(ChatSession.objects.select_related("policy__provider").defer("sealed_state").get(pk=session_id))
-
-
 def provider_in(session: ChatSession) -> Provider:
     config = _tested_config(session.id) if session.is_test else config_of(session.policy.provider)
     return provider_for(config, settings.CAMP_MODELS_DIR)

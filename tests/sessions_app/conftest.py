@@ -40,6 +40,12 @@ def officer(installed):
 
 
 @pytest.fixture
+def as_admin(client, installed):
+    client.force_login(create_user("boss", "password", ["Admin"]))
+    return client
+
+
+@pytest.fixture
 def session(agent):
     return start_session(agent, Policy.objects.get(name="General"))
 

@@ -1,6 +1,5 @@
 import pytest
 
-from sessions_app.accounts.actions import create_user
 from sessions_app.models import Alert
 from sessions_app.pipeline.alerts.raising import raise_alert
 from tests.receivers import SECRET, MailServer, WebhookReceiver
@@ -28,9 +27,3 @@ def alarm(installed):
         raise_alert(kind, None, "12 so far.", {"count": 12}, team=team)
 
     return alarm
-
-
-@pytest.fixture
-def as_admin(client, installed):
-    client.force_login(create_user("boss", "password", ["Admin"]))
-    return client

@@ -8,7 +8,6 @@ from django.core.management import CommandError, call_command
 from django.utils import timezone
 
 from engine.detection import find_blocked
-from sessions_app.accounts.actions import create_user
 from sessions_app.core import rate_limits
 from sessions_app.gateway.keys import create_key
 from sessions_app.models import ApiKey, AuditEvent, FormNote, Policy, Team
@@ -26,12 +25,6 @@ def fresh_allowance():
     rate_limits._limiter.cache_clear()
 
 
-@pytest.fixture
-def admin_client(client, agent):
-    client.force_login(create_user("boss", "password", ["Admin"]))
-    return client
-
-
 def get(client, secret, path="/v1/models"):
     return client.get(path, headers={"Authorization": f"Bearer {secret}"})
 
@@ -41,48 +34,48 @@ def key_rows():
     return [(row.action, row.actor, row.details.get("cause")) for row in rows]
 
 
-def test_a_form_sent_twice_makes_one_key_that_is_kept_nowhere_and_never_shown_again(admin_client, agent):
-    form = form_of(admin_client.get(KEYS + "add/"), "owner") | {"owner": agent.pk, "name": "Helpdesk"}
+def test_a_form_sent_twice_makes_one_key_that_is_kept_nowhere_and_never_shown_again(as_admin, agent):
+    form = form_of(as_admin.get(KEYS + "add/"), "owner") | {"owner": agent.pk, "name": "Helpdesk"}
 
-    first, second = (admin_client.post(KEYS + "add/", form) for _ in range(2))
+    first, second = (as_admin.post(KEYS + "add/", form) for _ in range(2))
 
     [secret] = SECRET.findall(first.text)
     assert SECRET.findall(second.text) == [secret]
     assert "no-store" in first["Cache-Control"]
     assert not FormNote.objects.exists()
-    stored = [*ApiKey.objects.values(), *AuditEvent.objects.values(), admin_client.cookies, admin_client.get(KEYS).text]
+    stored = [*ApiKey.objects.values(), *AuditEvent.objects.values(), as_admin.cookies, as_admin.get(KEYS).text]
     assert secret[8:30] not in str(stored)
     with time_machine.travel(timezone.now() + timedelta(minutes=1)):
-        late = admin_client.post(KEYS + "add/", form, follow=True)
+        late = as_admin.post(KEYS + "add/", form, follow=True)
     assert "cannot be shown again" in late.text
     assert not SECRET.search(late.text)
     assert key_rows() == [("api_key_created", "boss", None)]
-    assert get(admin_client, secret).status_code == 200
+    assert get(as_admin, secret).status_code == 200
     assert find_blocked(f"Please try {secret} for me")
 
 
-def test_a_key_is_revoked_once_and_its_use_is_then_recorded_once(admin_client, agent):
+def test_a_key_is_revoked_once_and_its_use_is_then_recorded_once(as_admin, agent):
     key, secret = create_key(None, agent, "Bot")
-    assert "cannot be undone" in admin_client.get(f"{KEYS}{key.pk}/revoke/").text
-    assert get(admin_client, secret).status_code == 200
+    assert "cannot be undone" in as_admin.get(f"{KEYS}{key.pk}/revoke/").text
+    assert get(as_admin, secret).status_code == 200
 
     for _ in range(2):
-        admin_client.post(f"{KEYS}{key.pk}/revoke/")
-        assert "revoked" in get(admin_client, secret).json()["error"]["message"]
+        as_admin.post(f"{KEYS}{key.pk}/revoke/")
+        assert "revoked" in get(as_admin, secret).json()["error"]["message"]
 
     assert key_rows()[1:] == [("api_key_revoked", "boss", None), ("api_key_refused", "", "revoked")]
 
 
-def test_a_key_works_only_while_its_user_may_chat(admin_client, agent):
+def test_a_key_works_only_while_its_user_may_chat(as_admin, agent):
     _, secret = create_key(None, agent, "Bot")
     for active, roles, status in ((False, list(agent.groups.all()), "user deactivated"), (True, [], "no Support role")):
         agent.is_active = active
         agent.save()
         agent.groups.set(roles)
 
-        assert get(admin_client, secret).status_code == 401
-        assert status in admin_client.get(KEYS).text
-        assert "No key was made" in admin_client.post(KEYS + "add/", {"owner": agent.pk, "name": "Bot"}).text
+        assert get(as_admin, secret).status_code == 401
+        assert status in as_admin.get(KEYS).text
+        assert "No key was made" in as_admin.post(KEYS + "add/", {"owner": agent.pk, "name": "Bot"}).text
 
 
 def test_each_key_has_its_own_rate(client, agent):

@@ -17,7 +17,7 @@ from sessions_app.chat.sharing import share_value
 from sessions_app.models import Alert, Delivery, Policy, Recipient
 from sessions_app.oversight.actions import reveal
 from sessions_app.pipeline import alerts, claims, ledger
-from sessions_app.providers.selectors import provider_of
+from sessions_app.providers.selectors import provider_in
 from tests.sessions_app.policies.policy_form import as_released, policy, save
 
 NAME = "My name is Michael Torres."
@@ -101,7 +101,7 @@ def test_a_request_that_found_no_connection_takes_its_alert_back(desk, say, was_
     say(NAME, to=desk)
     share_value(desk.id, 1)
     say("Go on.", to=desk, answer=False)
-    ledger.record_request(claim := claims.claim_next(desk.id), provider_of(desk.id))
+    ledger.record_request(claim := claims.claim_next(desk.id), provider_in(desk))
     assert Delivery.objects.update(attempts=was_told) == 1
 
     ledger.record_nothing_sent(claim)

@@ -18,7 +18,7 @@ from sessions_app.pipeline import changes, claims, ledger, memory, turns
 from sessions_app.pipeline.answering import answer_waiting_turns
 from sessions_app.privacy.erasure import erase_person
 from sessions_app.privacy.forgetting import ErasureWatch
-from sessions_app.providers.selectors import provider_of
+from sessions_app.providers.selectors import provider_in
 from tests.counted_chat import converse
 
 
@@ -92,7 +92,7 @@ def test_memory_is_bounded_and_ends_with_idleness_or_an_erasure(agent, session, 
 def test_a_reply_that_ends_after_an_erasure_leaves_nothing_in_memory(session, say):
     say("Michael Torres wants a refund.", answer=False)
     claim = claims.next_waiting(session.id)
-    _, conversation = ledger.record_request(claim, provider_of(session.id))
+    _, conversation = ledger.record_request(claim, provider_in(session))
     erase_person(None, [session], {str(session.id): [1]}, "Nobody", "Asked")
     memory.forget_all()
 
@@ -105,10 +105,10 @@ def test_of_two_workers_that_saw_one_waiting_turn_only_one_records_a_request(ses
     say("Hello", answer=False)
     first, second, third = (claims.next_waiting(session.id) for _ in range(3))
 
-    ledger.record_request(first, provider_of(session.id))
+    ledger.record_request(first, provider_in(session))
 
     with pytest.raises(LeaseLost):
-        ledger.record_request(second, provider_of(session.id))
+        ledger.record_request(second, provider_in(session))
     with pytest.raises(LeaseLost):
         claims.finish(third, "failed")
     assert session.requests.count() == 1
@@ -120,7 +120,7 @@ def test_a_turn_stopped_after_a_worker_saw_it_is_never_sent(session, say, provid
     turns.stop_reply(changes.load(session.id), 0)
 
     with pytest.raises(LeaseLost):
-        ledger.record_request(claim, provider_of(session.id))
+        ledger.record_request(claim, provider_in(session))
     answer_waiting_turns(session.id)
     assert (session.requests.count(), provider.requests) == (0, [])
 

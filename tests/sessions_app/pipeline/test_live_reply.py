@@ -13,7 +13,7 @@ from sessions_app.models import Key
 from sessions_app.pipeline import claims, ledger, live_reply, nudges, relay, turns
 from sessions_app.pipeline.live_reply import LiveReply
 from sessions_app.pipeline.restored import StandInsSent
-from sessions_app.providers.selectors import provider_of
+from sessions_app.providers.selectors import provider_in
 
 pytestmark = pytest.mark.one_database
 
@@ -66,7 +66,7 @@ def held(session, say, provider):
     """A reply that has begun, and that the provider is holding back."""
     provider.pause_after(1)
     say("Hello", answer=False)
-    claim, model = claims.claim_next(session.id), provider_of(session.id)
+    claim, model = claims.claim_next(session.id), provider_in(session)
     return relay.Relay(claim, model, ledger.record_request(claim, model)[0])
 
 
