@@ -9,6 +9,7 @@ from django.db import connection
 
 from engine import watching
 from engine.detection import load_detector
+from sessions_app.core.database import return_connection
 
 LONG_TEXT = 5_000
 # Roughly. It only orders the work, so that a page of text passes a book, but not for ever.
@@ -72,6 +73,7 @@ class _Pace:
         self._tell(share)
         # Others would wait for the transaction's locks.
         if not connection.in_atomic_block:
+            return_connection()
             self._wait_for_turn(share)
             self._give_way()
         self._look_at = time.monotonic() + _LOOK_SECONDS
@@ -87,8 +89,6 @@ class _Pace:
 
     def _wait_for_turn(self, share: float) -> None:
         while self._is_behind():
-            # PostgreSQL's pool is small.
-            connection.close()
             time.sleep(_LOOK_SECONDS)
             self._tell(share)
 

@@ -6,9 +6,9 @@ import time
 from collections.abc import Callable, Iterator
 
 from django.conf import settings
-from django.db import connection
 
 from engine import ProtectedPrompt
+from sessions_app.core.database import return_connection
 from sessions_app.core.leases import TURNS
 from sessions_app.models import Turn
 from sessions_app.models.ledger import Usage
@@ -70,7 +70,7 @@ class Relay:
         began = time.monotonic()
         renew_every = min(settings.CAMP_LEASE_SECONDS / RENEWALS_PER_LEASE, LOOK_EVERY)
         next_renewal = began + renew_every
-        _return_connection()
+        return_connection()
         for piece in self._provider.stream(self._prompt, self.cancelled, in_full=True, pause=lambda: self.gather_for):
             now = time.monotonic()
             if isinstance(piece, Ending):
@@ -96,17 +96,11 @@ class Relay:
     def _look(self) -> bool:
         """Whether to go on."""
         is_wanted = self._claim.held().filter(stop_requested=False).exists()
-        _return_connection()
+        return_connection()
         return is_wanted
 
     def _renew(self) -> bool:
         if is_wanted := bool(self._claim.held().filter(stop_requested=False).update(lease_until=TURNS.ends())):
             self._on_renewal()
-        _return_connection()
+        return_connection()
         return is_wanted
-
-
-def _return_connection() -> None:
-    """Replies far outnumber the pool's connections, so one must not be held while the provider is awaited."""
-    if connection.vendor == "postgresql" and not connection.in_atomic_block:
-        connection.close()

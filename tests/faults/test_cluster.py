@@ -120,6 +120,19 @@ def test_a_message_whose_screening_loses_the_database_is_not_said_to_be_unsent(c
     assert len(provider.requests) == 1
 
 
+def test_a_long_screening_outlasts_the_loss_of_its_database_connection(cluster, open_page, provider):
+    page, provider.chunk_size = open_page(), 50_000
+    provider.reply = lambda messages: f"You said: {messages[-1]['content']}"
+    page.chat.send(type="sync", after=0, progress=True)
+    client_id = page.type("It was left outside in the rain, and the box was wet through. " * 400 + "That is all")
+    eventually(lambda: page.chat.receive("progress")["done"])
+    with cluster.postgres.connect() as database:
+        others = "backend_type = 'client backend' AND state = 'idle'"
+        database.execute(f"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE {others}")
+
+    assert page.chat.finished(client_id)["status"] == "done"
+
+
 def test_two_tabs_screened_at_once_each_get_a_turn(cluster, open_page):
     page = open_page()
     with ChatSocket(page.visitor, page.session_id) as other, locked(cluster, page):

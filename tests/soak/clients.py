@@ -14,7 +14,7 @@ from tests.chat_socket import open_socket
 from tests.soak.script import FIRST_SEED, Conversation, Message
 
 HEARTBEAT_SECONDS = RESEND_SECONDS = 10
-SECONDS_A_CHARACTER = 0.0005
+SECONDS_A_CHARACTER, AFTER_PROGRESS_SECONDS = 0.0005, 30
 # A caller's own timeout, which is shorter than the gateway's 120 s.
 CALL_SECONDS = 30
 PAUSE_SECONDS = 1
@@ -78,7 +78,7 @@ class Agent:
         while said.is_open:
             now = time.monotonic()
             if now >= self._beat_at:
-                self._send(type="sync", after=self._revision, edits=True)
+                self._send(type="sync", after=self._revision, edits=True, progress=True)
                 self._beat_at = now + HEARTBEAT_SECONDS
             if now >= self._send_at and not self._is_confirmed:
                 self._send(type="send", id=self._id, text=message.text, files=files)
@@ -94,6 +94,8 @@ class Agent:
                 self._id, self._send_at = str(uuid.uuid4()), time.monotonic() + PAUSE_SECONDS
             else:
                 said.refusal = frame["message"]
+        if frame["type"] == "progress" and frame["id"] == self._id:
+            self._send_at = time.monotonic() + AFTER_PROGRESS_SECONDS
         if frame["type"] == "state":
             self._revision = frame["revision"]
         for turn in frame.get("turns", []):
