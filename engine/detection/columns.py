@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from engine.detection.doubts import is_plain_word
 from engine.detection.headings import labels_of
 from engine.detection.rules import labels
 from engine.detection.rules.rule import jointed
@@ -51,6 +52,7 @@ _HEADINGS = {
 _SCORE, _LEAST_EVIDENCE = 0.6, 0.4
 _LONGEST_CELL = 100
 _LAST_LATIN_LETTER = "\u02af"
+_ASIDE = re.compile(r"[(<\[]")
 # Titles and degrees, as in "pan Emil Sus" and "Prof. Ana Ruiz B.Sc.", are in lower case or end in a point.
 _NAME_WORD = re.compile(r"(?<!\S)[^\sa-z]\S*+(?<![.,])|(?<!\S)[^\sa-z][^\s.]*(?=,)")
 
@@ -71,7 +73,7 @@ def whole_columns(text: str, table: Sequence[Cell], findings: Sequence[Entity]) 
         for cell in pausable(column):
             value = text[cell.start : cell.end]
             is_foreign = _is_in_another_script(value)
-            if is_foreign or 2 * len(found) >= len(column):
+            if is_foreign or (2 * len(found) >= len(column) and (cell in found or not _is_remark(value, kind))):
                 span = _name_in(value) if kind == "PERSON" else _unless_note(value, is_foreign or cell in found)
                 if span:
                     yield Entity(kind, cell.start + span[0], cell.start + span[1], _SCORE, recognizer="column")
@@ -93,6 +95,12 @@ def _is_in_another_script(value: str) -> bool:
     return any(letter > _LAST_LATIN_LETTER for letter in value if letter.isalpha())
 
 
+def _is_remark(value: str, kind: str) -> bool:
+    """Such as "Grand Total" or "Remote". But firms, and places of several words, are often named in plain words."""
+    words = value.lower().split()
+    return (kind == "PERSON" or (kind == "LOCATION" and len(words) == 1)) and all(map(is_plain_word, words))
+
+
 def _unless_note(value: str, is_likely: bool) -> tuple[int, int] | None:
     """A note is such as "Same as above"."""
     is_note = (value.islower() or is_sentence(value)) and not any(map(str.isdigit, value))
@@ -100,7 +108,7 @@ def _unless_note(value: str, is_likely: bool) -> tuple[int, int] | None:
 
 
 def _name_in(value: str) -> tuple[int, int] | None:
-    named = value.partition("(")[0]
+    named = _ASIDE.split(value)[0]
     words = [word for word in _NAME_WORD.finditer(named) if any(map(str.isalpha, word[0]))]
     if not words or any(map(str.isdigit, named)) or is_sentence(named[words[0].start() :].rstrip(".")):
         return None

@@ -23,6 +23,10 @@ _HEAD = {"name", "nom", "nombre", "nome", "naam"}
 _OF = r"of|for|de[lrs]?|d[aiou]|della|van|fur|pour|para|voor"
 _REMARK = re.compile(r"[(\[]([^()\[\]]*)[)\]]?")
 _MEASURE = re.compile(r"[$€£¥%]|\b(?:usd|eur|gbp|chf|brl|days|count|total|balance|amount)\b", re.IGNORECASE)
+_QUANTITY = re.compile(
+    r"(?:amount|(?:sub)?total|balance|sum|price|cost|fee|refund|qty|quantity|count|betrag|summe|preis|menge|anzahl"
+    r"|montant|prix|quantite|importe?|precio|cantidad|importo|prezzo|quantita|bedrag|prijs|aantal|valor|preco)s?"
+)
 _JOINT = re.compile(rf" (?:{_OF}|on|or|[-&]) | ?[/:,] ?", re.IGNORECASE)
 _OF_WHOM = re.compile(rf" (?:{_OF}) ", re.IGNORECASE)
 
@@ -33,6 +37,12 @@ def names_no_one(heading: str) -> bool:
     words = parts[1] if parts[1:] and _HEAD.issuperset(parts[0]) else parts[0]
     words = words[:-1] if words[1:] and words[-1] in _TAIL else words
     return bool(words) and "/" not in heading and bool(_PLAIN.fullmatch(words[-1]))
+
+
+def is_quantity(heading: str) -> bool:
+    """Whether the heading is of a sum or a count, such as "Unit price (EUR)"."""
+    words = _WORDS.findall(_REMARK.sub("", heading))
+    return bool(words and _QUANTITY.fullmatch(words[-1].lower()))
 
 
 def labels_of(heading: str) -> list[str]:

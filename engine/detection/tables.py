@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from engine.detection.headings import names_no_one
+from engine.detection.headings import is_quantity, names_no_one
 from engine.detection.overlaps import SURE
 from engine.values.entities import NAMED_TYPES, Entity
 
@@ -33,6 +33,7 @@ _NUMBER = re.compile(
     r"(?P<number>(?P<exponent>\d[.,]\d{1,16}[Ee]\+?\d\d?)"
     r"|(?P<whole>\d{1,3}(?:[,.' ]\d{3}){1,6}|\d{1,20})(?:[.,]\d\d?)?)"
 )
+_SUM = re.compile(r"[-$€£]{0,2}\d[\d.,]*")
 # Not a comma and a space, which may be prose that looks like a table.
 _WALL = re.compile(r'"?(?:[,;\t]|\r?\n|  +)"?')
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
@@ -141,13 +142,16 @@ def is_sentence(cell: str) -> bool:
 
 def within_cells(text: str, table: list[Cell], findings: list[Entity]) -> list[Entity]:
     """Cuts a name or place at its cell's end, and drops a guess at one where the column is of something else."""
+    # A short row such as "Ana Ruiz,4" also passes for one cell, which must not hide the wall within it.
+    readings = (table, [cell for cell in table if cell.is_aligned])
     walls = {
         offset
-        for left, right in pairwise(sorted({(cell.start, cell.end) for cell in table}))
+        for reading in readings
+        for left, right in pairwise(sorted({(cell.start, cell.end) for cell in reading}))
         if _WALL.fullmatch(text, left[1], right[0])
         for offset in range(left[1], right[0])
     }
-    plain = _plain_cells(text, table)
+    plain = _plain_cells(text, table) | _quantities(text, table)
     return [
         piece
         for found in findings
@@ -178,6 +182,19 @@ def _plain_cells(text: str, table: list[Cell]) -> set[tuple[int, int]]:
         words = [word.span() for word in re.finditer(r"[^\W_]+", text[start:end]) if names_no_one(word[0])]
         plain |= {(start + left, start + right) for left, right in words}
     return plain
+
+
+def _quantities(text: str, table: list[Cell]) -> set[tuple[int, int]]:
+    """The figures under a heading such as "Price", and that word. Over anything else it may be a surname."""
+    headings = set(filter(is_quantity, {cell.heading for cell in table}))
+    under = (cell for cell in table if cell.is_aligned and cell.heading in headings)
+    figures = [cell for cell in under if _SUM.fullmatch(text, cell.start, cell.end)]
+    return {(cell.start, cell.end) for cell in figures} | {
+        word.span()
+        for heading, line in {(cell.heading, cell.header) for cell in figures}
+        for word in re.compile(re.escape(heading)).finditer(text, *line)
+        if " " not in heading
+    }
 
 
 def number_in(text: str, cell: Cell) -> tuple[int, int, list[str]]:

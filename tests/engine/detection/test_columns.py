@@ -49,6 +49,8 @@ def test_titles_and_remarks_stay_beside_a_name():
         ("Name", [], ["Wireless Mouse", "Desk Lamp", "Travel Mug"]),
         ("Contact", ["Ana Ruiz", "Omar Haddad", "Mia Novak"], ["Asked for a Refund", "n/a"]),
         ("Address", ["12 Oak Street", "9 Elm Road", "4 Mill Lane"], ["Same as above", "unknown"]),
+        ("Customer", ["Ana Ruiz", "Omar Haddad", "Mia Novak"], ["Anonymous", "No Answer", "Total"]),
+        ("Town", ["Leeds", "Manchester", "Bristol"], ["Remote", "Other"]),
         ("Product name", [], ["无线鼠标", "台灯"]),
     ],
 )
@@ -67,3 +69,26 @@ def test_a_name_in_another_script_comes_back():
     text = table_of("Name", ["唐建华", "林 京助"])
 
     assert masker.demask_response(masker.process_turn(text, 0).sent_to_llm) == text
+
+
+def test_an_address_beside_a_name_stays_whole_and_comes_back():
+    masker = CAMPMasker(threshold=0)
+    text = table_of("Contact", ["Ana Ruiz", "Omar Haddad", "Mia Novak <mia@corp.test>"])
+    sent = masker.process_turn(text, 0).sent_to_llm
+
+    assert sent.endswith(">;open")
+    assert masker.demask_response(sent) == text
+
+
+@pytest.mark.parametrize("heading", ["Amount", "Qty", "Price"])
+def test_sums_beside_names_are_no_house_numbers(heading):
+    text = f"Customer,{heading}\nAna Ruiz,4\nOmar Haddad,3\nMia Novak,12"
+    sent = CAMPMasker(threshold=0).process_turn(text, 0).sent_to_llm
+
+    assert [row.split(",")[1] for row in sent.splitlines()] == [heading, "4", "3", "12"]
+
+
+def test_price_is_still_a_surname_in_a_list_without_a_header():
+    sent = CAMPMasker(threshold=0).process_turn("Emma,Price\nOmar,Haddad\nMia,Novak", 0).sent_to_llm
+
+    assert not [name for name in ("Price", "Haddad", "Novak") if name in sent]
