@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from engine.detection import lexicon
 from engine.detection.doubts import is_plain_word
 from engine.detection.headings import labels_of
 from engine.detection.rules import labels
@@ -60,7 +61,7 @@ _NAME_WORD = re.compile(r"(?<!\S)[^\sa-z]\S*+(?<![.,])|(?<!\S)[^\sa-z][^\s.]*(?=
 def whole_columns(text: str, table: Sequence[Cell], findings: Sequence[Entity]) -> Iterator[Entity]:
     """A heading alone proves little, since "Name" may head products, and a form's first line passes for a header.
 
-    So half of the column must be found already, or the cell be in a script that the tagger cannot read.
+    So half of the column must be found already or be listed towns, or the cell be in a script that the tagger cannot read.
     """
     columns = defaultdict(list)
     for cell in table:
@@ -70,6 +71,8 @@ def whole_columns(text: str, table: Sequence[Cell], findings: Sequence[Entity]) 
     evidence = {kind: _evidence_of(kind, findings) for kind in dict(headed)}
     for kind, column in headed:
         found = {cell for cell in column if not evidence[kind].isdisjoint(range(cell.start, cell.end))}
+        if kind == "LOCATION":
+            found |= {cell for cell in column if _is_listed_town(text[cell.start : cell.end])}
         for cell in pausable(column):
             value = text[cell.start : cell.end]
             is_foreign = _is_in_another_script(value)
@@ -89,6 +92,11 @@ def _evidence_of(kind: str, findings: Sequence[Entity]) -> set[int]:
     types = {kind} if kind == "PERSON" else NAMED_TYPES
     named = (found for found in findings if found.entity_type in types and found.score >= _LEAST_EVIDENCE)
     return {at for found in named for at in range(found.start, found.end)}
+
+
+def _is_listed_town(value: str) -> bool:
+    """Not one such as "Mobile", which may be the next label of a form."""
+    return lexicon.fold(value) in lexicon.towns() and not lexicon.is_ordinary_word(value)
 
 
 def _is_in_another_script(value: str) -> bool:

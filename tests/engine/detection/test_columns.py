@@ -2,6 +2,8 @@ import pytest
 from faker import Faker
 
 from engine import CAMPMasker
+from engine.detection.columns import whole_columns
+from engine.detection.tables import cells
 
 
 def table_of(heading, values):
@@ -92,3 +94,14 @@ def test_price_is_still_a_surname_in_a_list_without_a_header():
     sent = CAMPMasker(threshold=0).process_turn("Emma,Price\nOmar,Haddad\nMia,Novak", 0).sent_to_llm
 
     assert not [name for name in ("Price", "Haddad", "Novak") if name in sent]
+
+
+@pytest.mark.parametrize(
+    ("text", "towns"),
+    [
+        (table_of("Town", ["Leeds", "York", "Wetwang"]), ["Leeds", "York", "Wetwang"]),
+        ("City\tLeeds\nMobile\tyes", []),
+    ],
+)
+def test_listed_towns_give_a_column_away_when_the_tagger_found_none(text, towns):
+    assert [text[found.start : found.end] for found in whole_columns(text, list(cells(text)), [])] == towns
