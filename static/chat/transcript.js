@@ -45,12 +45,15 @@ function drawTurn(stored, place) {
   const fresh = turnElement(turn);
   fresh.classList.toggle("editing", turn.index === editedIndex);
   const node = old?.node ?? fresh;
-  const show = () => showReply(node, isLive(turn) ? live.html : turn.reply_html);
+  const show = () => {
+    // Paging through attempts leaves the message as it is.
+    if (stored !== old?.stored) showMessage(node.querySelector(".bubble"), turn.parts);
+    showReply(node, isLive(turn) ? live.html : turn.reply_html);
+  };
   shown.set(turn.index, { stored, turn, node });
   if (old) {
     keepingFocus(node, byId("draft"), () => {
       renew(node, fresh, { ".asked": { ".bubble": null }, ".answer": { ".reply": null } });
-      showMessage(node.querySelector(".bubble"), turn.parts);
       show();
       list.dispatchEvent(new Event("turn-renewed"));
     });

@@ -8,6 +8,7 @@ import { caption, decisionOf, isUnfinished } from "./fates.js";
 import { LONG_TEXT, progressElement, sizeOf } from "./progress.js";
 import { copyButton } from "./reply.js";
 
+/** Its bubble and its reply are empty, since they outlast a turn's news: see showMessage and showReply. */
 export function turnElement(turn) {
   const attributes = { id: `turn-${turn.index}`, "data-index": turn.index, "data-status": turn.status };
   const started = turn.protection_started;
@@ -26,14 +27,14 @@ export function pendingElement({ text: typed, files }) {
   const text = [typed, ...files.map(({ name }) => `Attached file: ${name}`)].filter(Boolean).join("\n");
   const size = sizeOf({ text: typed, files });
   const progress = size < LONG_TEXT ? element("p", { class: "working" }, "Checking for personal details…") : progressElement(size);
-  return element("article", { class: "turn pending" }, element("div", { class: "asked" }, bubble([{ text }]), progress));
+  return element("article", { class: "turn pending" }, element("div", { class: "asked" }, showMessage(bubble(), [{ text }]), progress));
 }
 
 const speaker = (name) => element("h2", { class: "visually-hidden" }, name);
 
 const WITH_FILES = { class: "bubble with-files", tabindex: 0, role: "group", "aria-label": "Text with its files" };
 
-const bubble = (parts, hasFiles) => showMessage(element("div", { class: "bubble", dir: "auto", ...(hasFiles && WITH_FILES) }), parts);
+const bubble = (hasFiles) => element("div", { class: "bubble", dir: "auto", ...(hasFiles && WITH_FILES) });
 
 export const showMessage = (holder, parts) => showParts(holder, parts, (own) => markParts(own, caption), holder.ariaLabel ?? "Long text");
 
@@ -59,7 +60,7 @@ function asked(turn) {
       !turn.removed && [!turn.has_files && iconButton("edit", "Edit"), iconButton("remove", "Remove")],
     ),
   );
-  return element("div", { class: "asked" }, speaker("You"), bubble(turn.parts, turn.has_files), bar);
+  return element("div", { class: "asked" }, speaker("You"), bubble(turn.has_files), bar);
 }
 
 function protectionNotice({ reason, already_sent: alreadySent, hiding: { first, later, kept } }) {

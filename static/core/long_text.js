@@ -39,11 +39,17 @@ export function showParts(holder, parts, draw, name) {
 
 function renew(node, parts, draw) {
   const was = stretches.get(node);
-  if (was && JSON.stringify(was.parts) === JSON.stringify(parts)) return;
+  if (was && was.parts.length === parts.length && parts.every((part, at) => isSame(part, was.parts[at]))) return;
   stretches.set(node, { parts, draw });
   // Where only marks have changed, the old ones hold the stretch's height until it is in view.
   if (!was || plainText(was.parts) !== plainText(parts)) fill(node, plainText(parts));
   if (was || parts.some((part) => part.type)) observer.observe(node);
+}
+
+function isSame(one, other) {
+  for (const name in one) if (one[name] !== other[name]) return false;
+  for (const name in other) if (!(name in one)) return false;
+  return true;
 }
 
 function drawMarks(node) {
