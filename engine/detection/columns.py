@@ -61,7 +61,7 @@ _NAME_WORD = re.compile(r"(?<!\S)[^\sa-z]\S*+(?<![.,])|(?<!\S)[^\sa-z][^\s.]*(?=
 def whole_columns(text: str, table: Sequence[Cell], findings: Sequence[Entity]) -> Iterator[Entity]:
     """A heading alone proves little, since "Name" may head products, and a form's first line passes for a header.
 
-    So half of the column must be found already or be listed towns, or the cell be in a script that the tagger cannot read.
+    So half of the column must be found or be listed towns, or the cell be in a script that the tagger cannot read.
     """
     columns = defaultdict(list)
     for cell in table:
