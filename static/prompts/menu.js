@@ -144,6 +144,8 @@ export class PromptMenu {
     this.#close();
     try {
       const text = await filledIn(prompt, await getJson(`${menu.dataset.url}${prompt.id}/`));
+      // Chromium hands the focus back from a dialog without a caret, so that keys would type nothing.
+      box.blur();
       if (text === undefined) this.#composer.focus();
       else this.#composer.insert(text, command);
     } catch (error) {

@@ -38,7 +38,6 @@ print(json.dumps({{
     "policy": [policy.provider.name, policy.teams.get().name, policy.retention_days, list(policy.hidden_terms)],
     "thresholds": [version.parsed.threshold for version in policy.versions.order_by("number")],
     "articles": sorted(Article.objects.values_list("title", flat=True)),
-    "prompts": [prompt.wording.name for prompt in SavedPrompt.objects.order_by("pk")],
     "alerts": [[alert.kind, str(alert.session_id)] for alert in Alert.objects.all()],
     "alerts_teams": [[alert.team_id, alert.session.team_id] for alert in Alert.objects.exclude(session=None)],
     "alert_on_critical": [each.rules.alert_on_critical for each in Policy.objects.all()],
@@ -89,9 +88,12 @@ def site(request, tmp_path_factory):
         camp.run(*upgrade)
         stored = json.loads(camp.run("shell", "--no-imports", "-c", READ_MODELS.format(base_url=provider.base_url)))
         url = stack.enter_context(camp.serve()).url
+        users = {name: Visitor(url, name) for name in ("agent", "officer", "admin")}
+        users["agent"].post("/prompts/new/", {"name": "Refund", "text": "Explain our refunds.", "audience": "mine"})
         yield SimpleNamespace(
             **json.loads((FIXTURES / f"{request.param}.expected.json").read_text()),
-            **{name: Visitor(url, name) for name in ("agent", "officer", "admin")},
+            **users,
+            prompts=users["agent"].get("/chat/prompts/").json()["prompts"],
             camp=camp,
             provider=provider,
             stored=stored,
@@ -126,6 +128,7 @@ def paths_of(route, site):
         "job_id": [site.job],
         "approval_id": [uuid4()],
         "policy_id": [1, site.policy],
+        "prompt_id": [site.prompts[0]["id"]],
         "index": [0],
         "number": [1, site.receipt],
         "app_label": ["sessions_app"],
@@ -140,6 +143,11 @@ def status_for_its_role(site, path):
         if response.status_code != 403:
             break
     return response.status_code
+
+
+def test_the_starters_have_become_prompts(site):
+    names = [prompt["name"] for prompt in site.prompts if prompt["audience"] == "Everyone"]
+    assert names == ["Draft a reply", "See protection at work", "Summarise a case"]
 
 
 def test_every_page_opens(site):
@@ -186,7 +194,6 @@ def test_the_models_hold_what_was_stored(site):
     assert site.stored["policy"] == ["Desk model", "Billing", 90, ["bluefinch"]]
     assert site.stored["thresholds"] == [2, 0]
     assert site.stored["articles"] == ["Refunds", "Routers"]
-    assert site.stored["prompts"] == ["Draft a reply", "Summarise a case", "See protection at work"]
     assert ["critical", site.sessions["triggered"]] in site.stored["alerts"]
     assert {own == of_session for own, of_session in site.stored["alerts_teams"] if of_session} == {True}
     assert all(site.stored["alert_on_critical"])

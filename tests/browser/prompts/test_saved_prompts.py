@@ -23,6 +23,7 @@ def test_a_prompt_is_chosen_by_keyboard_filled_in_and_screened(newcomer, provide
     keys.press("Enter")
     page.get_by_label("Customer", exact=True).fill("Michael Torres")
     keys.press("Escape")
+    expect(page.locator("#prompt-fields")).to_be_empty()
     expect(chat.box).to_have_value("/reHer SSN is 512-34-7891.")
 
     for key in ("Backspace", "Backspace", "Backspace", "/", "Tab"):
