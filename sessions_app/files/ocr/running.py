@@ -30,7 +30,7 @@ FILES_A_MINUTE = 20
 _PACKAGES = ("onnxruntime", "PIL", "pypdfium2", "rapidocr")
 _NOT_INSTALLED = (
     "To read pictures and scanned pages, an admin must install the extra camp[ocr]: "
-    'pip install ".[ocr]" in the folder of CAMP.'
+    'pip install -e ".[ocr]" in the folder of CAMP.'
 )
 # It parses strangers' files, so it is given none of the server's secrets.
 _INHERITED = ("HOME", "LD_LIBRARY_PATH", "PATH", "PYTHONHOME", "PYTHONPATH", "PYTHONUSERBASE")

@@ -22,7 +22,20 @@ def test_an_admin_unlocks_a_user_and_a_new_password_closes_their_socket(visitor,
     check_look(page)
     page.goto("/admin/")
     tabs = page.get_by_role("navigation", name="Admin").get_by_role("link")
-    expect(tabs).to_have_text(["Policies", "Corrections", "Providers", "Teams", "Articles", "Users", "API keys"])
+    expect(tabs).to_have_text(
+        [
+            "Policies",
+            "Corrections",
+            "Providers",
+            "Usage",
+            "Prices",
+            "Teams",
+            "Articles",
+            "Users",
+            "Alert delivery",
+            "API keys",
+        ]
+    )
     check_look(page)
     tabs.filter(has_text="Users").click()
     page.get_by_label("By username").fill(username)

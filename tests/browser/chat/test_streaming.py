@@ -29,6 +29,7 @@ def test_edits_build_the_whole_reply_in_each_tab_and_keep_a_selection(chat, prov
 
     for tab in (chat, other):
         tab.expect_status("done")
-        assert tab.reply.inner_html() == tab.page.evaluate(AS_PARSED, render_markdown(REPLY))
+        copy_code = tab.reply.get_by_role("button", name="Copy code").evaluate("button => button.outerHTML")
+        assert tab.reply.inner_html().replace(copy_code, "") == tab.page.evaluate(AS_PARSED, render_markdown(REPLY))
     assert chat.page.evaluate("getSelection().toString().trim()") == "The first paragraph is done & dusted 😀."
     assert any(frame.get("edits") for frame in wire.sent)

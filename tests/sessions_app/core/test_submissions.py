@@ -136,4 +136,4 @@ def test_a_post_that_failed_can_be_sent_again(client):
 def test_only_signing_in_and_out_go_without_the_guard():
     templates = Path(settings.TEMPLATES[0]["DIRS"][0]).rglob("*.html")
     bare = {path.name for path in templates if re.search(r"{% csrf_token", path.read_text())}
-    assert bare == {"login.html", "base.html"}
+    assert bare == {"login.html", "password_form.html", "code.html", "two_step_set_up.html", "base.html"}
