@@ -132,7 +132,7 @@ def test_without_the_extra_the_message_says_how_to_install_it(upload, monkeypatc
 
     assert "camp[ocr]" in upload("a.png", saved(drawn(WORDS)))["error"]
     assert partly["text"].startswith("Dear Sir\n(Not read: page 2.")
-    assert 'pip install ".[ocr]"' in partly["unread_parts"][0]
+    assert 'pip install -e ".[ocr]"' in partly["unread_parts"][0]
     assert "review" not in partly
 
 
