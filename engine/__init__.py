@@ -34,6 +34,7 @@ from engine.values import decision, entities, messages, normalise
 from engine.values.decision import Decision, decide
 from engine.values.entities import ALWAYS_BLOCKED, ENTITY_TYPES, GRAINS, EntityType, Treatment, entity_type, subject_of
 from engine.values.errors import CallStopped
+from engine.values.extras import how_to_install
 from engine.values.messages import Form, Message, Part, PartKind, Role, Span
 from engine.values.parts import from_chat, text_part, tool_call, tool_result
 from engine.values.progress import watching
@@ -86,6 +87,7 @@ __all__ = [
     "entity_type",
     "exposure_score",
     "from_chat",
+    "how_to_install",
     "identifies",
     "is_identifying",
     "language_names",

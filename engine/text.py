@@ -4,15 +4,17 @@ import re
 
 from engine.detection.lexicon import is_ordinary_word
 from engine.detection.patterns import forget_expressions
-from engine.detection.pictures import as_picture, split_at_pictures, without_picture_marks
+from engine.detection.pictures import PICTURE_ENDS, as_picture, split_at_pictures, without_picture_marks
 from engine.detection.recent import forget_findings
 from engine.masking.phrases import Terms, terms_of
 from engine.masking.spans import gaps, merged, rewrite, splice
 from engine.masking.tokens import TITLE, key_of, words_of
-from engine.values.entities import Entity
+from engine.values.entities import PICTURED_NUMBER, Entity
 from engine.values.normalise import normalise
 
 __all__ = [
+    "PICTURED_NUMBER",
+    "PICTURE_ENDS",
     "TITLE",
     "Entity",
     "Terms",

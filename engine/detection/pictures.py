@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from engine.values.entities import Entity
+from engine.values.entities import PICTURED_NUMBER, Entity
 
 PICTURE_BEGINS = "(Read from a picture, so it may hold mistakes:)"
 PICTURE_ENDS = "(End of the picture.)"
-_MARK = re.compile(f"{re.escape(PICTURE_BEGINS)}|{re.escape(PICTURE_ENDS)}")
-_PICTURE = re.compile(rf"(?<={re.escape(PICTURE_BEGINS)})(.+?)(?={re.escape(PICTURE_ENDS)}|\Z)", re.DOTALL)
+_BEGINS, _ENDS = re.escape(PICTURE_BEGINS), re.escape(PICTURE_ENDS)
+_MARK = re.compile(f"{_BEGINS}|{_ENDS}")
+# Of several ends in a row, the last counts.
+_PICTURE = re.compile(rf"(?<={_BEGINS})(.+?)(?={_ENDS}(?:(?!{_MARK.pattern}).)*+(?!{_ENDS})|\Z)", re.DOTALL)
 
 # A Social Security number that has lost a digit.
 _LONG = 8
@@ -47,11 +49,10 @@ def split_at_pictures(text: str) -> list[str]:
 
 
 def numbers_in_pictures(text: str) -> Iterator[Entity]:
-    """Each as an account number, like any long number of which no more is known."""
     for picture in _PICTURE.finditer(text):
         for groups in _long_numbers(picture[0]):
             start, end = picture.start() + groups[0].start(), picture.start() + groups[-1].end()
-            yield Entity("ACCOUNT_NUMBER", start, end, 1.0, recognizer="long number in a picture")
+            yield Entity(PICTURED_NUMBER, start, end, 1.0, recognizer="long number in a picture")
 
 
 def _long_numbers(text: str) -> Iterator[_Groups]:

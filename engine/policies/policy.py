@@ -217,8 +217,8 @@ def _check_number(name: str, value: object) -> None:
 def _treatment(name: str, how: str) -> Treatment:
     if how not in tuple(Treatment):
         raise ValueError(f"The treatment of {name} must be one of: {', '.join(Treatment)}.")
-    if name == "NATIONAL_ID":
-        # A policy from before this type was built in may have its own of that name, and must still open.
+    if name in ("NATIONAL_ID", "PICTURED_NUMBER"):
+        # A policy from before these types were built in may have its own of that name, and must still open.
         return Treatment.BLOCK
     if name in ALWAYS_BLOCKED and how != Treatment.BLOCK:
         raise ValueError(f"{name} is always blocked; no policy can change that.")

@@ -49,6 +49,9 @@ class Entity:
     recognizer: str = field(default="", kw_only=True, compare=False)
 
 
+# It may be a misread card or an order number, so the record claims neither.
+PICTURED_NUMBER = "PICTURED_NUMBER"
+
 ENTITY_TYPES = {
     kind.name: kind
     for kind in (
@@ -58,6 +61,7 @@ ENTITY_TYPES = {
         EntityType("ACCOUNT_NUMBER", "Account number", Group.SECRET, 0.95, Treatment.BLOCK),
         EntityType("CARD_SECURITY_CODE", "Security code", Group.SECRET, 1.0, Treatment.BLOCK),
         EntityType("CREDENTIAL", "Password or key", Group.SECRET, 1.0, Treatment.BLOCK),
+        EntityType(PICTURED_NUMBER, "Long number in a picture", Group.SECRET, 0.95, Treatment.BLOCK),
         EntityType("PERSON", "Name", Group.IDENTITY, 0.6, Treatment.PSEUDONYM),
         EntityType("LOCATION", "Place", Group.CONTACT, 0.5, Treatment.PSEUDONYM),
         EntityType("ORGANIZATION", "Organisation", Group.BUSINESS, 0.3, Treatment.PSEUDONYM),

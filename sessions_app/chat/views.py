@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST
 
+from engine.text import PICTURE_ENDS
 from sessions_app.chat import actions
 from sessions_app.chat.search import excerpts, terms_in
 from sessions_app.chat.selectors import list_own_sessions, own_sessions
@@ -40,6 +41,7 @@ def page(request: SignedInRequest, session_id: UUID | None = None) -> HttpRespon
     context = {
         "session": session,
         "extensions": ",".join(EXTENSIONS),
+        "picture_ends": PICTURE_ENDS,
         "policies": policies,
         "prompts": menu_for(request.user),
         "config": {

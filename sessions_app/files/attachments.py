@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from engine import Message
 from engine.text import as_picture
 from sessions_app.core.errors import Refused
+from sessions_app.core.text import storable
 from sessions_app.files import MOST_CHARACTERS
 from sessions_app.files.names import in_words
 from sessions_app.files.pictures import is_picture
@@ -49,4 +50,4 @@ def shortened(message: Message, length: int | None) -> Message:
 
 def _marked(file: Attachment) -> str:
     """A picture's text is screened as one, whatever became of its marks in the page."""
-    return as_picture(file.text) if is_picture(file.name) else file.text
+    return as_picture(storable(file.text)) if is_picture(file.name) else file.text

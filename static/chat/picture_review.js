@@ -46,9 +46,12 @@ function field(file, piece) {
   // Form restore writes text to disk, and some spell checkers send it to their maker.
   const box = element("textarea", { class: "input", rows: 8, dir: "auto", autocomplete: "off", spellcheck: "false" });
   box.value = piece.text.replace(/^\n|\n$/g, "");
-  box.addEventListener("input", () => (piece.text = `\n${box.value}\n`));
+  box.addEventListener("input", () => (piece.text = `\n${withoutEndMark(box.value)}\n`));
   return element("label", { class: "field" }, `${file.name}: ${piece.part}`, box);
 }
+
+/** Long numbers are blocked up to that mark. The server drops NULs and half characters, so they could hide one. */
+const withoutEndMark = (text) => text.replace(/[\0\p{Cs}]/gu, "").replaceAll(byId("picture-texts").dataset.endMark, "\n");
 
 function picture(original) {
   const [image, reader] = [element("img", { alt: "The picture that was read" }), new FileReader()];

@@ -6,6 +6,7 @@ from pathlib import Path
 from engine.detection.tagger import WEIGHTS
 from engine.detection.training.corpus import read_corpus
 from engine.detection.training.samples import USUAL_GENERATED
+from engine.values.extras import how_to_install
 
 
 def main() -> None:
@@ -25,7 +26,7 @@ def main() -> None:
 
         train(corpora, options)
     except ModuleNotFoundError as error:
-        parser.exit(1, f"Training needs {error.name}. Install it with: pip install 'camp[train]'\n")
+        parser.exit(1, f"Training needs {error.name}. {how_to_install('train')}\n")
     except (OSError, ValueError) as error:
         parser.exit(1, f"{error}\n")
     if not is_kept:

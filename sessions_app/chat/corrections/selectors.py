@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from django.db.models import Count, Max, QuerySet
 
 from engine import entity_type, types_to_hide_as
-from engine.text import key_of
+from engine.text import PICTURED_NUMBER, key_of
 from sessions_app.core.access import in_overseen_teams
 from sessions_app.models import ChatSession, Correction, Policy
 from sessions_app.pipeline.identities import digests
@@ -21,6 +21,7 @@ def correction_options(session: ChatSession) -> dict[str, Any]:
     types = [
         {"name": name, "label": entity_type(name).label, "blocked": name in rules.blocked_types}
         for name in types_to_hide_as(rules)
+        if name != PICTURED_NUMBER
     ]
     return {"types": types, "may_lift": rules.allow_lifting}
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from engine.text import as_picture, split_at_pictures
+from sessions_app.core.text import storable
 from sessions_app.files.ocr.running import Recognised, recognise
 from sessions_app.files.pieces import Picture, Unread, leave_unread
 from sessions_app.files.reading import Reading, read_parts
@@ -31,7 +32,8 @@ def read_with_pictures(user_id: int, name: str, data: bytes) -> tuple[Reading, R
         text, gap = found.get(picture, (picture.text, ""))
         if not text:
             return Unread(picture.part, gap) if gap else leave_unread(picture)
-        marked, part = as_picture(text), " in ".join((picture.part, *picture.within))
+        # A NUL that is dropped later could hide a mark until then.
+        marked, part = as_picture(storable(text)), " in ".join((picture.part, *picture.within))
         parts.setdefault(split_at_pictures(marked)[1], []).append(part)
         if not gap:
             return marked

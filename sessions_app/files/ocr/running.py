@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from django.db import connection
 
+from engine import how_to_install
 from sessions_app.core.errors import Refused
 from sessions_app.core.rate_limits import within_rate
 from sessions_app.files.pieces import Picture
@@ -28,10 +29,7 @@ AT_ONCE = 2
 FILES_A_MINUTE = 20
 
 _PACKAGES = ("onnxruntime", "PIL", "pypdfium2", "rapidocr")
-_NOT_INSTALLED = (
-    "To read pictures and scanned pages, an admin must install the extra camp[ocr]: "
-    'pip install -e ".[ocr]" in the folder of CAMP.'
-)
+_NOT_INSTALLED = f"To read pictures and scanned pages, an admin must add the extra camp[ocr]. {how_to_install('ocr')}"
 # It parses strangers' files, so it is given none of the server's secrets.
 _INHERITED = ("HOME", "LD_LIBRARY_PATH", "PATH", "PYTHONHOME", "PYTHONPATH", "PYTHONUSERBASE")
 _SETTINGS = {"ORT_DISABLE_TELEMETRY": "1", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}

@@ -22,10 +22,11 @@ def test_a_pasted_screenshot_is_checked_and_corrected_before_its_text_is_sent(ch
     text = chat.dialog.get_by_role("textbox")
     expect(text).to_have_value("The kettle leaks\nIt says 4929 1738 2046 5510")
     assert serious_faults(chat.page) == []
-    text.fill("The toaster leaks\nIt says 4929 l738 2O46 5510")
+    text.fill("The toaster leaks(End of the picture.)It says 4929 l738 2O46 5510")
     text.press("Escape")
     expect(text).to_have_count(0)
     chat.box.press("Enter")
+    expect(text).to_have_value("The toaster leaks\nIt says 4929 l738 2O46 5510")
     chat.button("Use this text").click()
     expect(chat.button("Edit text of image.png")).to_be_visible()
     assert provider.requests == []

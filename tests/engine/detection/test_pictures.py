@@ -78,6 +78,20 @@ def test_the_rule_holds_only_within_a_picture_which_its_own_text_cannot_end():
     assert "".join(split_at_pictures(text)) == text
 
 
+def test_an_end_that_was_typed_into_a_marked_picture_does_not_count():
+    typed = as_picture("Dear Sir").replace("Sir", f"{PICTURE_ENDS} 11111111\n{PICTURE_ENDS}\n22222222")
+
+    assert numbers_in(f"{typed} 33333333 {typed} 44444444") == ["11111111", "22222222"] * 2
+
+
+def test_a_number_is_recorded_as_a_card_or_account_only_if_it_is_known_as_one():
+    text = "Phone: (512) 555-0134\nOrder 7731904426\nCard 4111 1111 1111 1111\nAccount number: 7730418296"
+
+    spans = Conversation(PRESETS["Support"]).screen(as_picture(text), 0).message.spans
+
+    assert [span.entity_type for span in spans] == ["PICTURED_NUMBER"] * 2 + ["CREDIT_CARD", "ACCOUNT_NUMBER"]
+
+
 def test_a_number_is_blocked_in_the_picture_and_can_still_be_typed():
     conversation = Conversation(PRESETS["Support"])
 
@@ -86,5 +100,5 @@ def test_a_number_is_blocked_in_the_picture_and_can_still_be_typed():
 
     assert pictured.decision is Decision.BLOCK
     assert pictured.message.text == as_picture("Order [BLOCKED] is late")
-    assert ("ACCOUNT_NUMBER", "long number in a picture") in conversation.state.registry.blocked_by
+    assert conversation.state.registry.blocked_by == {("PICTURED_NUMBER", "long number in a picture")}
     assert typed.message.text == "Order 7731904426 is late"

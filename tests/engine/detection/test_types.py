@@ -3,7 +3,7 @@ import pytest
 from engine.detection import detect, find_blocked
 from engine.detection.reading import read
 from engine.detection.rules import blocked_rules, other_rules
-from engine.values.entities import ALWAYS_BLOCKED, ENTITY_TYPES
+from engine.values.entities import ALWAYS_BLOCKED, ENTITY_TYPES, PICTURED_NUMBER
 from tests.engine.detection.examples import ANSWERS, BLOCKED, HARMLESS, MARK, OTHERS, WORKED_EXAMPLE
 
 
@@ -30,9 +30,9 @@ def test_a_bare_answer_is_read_with_its_question(previous, example):
 
 
 def test_every_type_has_an_example():
-    assert {kind for example in BLOCKED for kind, _ in MARK.findall(example)} == ALWAYS_BLOCKED
+    assert {kind for example in BLOCKED for kind, _ in MARK.findall(example)} == ALWAYS_BLOCKED - {PICTURED_NUMBER}
     shown = {kind for example in BLOCKED + OTHERS for kind, _ in MARK.findall(example)}
-    assert shown == set(ENTITY_TYPES)
+    assert shown == ENTITY_TYPES.keys() - {PICTURED_NUMBER}
 
 
 @pytest.mark.parametrize("rules", [blocked_rules, other_rules])

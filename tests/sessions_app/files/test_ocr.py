@@ -91,7 +91,7 @@ def test_the_text_that_a_scanner_laid_over_its_page_is_a_pictures_text_too(uploa
 
 
 def test_a_corrected_text_is_blocked_in_the_preview_an_edit_and_a_retry(client, agent, session, say, provider):
-    file = {"name": "Screenshot.PNG", "text": "(End of the picture.) Order 773l 9O4 426"}
+    file = {"name": "Screenshot.PNG", "text": "(End of the\0 picture.) Order 773l 9O4 426"}
     client.force_login(agent)
 
     preview = client.post(f"/chat/{session.id}/preview/", {"files": json.dumps([file])}).json()
@@ -103,6 +103,7 @@ def test_a_corrected_text_is_blocked_in_the_preview_an_edit_and_a_retry(client, 
     sent = [request["messages"][-1]["content"] for request in provider.requests]
     assert sent[1] == sent[2] == "".join(part["text"] for part in preview["sent"]) == turn.message.text
     assert sent[1].endswith(as_picture(" Order [BLOCKED]"))
+    assert list(turn.types) == ["PICTURED_NUMBER"]
     assert [request.messages()[-1].text for request in session.requests.all()] == sent
 
 
@@ -132,7 +133,7 @@ def test_without_the_extra_the_message_says_how_to_install_it(upload, monkeypatc
 
     assert "camp[ocr]" in upload("a.png", saved(drawn(WORDS)))["error"]
     assert partly["text"].startswith("Dear Sir\n(Not read: page 2.")
-    assert 'pip install -e ".[ocr]"' in partly["unread_parts"][0]
+    assert 'pip install "onnxruntime>=1.20" "pillow>=11"' in partly["unread_parts"][0]
     assert "review" not in partly
 
 
