@@ -10,5 +10,5 @@ __all__ = ["CallStopped"]
 
 def require(package: str, extra: str) -> None:
     if find_spec(package) is None:
-        hint = f'This needs CAMP\'s "{extra}" extra. {how_to_install(extra)}'
+        hint = f"This needs CAMP's extra [{extra}]. {how_to_install(extra)}"
         raise ModuleNotFoundError(hint, name=package)

@@ -13,7 +13,7 @@ from engine import integrations
 )
 def test_a_missing_framework_gets_an_install_hint(monkeypatch, module, package, extra):
     monkeypatch.setitem(sys.modules, package, None)
-    with pytest.raises(ModuleNotFoundError, match=rf'"{extra}" extra.* pip install "{extra}'):
+    with pytest.raises(ModuleNotFoundError, match=rf'\[{extra}\].* pip install "{extra}'):
         runpy.run_path(str(Path(integrations.__file__).parent / module / "__init__.py"))
 
 
