@@ -3,6 +3,7 @@
 import codecs
 import re
 from contextlib import suppress
+from operator import itemgetter
 from typing import NamedTuple
 
 import chardet
@@ -30,9 +31,10 @@ _ODD = re.compile(
     r"[^\x00-\x7fÀ-ÿœ€£¥‘’“”–—…•«»°§©®™ºª¿¡·´¹²³¼½¾±¢µ\xa0\xad]|[ðþýÐÞÝ]|[À-ÿ]{3}"
     r"|[a-z][À-Þ]|[A-Za-z][^\x00-\x7fÀ-ÿœ’´–—…\xa0\xad][a-z]"
 )
-_FEWEST_CLUES = 3
-# How many times better than Windows-1252 another encoding must fit, to be likely and to be certain.
-_LIKELY, _CERTAIN = 1.3, 2
+# Windows-1252 is by far the commonest, so it gets a head start in confidence.
+_WESTERN_LEAD = 0.01
+# A different reading that fits this nearly as well as the best leaves the encoding unclear.
+_RIVAL = 0.85
 
 
 class Decoded(NamedTuple):
@@ -69,20 +71,19 @@ def _with_stray_bytes(data: bytes) -> str:
 
 
 def _guess(data: bytes) -> Decoded:
-    """A few accents fit many encodings, so Windows-1252 stands unless another fits clearly better."""
+    """Given every encoding, chardet takes a Western text's dashes and pound signs for letters of a rare one."""
     western = data.decode("cp1252", "replace")
     is_odd = bool(_ODD.search(western)) or "\0" in western
     candidates = [*_USUAL, *(_OLD_WESTERN if is_odd else ())]
     candidates += _OTHER_SCRIPTS if is_odd and _WORD_IN_OTHER_SCRIPT.search(data) else ()
     fits = chardet.detect_all(data, ignore_threshold=True, include_encodings=candidates, max_bytes=len(data))
-    best = fits[0]
-    if not best["encoding"] or "\0" in (text := data.decode(best["encoding"], "replace")):
+    readings = [
+        (fit["confidence"] + _WESTERN_LEAD * (name == "Windows-1252"), data.decode(name, "replace"))
+        for fit in fits
+        if (name := fit["encoding"])
+    ]
+    best, text = max(readings, key=itemgetter(0), default=(0, "\0"))
+    if "\0" in text:
         raise Refused("This file is damaged, not plain text, or in an unknown encoding. Save it as UTF-8 and retry.")
-    western_fit = next((fit["confidence"] for fit in fits if fit["encoding"] == "Windows-1252"), 0)
-    lead = best["confidence"] / (western_fit or 1e-9)
-    clues = len(data) - len(data.decode("ascii", "ignore")) + data.count(0)
-    if not is_odd and (lead < _LIKELY or clues < _FEWEST_CLUES):
-        return Decoded(western)
-    if text == western or (lead >= _CERTAIN and clues >= _FEWEST_CLUES):
-        return Decoded(text)
-    return Decoded(text if is_odd else western, (UNCLEAR,))
+    likely = {reading for confidence, reading in readings if confidence >= _RIVAL * best}
+    return Decoded(western if western in likely else text, (UNCLEAR,) * (len(likely) > 1))
