@@ -16,6 +16,7 @@ from sessions_app.files.pieces import Enclosed, Picture, Piece, Unread
 
 Element = etree._Element
 LINKS = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
+WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 _MOST_MARKUP = 20 * 1024 * 1024  # Word writes up to about 100 bytes of markup for each character
 _MOST_TAGS = 1_000_000

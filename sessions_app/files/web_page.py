@@ -13,6 +13,7 @@ from lxml.html import HtmlElement, HTMLParser, InputElement, SelectElement, docu
 from sessions_app.core.errors import Refused
 from sessions_app.files.decoding import decode
 from sessions_app.files.limits import MOST_CHARACTERS, TOO_MUCH_TEXT, join_within_limit
+from sessions_app.files.list_numbers import spelled
 from sessions_app.files.pieces import Picture, Piece, Unread
 
 Texts = dict[HtmlElement, str]
@@ -33,6 +34,11 @@ _NOT_SHOWN = ("script", "style", "template", "xml", "iframe", "noembed", "nofram
 _DISPLAY = re.compile(r"display\s*:\s*(?:(inline-)|block|flex|grid|table|list-item)", re.IGNORECASE)
 _KEEPS_LINES = re.compile(r"white-space\s*:\s*pre", re.IGNORECASE)
 _GAP = "\x1f"  # white space that merges with its neighbours, unlike preformatted spaces
+_INDENT = "\x1e"  # before a nested item's number, and kept where spaces are trimmed
+_LIST_STYLE = re.compile(r"list-style(?:-type)?\s*:[^;]{0,100}?\b(none|disc|decimal[\w-]*|(?:lower|upper)-\w+)")
+_LIST_STYLES = {"none": "", "disc": "", "decimal-leading-zero": "01", "lower-roman": "i", "upper-roman": "I"}
+_LIST_STYLES |= {"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "upper-latin": "A"}
+_DEEPEST_INDENT = 8
 _WHITE_SPACE = re.compile(r"[ \t\r\n\f]+")
 _DECLARED = re.compile(rb"""<meta[^<>]{0,200}charset\s*=\s*["']?(?!utf-16|unicode)([\w-]+)""", re.IGNORECASE)
 # A parser drops what follows, and a browser shows it.
@@ -52,7 +58,7 @@ def read_markup(html: str) -> Iterator[Piece]:
     parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     page = document_fromstring(f"<div>{_END_OF_PAGE.sub('<br>', html)}".encode(errors="replace"), parser)
     lines = (line.rstrip(" \xa0\r").lstrip(" ") for line in re.sub(f"{_GAP}+", " ", _text(page)).split("\n"))
-    yield re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip("\n")
+    yield re.sub(r"\n{3,}", "\n\n", "\n".join(lines).replace(_INDENT, "  ")).strip("\n")
     sources = dict.fromkeys(picture.get("src", "") for picture in page.iter("img"))
     for number, source in enumerate((source for source in sources if source.startswith("data:image/")), 1):
         with suppress(ValueError):
@@ -72,10 +78,13 @@ def _text(page: HtmlElement) -> str:
         if is_pre or element.getparent() in preformatted:
             preformatted.add(element)
     texts: Texts = {}
+    labels = _list_labels(elements)
 
     def shown(element: HtmlElement) -> str:
         tidy = str if element in preformatted else partial(_WHITE_SPACE.sub, _GAP)
         inner = tidy(element.text or "") + "".join(texts[child] + tidy(child.tail or "") for child in element)
+        if element in labels:
+            inner = labels[element] + inner.lstrip(f"{_GAP}\n")
         return "" if element.tag in _NOT_SHOWN else _set_apart(element, inner)
 
     for element in reversed(elements):
@@ -89,6 +98,39 @@ def _text(page: HtmlElement) -> str:
         if len(texts[element]) > _MOST_SPACED:
             raise Refused(TOO_MUCH_TEXT)
     return texts[page]
+
+
+def _list_labels(elements: list[HtmlElement]) -> Texts:
+    """The number of each item of an ordered list. Items may be wrapped, and a list may stand directly in another."""
+    around: dict[HtmlElement | None, tuple[HtmlElement | None, int]] = {None: (None, -1)}
+    items: dict[HtmlElement, list[HtmlElement]] = {}
+    for element in elements:
+        owner, depth = around[element.getparent()]
+        around[element] = (element, depth + 1) if element.tag in ("ol", "ul", "menu") else (owner, depth)
+        if element.tag == "li" and owner is not None and owner.tag == "ol":
+            items.setdefault(owner, []).append(element)
+    labels = {}
+    for owner, own in items.items():
+        step = -1 if "reversed" in owner.attrib else 1
+        number = _whole_number(owner, "start", 1 if step > 0 else len(own)) - step
+        indent = _INDENT * min(around[owner][1], _DEEPEST_INDENT)
+        of_list = _list_style(owner, "1")
+        for item in own:
+            number = _whole_number(item, "value", number + step)
+            if style := _list_style(item, of_list):
+                labels[item] = f"{indent}{spelled(number, style)}. "
+    return labels
+
+
+def _list_style(element: HtmlElement, inherited: str) -> str:
+    """How the first number is written, or nothing if none is shown."""
+    if named := _LIST_STYLE.search(element.get("style", "").lower()):
+        return _LIST_STYLES.get(named[1], "1")
+    return kind if (kind := element.get("type", "")) in ("1", "a", "A", "i", "I") else inherited
+
+
+def _whole_number(element: HtmlElement, name: str, default: int) -> int:
+    return int(found[0]) if (found := re.match(r"\s*[-+]?\d{1,9}", element.get(name, ""))) else default
 
 
 def _set_apart(element: HtmlElement, inner: str) -> str:

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator
 
 from sessions_app.files.office import LINKS, Element, Package, drawn_text
+from sessions_app.files.office import WORD as _W
 from sessions_app.files.pieces import Piece, Unread
+from sessions_app.files.word_lists import Lists
 
-_W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 _VERSIONS = "{http://schemas.openxmlformats.org/markup-compatibility/2006}AlternateContent"
 _MOST_COLUMNS = 63  # Word's own limit
@@ -19,26 +20,27 @@ _NOT_SHOWN = {"pPr", "rPr", "sdtPr", "moveFrom", "del", "rt"}
 
 def read_word(data: bytes) -> Iterator[Piece]:
     package = Package(data, "Word", ".docx")
-    document = _Part(package, package.main)
+    lists = Lists(package)
+    document = _Part(package, package.main, lists)
     if document.root.tag != f"{_W}document":
         raise ValueError("Another program's file")
     for kind in _NOTES:
         for name in package.targets(package.main, f"{kind}s"):
-            part = _Part(package, name)
+            part = _Part(package, name, lists)
             notes = (note for note in part.root if note.get(f"{_W}type", "normal") == "normal")
             document.notes |= {(kind, note.get(f"{_W}id")): part.note(kind, note) for note in notes}
-    yield from _margins(package, "header")
+    yield from _margins(package, "header", lists)
     yield from document.blocks(document.root)
     for note in document.notes.values():
         yield from note
-    yield from _margins(package, "footer")
+    yield from _margins(package, "footer", lists)
     if document.root.find(f".//{_W}del//{_W}delText") is not None:
         yield Unread("deleted text", "Tracked changes are read as if they were accepted.")
 
 
-def _margins(package: Package, kind: str) -> Iterator[Piece]:
+def _margins(package: Package, kind: str, lists: Lists) -> Iterator[Piece]:
     """Sections often repeat a header."""
-    parts = (_Part(package, name) for name in package.targets(package.main, kind))
+    parts = (_Part(package, name, lists) for name in package.targets(package.main, kind))
     for pieces in dict.fromkeys(tuple(filter(None, part.blocks(part.root))) for part in parts):
         yield from pieces
 
@@ -49,10 +51,11 @@ class _Part:
     In its middle they would split a value, or part a cell from its heading.
     """
 
-    def __init__(self, package: Package, name: str) -> None:
+    def __init__(self, package: Package, name: str, lists: Lists) -> None:
         self.root = package.xml(name)
         self.notes: dict[tuple[str, str | None], Iterable[Piece]] = {}
         self._package = package
+        self._lists = lists
         self._links = package.links(name)
 
     def note(self, kind: str, note: Element) -> Iterator[Piece]:
@@ -106,6 +109,8 @@ class _Part:
         elif name.endswith("}textpath"):
             asides.append([element.get("string", "")])
         elif name not in _NOT_SHOWN:
+            if name == "p":
+                yield self._lists.label(element)
             for child in _children(element):
                 yield from self._inline(child, asides)
             if name in (f"{_MATH}num", f"{_MATH}e"):
