@@ -17,7 +17,7 @@ from spacy.tokens import Doc
 from engine.detection.added import AddedRecognizer
 from engine.detection.added_sources import added_recognizers
 from engine.detection.answers import read_as_answer
-from engine.detection.columns import whole_columns
+from engine.detection.columns import by_columns
 from engine.detection.doubts import unless_about_nobody, unless_explained
 from engine.detection.guesses import guesses_in
 from engine.detection.machine import without_machine_text
@@ -96,7 +96,7 @@ class _ConversationContext(ContextAwareEnhancer):
         findings = complete_places(text, sort_namesakes(text, unless_explained(findings)))
         table = list(cells(text))
         findings = unless_about_nobody(text, within_cells(text, table, findings))
-        findings = [*findings, *whole_columns(text, table, findings)]
+        findings = by_columns(text, table, findings)
         return _results([*theirs, *findings], _FROM_CONTEXT)
 
 

@@ -2,11 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from engine.detection import lexicon
 from engine.detection.doubts import is_plain_word
-from engine.detection.headings import labels_of
+from engine.detection.headings import is_quantity, labels_of, names_no_one
+from engine.detection.overlaps import SURE
 from engine.detection.rules import labels
 from engine.detection.rules.rule import jointed
 from engine.detection.rules.words import Words
@@ -50,6 +52,13 @@ _HEADINGS = {
         ("ORGANIZATION", _FIRMS),
     )
 }
+_BARE_NAME = re.compile("name|nom|nombre|nome|naam", re.IGNORECASE)
+# What a list of products has, and a list of their buyers has not.
+_CATALOGUE = re.compile(
+    r"(?:in.?)?stock|inventory|ean|gtin|upc|msrp|rrp|(?:lager)?bestand|existencias|giacenza|voorraad|estoque",
+    re.IGNORECASE,
+)
+_WORDS = re.compile(r"\w(?:[^\0]*\w)?")
 _SCORE, _LEAST_EVIDENCE = 0.6, 0.4
 _LONGEST_CELL = 100
 _LAST_LATIN_LETTER = "\u02af"
@@ -58,40 +67,108 @@ _ASIDE = re.compile(r"[(<\[]")
 _NAME_WORD = re.compile(r"(?<!\S)[^\sa-z]\S*+(?<![.,])|(?<!\S)[^\sa-z][^\s.]*(?=,)")
 
 
-def whole_columns(text: str, table: Sequence[Cell], findings: Sequence[Entity]) -> Iterator[Entity]:
-    """A heading alone proves little, since "Name" may head products, and a form's first line passes for a header.
-
-    So half of the column must be found or be listed towns, or the cell be in a script that the tagger cannot read.
-    """
+def by_columns(text: str, table: Sequence[Cell], findings: Sequence[Entity]) -> list[Entity]:
+    """The findings, with what the headings add to them and what they show to be wrong guesses."""
     columns = defaultdict(list)
     for cell in table:
         if cell.is_aligned and cell.end - cell.start <= _LONGEST_CELL and is_value(text[cell.start : cell.end]):
             columns[cell.header, cell.heading].append(cell)
+    headings: dict[tuple[int, int], list[str]] = defaultdict(list)
+    for line, heading in columns:
+        headings[line].append(heading)
     headed = [(kind, column) for (_, heading), column in columns.items() if (kind := _type_under(heading))]
-    evidence = {kind: _evidence_of(kind, findings) for kind in dict(headed)}
+    if not headed:
+        return list(findings)
+    named = [found for found in findings if found.entity_type in NAMED_TYPES and found.score >= _LEAST_EVIDENCE]
+    people = _offsets(found for found in named if found.entity_type == "PERSON")
+    anything = _offsets(named)
+    added: list[Entity] = []
+    no_name: set[int] = set()
+    # Until a column bears it out, a header may be a form's first line, and "Price" in it a surname.
+    proven = set()
     for kind, column in headed:
-        found = {cell for cell in column if not evidence[kind].isdisjoint(range(cell.start, cell.end))}
-        if kind == "LOCATION":
-            found |= {cell for cell in column if _is_listed_town(text[cell.start : cell.end])}
-        for cell in pausable(column):
-            value = text[cell.start : cell.end]
-            is_foreign = _is_in_another_script(value)
-            if is_foreign or (2 * len(found) >= len(column) and (cell in found or not _is_remark(value, kind))):
-                span = _name_in(value) if kind == "PERSON" else _unless_note(value, is_foreign or cell in found)
-                if span:
-                    yield Entity(kind, cell.start + span[0], cell.start + span[1], _SCORE, recognizer="column")
+        values = {cell: text[cell.start : cell.end] for cell in column}
+        if kind == "PERSON" and _is_of_products(column[0].heading, headings[column[0].header], values.values()):
+            no_name |= _offsets(cell for cell in column if _is_in_another_script(values[cell]))
+        elif whole := list(_whole_cells(kind, values, people, anything)):
+            added += whole
+            if 2 * len(whole) >= len(column):
+                proven.add(column[0].header)
+    no_name |= {at for line in proven for at in _plain_headings(text, line, headings[line])}
+    persons = [found for found in added if found.entity_type == "PERSON"]
+    # A customer may well be a firm.
+    listed = (found for found in persons if _is_listed_name(text[found.start : found.end]))
+    # The tagger often takes a name in a row for a place, which a policy may hide later or not at all.
+    wrong = {"PERSON": no_name, "LOCATION": no_name | _offsets(persons), "ORGANIZATION": no_name | _offsets(listed)}
+    return [*(piece for found in findings for piece in _outside(text, found, wrong.get(found.entity_type))), *added]
+
+
+def _whole_cells(kind: str, values: dict[Cell, str], people: set[int], anything: set[int]) -> Iterator[Entity]:
+    """A heading alone proves little, since "Name" may head products, and a form's first line passes for a header.
+
+    So half of the column must be found or be listed towns, or the cell be in a script that the tagger cannot read.
+    People, towns and firms are named after each other, and taken for each other.
+    """
+
+    def is_found(cell: Cell) -> bool:
+        evidence = people if kind == "PERSON" and not _is_listed_name(values[cell]) else anything
+        is_town = kind == "LOCATION" and _is_listed_town(values[cell])
+        return is_town or not evidence.isdisjoint(range(cell.start, cell.end))
+
+    found = set(filter(is_found, values))
+    for cell in pausable(list(values)):
+        value = values[cell]
+        is_foreign = _is_in_another_script(value)
+        if is_foreign or (2 * len(found) >= len(values) and (cell in found or not _is_remark(value, kind))):
+            span = _name_in(value) if kind == "PERSON" else _unless_note(value, is_foreign or cell in found)
+            if span:
+                yield Entity(kind, cell.start + span[0], cell.start + span[1], _SCORE, recognizer="column")
+
+
+def _offsets(stretches: Iterable[Cell | Entity]) -> set[int]:
+    return {at for stretch in stretches for at in range(stretch.start, stretch.end)}
+
+
+def _outside(text: str, found: Entity, offsets: set[int] | None) -> Iterator[Entity]:
+    """What is left of a guess without these offsets."""
+    if not offsets or found.score >= SURE or offsets.isdisjoint(range(found.start, found.end)):
+        yield found
+        return
+    left = "".join("\0" if at in offsets else text[at] for at in range(found.start, found.end))
+    for piece in _WORDS.finditer(left):
+        yield replace(found, start=found.start + piece.start(), end=found.start + piece.end())
+
+
+def _plain_headings(text: str, line: tuple[int, int], headings: Sequence[str]) -> Iterator[int]:
+    """Where a header has words such as "Town" or "Price"."""
+    for heading in headings:
+        is_label = any(words.fullmatch(heading) for words in _HEADINGS.values())
+        if is_label or (heading.isalpha() and _is_of_things(heading)):
+            for word in re.compile(rf"\b{re.escape(heading)}\b").finditer(text, *line):
+                yield from range(*word.span())
+
+
+def _is_of_things(heading: str) -> bool:
+    return names_no_one(heading) or is_quantity(heading) or bool(_CATALOGUE.fullmatch(heading))
+
+
+def _is_of_products(heading: str, header: Sequence[str], values: Collection[str]) -> bool:
+    """A bare "Name" in a catalogue, or over mostly plain words. In doubt it is of people."""
+    others = [other for other in header if other != heading and other.lower() != "id"]
+    if not _BARE_NAME.fullmatch(heading) or not all(map(_is_of_things, others)) or any(map(_is_listed_name, values)):
+        return False
+    is_catalogue = any(map(_CATALOGUE.fullmatch, others)) or header[0].lower() == "sku"
+    return is_catalogue or 2 * sum(_is_remark(value, "PERSON") for value in values) > len(values)
+
+
+def _is_listed_name(value: str) -> bool:
+    """Two words or more, of which one before the last is a first name."""
+    return any(map(lexicon.is_first_name, value.split()[:-1]))
 
 
 def _type_under(heading: str) -> str | None:
     parts = labels_of(heading)[:2]
     return next((kind for kind, words in _HEADINGS.items() if any(map(words.fullmatch, parts))), None)
-
-
-def _evidence_of(kind: str, findings: Sequence[Entity]) -> set[int]:
-    """Towns and firms are often named after people, and taken for them."""
-    types = {kind} if kind == "PERSON" else NAMED_TYPES
-    named = (found for found in findings if found.entity_type in types and found.score >= _LEAST_EVIDENCE)
-    return {at for found in named for at in range(found.start, found.end)}
 
 
 def _is_listed_town(value: str) -> bool:

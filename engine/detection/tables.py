@@ -27,7 +27,7 @@ _LONGEST_HEADING, _LONGEST_LONE_CELL, _LONGEST_ROW = 100, 48, 2000
 _RIVALS = 2
 _FIGURE = re.compile(r"(?!(?:19|20)\d\d\Z|\d\d?\Z|\d{1,4}([-./])\d\d?\1\d{1,4}\Z)[\W_]*+\d[\W\d_]*|\S+@\S+\.\w+")
 _NO_VALUE = re.compile(r"\W*|n/?a|nan|inf(?:inity)?|none|null|unknown|pending|tbd|k\.a\.|#\S+|\[\w+\]", re.IGNORECASE)
-_SENTENCE = re.compile(r" (?!(?:van|von|der|den|del|dos|bin)\b)[a-z]{3}[a-z]*\b|[a-z][.?]\Z")
+_SENTENCE = re.compile(r" (?!(?:van|von|der|den|del|das|dos|bin)\b)[a-z]{3}[a-z]*\b|[a-z][.?]\Z")
 _NUMBER = re.compile(
     r"(?:[A-Za-z.]{1,8} |[~'$€£])?"
     r"(?P<number>(?P<exponent>\d[.,]\d{1,16}[Ee]\+?\d\d?)"

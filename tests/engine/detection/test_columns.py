@@ -1,9 +1,13 @@
+import re
+
 import pytest
 from faker import Faker
 
 from engine import CAMPMasker
-from engine.detection.columns import whole_columns
+from engine.detection import detect
+from engine.detection.columns import by_columns
 from engine.detection.tables import cells
+from engine.values.entities import Entity
 
 
 def table_of(heading, values):
@@ -104,4 +108,61 @@ def test_price_is_still_a_surname_in_a_list_without_a_header():
     ],
 )
 def test_listed_towns_give_a_column_away_when_the_tagger_found_none(text, towns):
-    assert [text[found.start : found.end] for found in whole_columns(text, list(cells(text)), [])] == towns
+    assert [text[found.start : found.end] for found in by_columns(text, list(cells(text)), [])] == towns
+
+
+def found_in(text):
+    return {text[found.start : found.end]: found.entity_type for found in detect(text)}
+
+
+@pytest.mark.parametrize("locale", ["en_US", "it_IT", "pl_PL", "ko_KR"])
+def test_names_beside_towns_are_typed_as_names_and_the_headings_stay(locale):
+    fake = Faker(locale)
+    fake.seed_instance(1)
+    rows = {f"{fake.first_name()} {fake.last_name()}": fake.city() for _ in range(12)}
+
+    found = found_in("\n".join(["Town,name", *(f"{town},{name}" for name, town in rows.items())]))
+
+    assert [found.get(name) for name in rows] == ["PERSON"] * len(rows)
+    assert not {"Town", "name"} & found.keys()
+
+
+@pytest.mark.parametrize("header", ["Ort | Name", "Town,Sum", "Street,Town"])
+def test_a_guess_at_a_heading_is_cut_back_to_the_cell_below(header):
+    text = f"{header}\nSouth Mimms{' | ' if '|' in header else ','}4"
+    guess = Entity("LOCATION", 0, text.index("Mimms") + 5, 0.7)
+
+    found = by_columns(text, list(cells(text)), [guess])
+
+    assert {text[each.start : each.end] for each in found} == {"South Mimms"}
+
+
+def test_a_surname_in_a_forms_first_line_is_no_heading():
+    text = "Last name\tPrice\nPlan\tGold\nStatus\tOpen"
+    guess = Entity("PERSON", 10, 15, 0.7)
+
+    assert by_columns(text, list(cells(text)), [guess]) == [guess]
+
+
+def test_a_firm_among_customers_stays_a_firm():
+    firm = "Acme Logistics GmbH"
+
+    assert found_in(table_of("Customer", ["Ana Ruiz", "Omar Haddad", firm]))[firm] == "ORGANIZATION"
+
+
+@pytest.mark.parametrize(
+    ("text", "is_hidden"),
+    [
+        ("Name,Price,Stock\nЧайник,20,3\n无线鼠标,30,1", False),
+        ("SKU,Name,Price\nA1,Чайник,20\nB2,无线鼠标,30", False),
+        ("Name,Qty\nWireless Mouse,2\n无线鼠标,4\nTravel Mug,1", False),
+        ("Name,SKU,Qty\n王伟,A1,2\n唐建华,B2,1", True),
+        ("SKU,Name,Town\nA1,王伟,Leeds\nB2,唐建华,York", True),
+        ("SKU,Customer,Price\nA1,王伟,20\nB2,唐建华,30", True),
+        ("SKU,Name,Price\nA1,Omar Haddad,20\nB2,唐建华,30", True),
+    ],
+)
+def test_another_script_under_name_is_kept_only_in_a_list_of_products(text, is_hidden):
+    words = re.findall(r"[^\x00-\x7f]+", text)
+
+    assert [word in found_in(text) for word in words] == [is_hidden] * len(words)
