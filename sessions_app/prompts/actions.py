@@ -15,6 +15,7 @@ from sessions_app.core.errors import Refused
 from sessions_app.core.names import namesake
 from sessions_app.models import SavedPrompt, Team, Wording
 from sessions_app.prompts import fields
+from sessions_app.prompts.starters import INVENTED_CUSTOMER
 
 MOST_PROMPTS = 200
 
@@ -34,11 +35,13 @@ class ScreenedPrompt:
 
 def screen_prompt(typed: Wording) -> ScreenedPrompt:
     """Under the default policy. It can take seconds, so call it outside a transaction."""
-    screened = screen_together([" ".join(typed.name.split()), " ".join(typed.description.split()), _lines(typed.text)])
-    wording = Wording(*(message.text for message in screened))
+    parts = _lines(typed.text).split(INVENTED_CUSTOMER)
+    screened = screen_together([" ".join(typed.name.split()), " ".join(typed.description.split()), *parts])
+    name, description, *parts = (message.text for message in screened)
+    wording = Wording(name, description, INVENTED_CUSTOMER.join(parts))
     fields.check(wording.text)
     # The braces can keep a value from the words that give it away, as in "Her PIN is {{Code: 6038}}".
-    examples = screen_together(fields.parse(wording.text).examples())
+    examples = screen_together(fields.parse("".join(parts)).examples())
     if blocked_in(examples):
         raise Refused("With its default or one of its choices, a field gives a blocked value. Leave that to be typed.")
     values = {

@@ -2,6 +2,11 @@
 
 from sessions_app.models import SavedPrompt, Wording
 
+# Her PIN is there to be blocked in the chat, so saving a prompt leaves these two sentences as they are.
+INVENTED_CUSTOMER = (
+    "My customer Laura Fenwick lives in Portland, Oregon, and her e-mail is laura.fenwick@example.com. "
+    "Her card PIN is 6038."
+)
 STARTERS = (
     Wording("Draft a reply", "Paste what the customer wrote", "Draft a friendly, concise reply to this customer:"),
     Wording(
@@ -9,12 +14,10 @@ STARTERS = (
         "Turn a long thread into a handover",
         "Summarise this case for a colleague, with the next steps:",
     ),
-    # Its PIN is invented, and there to be blocked. Saving this one again removes it.
     Wording(
         "See protection at work",
         "Try it on an invented customer",
-        "My customer Laura Fenwick lives in Portland, Oregon, and her e-mail is laura.fenwick@example.com. "
-        "Her card PIN is 6038. Write her a short apology for a late delivery.",
+        f"{INVENTED_CUSTOMER} Write her a short apology for a late delivery.",
     ),
 )
 

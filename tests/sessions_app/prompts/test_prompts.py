@@ -52,6 +52,19 @@ def test_the_starters_come_once_and_are_the_admins_to_change(author):
     assert offered(author) == []
 
 
+def test_the_invented_pin_outlasts_saving_and_no_other_does(author):
+    text = SavedPrompt.objects.order_by("pk").last().wording.text
+
+    page = save(author, text)
+    assert newest().wording.text == text
+    assert "were removed" not in page.text
+
+    save(author, f"His PIN is 4821. {text} Be brief.", name="Longer")
+    assert newest().wording.text == f"His PIN is [BLOCKED]. {text} Be brief."
+    save(author, text.replace("Laura Fenwick", "Ana Ruiz"), name="Another")
+    assert "PIN is [BLOCKED]" in newest().wording.text
+
+
 def test_a_prompt_is_stored_encrypted_without_blocked_values_and_audited_in_counts(author):
     page = save(author, "Michael Torres has the SSN 512-34-7891. Password: {{Password}}", name="About 512347891")
 
