@@ -35,6 +35,8 @@ _ODD = re.compile(
 _WESTERN_LEAD = 0.01
 # A different reading that fits this nearly as well as the best leaves the encoding unclear.
 _RIVAL = 0.85
+# Two encodings of one alphabet share most letters, so they always fit nearly as well as each other.
+_RIVAL_OF_OTHERS = 0.97
 
 
 class Decoded(NamedTuple):
@@ -78,12 +80,16 @@ def _guess(data: bytes) -> Decoded:
     candidates += _OTHER_SCRIPTS if is_odd and _WORD_IN_OTHER_SCRIPT.search(data) else ()
     fits = chardet.detect_all(data, ignore_threshold=True, include_encodings=candidates, max_bytes=len(data))
     readings = [
-        (fit["confidence"] + _WESTERN_LEAD * (name == "Windows-1252"), data.decode(name, "replace"))
+        (fit["confidence"] + _WESTERN_LEAD * (name == "Windows-1252" and not is_odd), data.decode(name, "replace"))
         for fit in fits
         if (name := fit["encoding"])
     ]
     best, text = max(readings, key=itemgetter(0), default=(0, "\0"))
     if "\0" in text:
         raise Refused("This file is damaged, not plain text, or in an unknown encoding. Save it as UTF-8 and retry.")
-    likely = {reading for confidence, reading in readings if confidence >= _RIVAL * best}
+    likely = {
+        reading
+        for confidence, reading in readings
+        if confidence >= best * (_RIVAL if western in (text, reading) else _RIVAL_OF_OTHERS)
+    }
     return Decoded(western if western in likely else text, (UNCLEAR,) * (len(likely) > 1))

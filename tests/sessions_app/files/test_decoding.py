@@ -22,7 +22,8 @@ from sessions_app.policies.term_lists import read_term_file
         ("Customer Dominik Suchta of Kościerzyna wants a refund.", "cp1250"),
         ("Customer Iva Holubová of Dubňany wants a refund.", "iso8859-2"),
         ("name,town,sum\nJürgen Schmidt,Berlin,4\nAnna Weber,Hamburg,5", "mac-roman"),
-        ('Změněno: adresa.', "cp1250"),
+        ("Změněno: adresa.", "cp1250"),
+        ("Добрый день, моя посылка не пришла вовремя. Прошу вернуть деньги за доставку.", "cp1251"),
         ("Η παραγγελία μου δεν έφτασε", "cp1253"),
         ("注文した商品がまだ届いていません。", "cp932"),
         ("你好，我的订单还没有到。", "gbk"),
@@ -43,6 +44,7 @@ def test_a_stray_byte_spoils_nothing_around_it(stray, read):
     [
         ("Customer Güngören Şafak Gül of Bursa wants a refund.", "cp1254"),
         ("Lütfen aşağıdaki kopya değerleri düzeltin.", "cp1254"),
+        ("name,town,sum\nBüşranur Berrin Gülen Şensoy,West Serma,39", "cp1254"),
     ],
 )
 def test_an_unclear_encoding_is_said_to_be(text, encoding):
