@@ -23,6 +23,8 @@ from sessions_app.models import AuditEvent, Team
 from tests.identity_provider import IdentityProvider
 from tests.sessions_app.client import new_client
 
+pytestmark = pytest.mark.one_database
+
 
 @pytest.fixture(scope="module")
 def running_idp():
@@ -56,6 +58,7 @@ def who(client):
     return now["user"] and (User.objects.get(pk=now["user"]).username, *now["roles"])
 
 
+@pytest.mark.both_databases
 def test_roles_and_teams_follow_the_groups_of_one_subject(idp, client):
     Team.objects.bulk_create([Team(name="Billing", sign_on_group="b"), Team(name="Cards", sign_on_group="c")])
     response = sign_in(idp, client, destination="/chat/?a=1", preferred_username="dana", groups=["desk", "b", "other"])
@@ -83,6 +86,7 @@ def test_an_officers_limit_can_follow_the_groups_from_the_first_sign_in(idp, cli
     assert oversees("b", "head office") == set()
 
 
+@pytest.mark.both_databases
 def test_no_name_address_or_other_issuer_takes_over_an_account(idp, client, agent, settings):
     User.objects.update(email="agent@example.org")
     sign_in(idp, client, preferred_username="Agent", email="agent@example.org", groups="risk")
@@ -102,6 +106,7 @@ def test_a_stranger_is_refused_and_gets_no_account(idp, client):
     assert AuditEvent.objects.last().details["cause"] == "in no mapped group"
 
 
+@pytest.mark.both_databases
 @pytest.mark.parametrize(
     ("claims", "words"),
     [
@@ -134,6 +139,7 @@ def test_a_deactivated_account_stays_out(idp, client):
     assert who(client) is None
 
 
+@pytest.mark.both_databases
 def test_such_an_account_never_has_a_password(idp, client):
     sign_in(idp, client, groups=["it"], preferred_username="dana")
     dana = User.objects.get()
@@ -214,6 +220,7 @@ def test_a_provider_that_is_down_or_declines_is_explained(idp, client, settings)
         assert client.get("/login/").status_code == 200
 
 
+@pytest.mark.both_databases
 def test_the_command_lets_one_account_past_the_password_switch_for_a_while(idp, client, agent, settings, monkeypatch):
     monkeypatch.setattr(PreparingCommand, "prepare_database", lambda _: None)
     create_user("other", "password", ["Admin"])

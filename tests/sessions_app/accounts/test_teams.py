@@ -7,6 +7,8 @@ from sessions_app.models import AuditEvent, Connection, Policy, Team
 from sessions_app.policies.selectors import usable_policies
 from tests.sessions_app.browser_forms import form_of
 
+pytestmark = pytest.mark.one_database
+
 ADMIN = "/admin/sessions_app"
 
 
@@ -50,6 +52,7 @@ def test_a_retired_team_is_offered_only_where_it_is_already_chosen(client, team,
         assert "Équipe (retired)" in client.get(f"{page}/change/").text
 
 
+@pytest.mark.both_databases
 def test_names_that_differ_only_in_case_are_refused(client, team):
     Connection.objects.create(name="Été")
     create_user("Émile", "password", [])

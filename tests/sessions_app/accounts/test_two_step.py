@@ -18,6 +18,8 @@ from sessions_app.management.base import PreparingCommand
 from sessions_app.models import AuditEvent, Authenticator
 from tests.sessions_app.client import new_client
 
+pytestmark = pytest.mark.one_database
+
 APP = pyotp.TOTP("JBSWY3DPEHPK3PXPJBSWY3DPEHPK3PXP")
 
 
@@ -57,6 +59,7 @@ def shown_codes(client):
     return re.findall(r"<li><code>(.*?)<", client.get("/two-step/").text)
 
 
+@pytest.mark.both_databases
 def test_turning_it_on_takes_the_password_and_a_code_and_stores_no_secret_in_clear(client, agent):
     for browser in (client, other := new_client()):
         give_password(browser)
@@ -97,6 +100,7 @@ def test_each_code_works_once(recovery_codes, clock):
     assert AuditEvent.objects.get(action="recovery_code_used").details == {"left": 9}
 
 
+@pytest.mark.both_databases
 @pytest.mark.django_db(transaction=True)
 def test_guesses_at_once_get_one_use_of_a_code_and_five_tries(agent, recovery_codes):
     def passes(code):
@@ -137,6 +141,7 @@ def test_the_wait_for_a_code_ends_with_the_password(client, agent, recovery_code
     assert client.post("/login/code/", {"code": APP.now()}).url == "/login/"
 
 
+@pytest.mark.both_databases
 def test_a_requirement_ends_earlier_sign_ins_and_leads_through_the_set_up(client, agent, settings):
     give_password(client)
     settings.CAMP_TOTP_ROLES = ["Compliance"]
@@ -172,6 +177,7 @@ def test_each_change_takes_a_code(recovery_codes, clock):
     assert (is_in(client), give_password(new_client()).url) == (True, "/")
 
 
+@pytest.mark.both_databases
 @pytest.mark.parametrize("by", ["boss", ""])
 def test_a_lost_device_is_reset_by_an_admin_or_the_command(client, agent, recovery_codes, monkeypatch, by):
     on_the_device = sign_in(APP.now())

@@ -119,6 +119,7 @@ def test_a_limited_officer_sees_and_approves_only_what_lies_wholly_in_their_team
     assert decide(lee).status_code == 200
 
 
+@pytest.mark.one_database
 def test_an_approved_search_does_not_grow_with_its_officers_teams(billing, bob):
     lee = signed_in("lee", [billing.team])
     lee.post("/dashboard/people/", about_mia(billing))
@@ -174,6 +175,7 @@ def test_an_approval_given_while_a_session_was_held_does_not_erase_it(billing, a
     assert "lifted after the approval" in finish(ann, started)["error"]
 
 
+@pytest.mark.one_database
 def test_the_other_ways_to_an_erasure_need_approval_too(billing, ann, bob):
     with pytest.raises(CommandError, match="second officer"):
         call_command("erase", EMAIL, "--reason", "Asked", "--yes")
@@ -201,6 +203,7 @@ def test_the_other_ways_to_an_erasure_need_approval_too(billing, ann, bob):
     assert not session.get().on_hold
 
 
+@pytest.mark.one_database
 def test_a_corrections_value_needs_approval_and_only_what_the_setting_names_does(billing, bob, settings):
     correction = Correction(session=billing.session, kind="hidden", entity_type="PERSON", value_id=1, digest="a")
     correction.text = "Bluebird"

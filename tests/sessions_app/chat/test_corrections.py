@@ -10,6 +10,8 @@ from sessions_app.core.errors import Refused
 from sessions_app.models import AuditEvent, Correction, Policy
 from sessions_app.privacy.erasure import _erase
 
+pytestmark = pytest.mark.one_database
+
 LIST = "/admin/sessions_app/correction/"
 
 
@@ -39,6 +41,7 @@ def test_a_turn_says_whether_a_hidden_term_was_replaced_before_protection_starte
     assert shown == [("PASS", False), ("PASS", True), ("PASS", False)]
 
 
+@pytest.mark.both_databases
 @pytest.mark.parametrize(
     ("text", "kind"), [("heron", "CREDENTIAL"), ("qq81", "CARD_SECURITY_CODE"), ("zq9x7wv", "ACCOUNT_NUMBER")]
 )
@@ -80,6 +83,7 @@ def test_one_value_hidden_as_two_types_is_one_correction(client, agent, session,
     assert (group["sessions"], group["label"]) == (2, "Name, Organisation")
 
 
+@pytest.mark.both_databases
 @pytest.mark.parametrize("terms", ["always_hidden", "never_hidden"])
 def test_an_admin_reveals_a_recurring_correction_and_adds_it_to_a_policy(client, agent, session, say, terms):
     for each in (session, start_session(agent, session.policy)):

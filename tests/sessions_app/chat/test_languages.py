@@ -14,6 +14,8 @@ from sessions_app.policies.transfer import export_policy, import_policy
 from sessions_app.policies.trial import try_conversation
 from tests.sessions_app.policies.policy_form import policy, save
 
+pytestmark = pytest.mark.one_database
+
 POLISH = "Dzień dobry, nie mogę się zalogować na swoje konto."
 
 
@@ -43,6 +45,7 @@ def test_a_file_says_so_when_it_is_attached(client, agent):
     assert client.post(reverse("chat-files"), {"file": file}).json()["unread_languages"] == "Polish"
 
 
+@pytest.mark.both_databases
 def test_a_refused_message_never_leaves_and_can_be_edited(refusing, agent, say, provider):
     session = start_session(agent, refusing)
     assert preview_next_message(session, POLISH)["sent"] is None

@@ -18,6 +18,8 @@ from sessions_app.pipeline.starting import first_state
 from sessions_app.policies.actions import save_policy
 from sessions_app.policies.selectors import draft_of
 
+pytestmark = pytest.mark.one_database
+
 NAME = "My name is Michael Torres."
 BANK = "I bank with Chase, account ending in 4872."
 
@@ -54,6 +56,7 @@ def test_a_preview_foretells_the_turn(preview, session, say):
     assert preview(NAME, session)["protection"] == "on"
 
 
+@pytest.mark.both_databases
 @pytest.mark.parametrize("context_tokens", [8192, 1024])
 def test_a_first_messages_files_leave_exactly_as_previewed(preview, client, provider, monkeypatch, context_tokens):
     monkeypatch.setenv("CAMP_LLM_CONTEXT_TOKENS", str(context_tokens))
@@ -82,6 +85,7 @@ def test_typed_text_that_the_model_has_no_room_for_would_not_be_sent(preview, mo
     assert "Nothing would be sent. This is too long" in preview("the parcel was late " * 150)["error"]
 
 
+@pytest.mark.both_databases
 @pytest.mark.parametrize(
     ("files", "cause"),
     [("{", "JSON"), ('[{"name": 1}]', "as a list"), (json.dumps([{"name": "a", "text": "b"}] * 6), "up to 5 files")],
@@ -96,6 +100,7 @@ def test_a_bare_answer_is_read_with_the_last_turns(preview, session, say):
     assert text_of(preview("4821", session)["sent"]) == "[BLOCKED]"
 
 
+@pytest.mark.both_databases
 def test_an_edit_is_read_with_what_came_before_the_message_that_it_replaces(preview, session, say, provider):
     say("What is your PIN?")
     foretold = preview("4821", session, replaces=0)

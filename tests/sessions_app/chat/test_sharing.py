@@ -23,6 +23,8 @@ from sessions_app.policies.actions import save_policy
 from sessions_app.policies.selectors import draft_of
 from sessions_app.privacy.erasure import _erase
 
+pytestmark = pytest.mark.one_database
+
 NAME = "My name is Michael Torres."
 
 
@@ -94,6 +96,7 @@ def test_a_kept_value_is_shown_as_kept_and_not_marked_as_restored(session, say, 
     assert "Kept by the policy: 1." in client.get(f"/dashboard/sessions/{session.id}/").text
 
 
+@pytest.mark.both_databases
 def test_a_term_hidden_between_screening_and_sending_is_said_to_be_hidden(session, say):
     say("the blue heron called", answer=False)
     hide_value(session.id, "blue heron", "CONFIDENTIAL_DATA")
@@ -135,6 +138,7 @@ def test_a_stand_in_that_cannot_be_restored_is_flagged(session, say, provider):
     assert turn["reply_text"] == "Dear **[PERSON_9]**,"
 
 
+@pytest.mark.both_databases
 def test_a_shared_value_goes_alone_and_counts_once_it_leaves(session, say, provider, officer, client):
     say(f"{NAME} Write to mt.home@gmail.com.")
     before = fresh(session).revision
@@ -272,6 +276,7 @@ def test_an_export_drops_hints_only_when_one_names_a_kept_value(session, say):
     assert "[AGE_1]" in _checked_messages(fresh(session))[0]["content"]
 
 
+@pytest.mark.both_databases
 def test_erasure_takes_what_the_model_saw_and_ends_sharing(session, say):
     assert say(NAME).restored
     _erase(None, [session], {"cause": "retention"})

@@ -205,6 +205,7 @@ def test_each_page_admits_exactly_its_roles(users, session):
     assert admitted == with_limited_officers(PAGES)
 
 
+@pytest.mark.one_database
 def test_nobody_but_an_admin_gets_past_any_admin_route(users, session):
     routes = [route for route in routes_under(urlpatterns) if route.startswith("admin/") and "logout" not in route]
     assert len(routes) > 10

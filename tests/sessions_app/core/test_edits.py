@@ -12,6 +12,8 @@ from sessions_app.knowledge.actions import save_article, screen_article
 from sessions_app.models import Article, Connection, Team
 from tests.sessions_app.browser_forms import form_of
 
+pytestmark = pytest.mark.one_database
+
 
 @pytest.fixture
 def boss(installed, client):
@@ -70,6 +72,7 @@ def test_a_stale_user_form_does_not_reactivate(overtaken, agent):
     assert (agent.is_active, agent.groups.get().name) == (False, "Compliance")
 
 
+@pytest.mark.both_databases
 def test_a_stale_team_form_keeps_a_new_member(overtaken, team, agent, officer):
     shown = overtaken(team, {"members": [agent.pk]}, {"members": [officer.pk], "name": "Accounts"})
 
@@ -102,6 +105,7 @@ def test_an_articles_lines_are_combined(overtaken, article, as_file):
     assert article.text == "Check the receipt.\nRefund it.\nClose the case."
 
 
+@pytest.mark.both_databases
 def test_an_article_saved_while_mine_is_screened_is_not_overwritten(client, article, monkeypatch):
     def screen_slowly(title, text):
         monkeypatch.setattr(article_admin, "screen_article", screen_article)
@@ -123,6 +127,7 @@ def test_a_providers_new_key_is_reported_but_not_shown(overtaken):
     assert (provider.model, provider.timeout, provider.api_key) == ("large", 5, "sk-theirs")
 
 
+@pytest.mark.both_databases
 def test_a_form_made_for_another_page_never_saves(client, boss, agent):
     page = f"/admin/auth/user/{agent.pk}/change/"
     refusal = client.post(page, form_of(client.get(f"/admin/auth/user/{boss.pk}/change/")))

@@ -12,6 +12,8 @@ from sessions_app.privacy.erasure import preview_erasure
 from tests.sessions_app.browser_forms import form_of
 from tests.sessions_app.privacy.test_people import edit
 
+pytestmark = pytest.mark.one_database
+
 PAGE = "/admin/sessions_app/team/add/"
 
 
@@ -34,6 +36,7 @@ def typed(strict):
     return form_of(sign_in(strict, "boss", PAGE)) | {"name": "Osprey"}
 
 
+@pytest.mark.both_databases
 def test_edits_wait_sealed_for_their_author_and_come_back_unsaved(strict, typed):
     Session.objects.all().delete()
 

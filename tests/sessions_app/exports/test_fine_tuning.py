@@ -38,6 +38,7 @@ def other(agent, session, say):
     return other
 
 
+@pytest.mark.one_database
 def test_turns_that_passed_in_clear_and_what_a_reply_brought_in_are_hidden(export, say, session, provider):
     provider.reply = lambda messages: "Michael Torres should write to dana.whitfield@gmail.com."
     turn = say("My name is Michael Torres.")
@@ -56,6 +57,7 @@ def test_turns_that_passed_in_clear_and_what_a_reply_brought_in_are_hidden(expor
     assert "Priya" not in str(list(AuditEvent.objects.values()))
 
 
+@pytest.mark.one_database
 def test_what_a_reply_brought_in_stays_hidden_when_it_is_repeated(export, say, provider):
     provider.reply = lambda messages: "Please write to dana.whitfield@gmail.com."
     for text in ("Who handles refunds?", "Say that again.", "Is dana.whitfield@gmail.com right?"):
@@ -65,6 +67,7 @@ def test_what_a_reply_brought_in_stays_hidden_when_it_is_repeated(export, say, p
     assert "whitfield" not in text
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize(
     ("value", "later", "parts"),
     [
@@ -86,6 +89,7 @@ def test_a_part_of_a_value_is_hidden_where_it_stands_alone(export, say, value, l
     assert [part for part in parts if part in text.lower()] == []
 
 
+@pytest.mark.one_database
 def test_a_part_does_not_split_an_address_that_a_reply_brought_in(export, say, provider):
     provider.reply = lambda messages: "Ask support, at dana.whitfield@quarnley.com."
     say("Her e-mail is support@quarnley.com.")
@@ -93,6 +97,7 @@ def test_a_part_does_not_split_an_address_that_a_reply_brought_in(export, say, p
     assert json.loads(export()[1])["messages"][1]["content"] == "Ask support, at [EMAIL_ADDRESS]."
 
 
+@pytest.mark.one_database
 def test_a_kept_type_is_hidden(export, say, monkeypatch):
     monkeypatch.setattr("sessions_app.models.Policy.rules", Rules(threshold=0, treatments={"MEDICAL": "keep"}))
     say("She has diabetes.")

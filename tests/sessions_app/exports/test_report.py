@@ -104,6 +104,7 @@ def test_only_the_period_is_reported(download, say, officer):
     assert not any(row["Count"] for row in tables["Summary"])
 
 
+@pytest.mark.one_database
 def test_it_says_when_each_policy_in_force_hides_what(download):
     rows = {row["Policy"]: row for row in download()["tables"]["Policies in force"]}
     first = {name: set(row["Hidden from the first message"].split(", ")) for name, row in rows.items()}
@@ -126,6 +127,7 @@ def test_a_hostile_name_stays_text(download, officer):
     assert HOSTILE not in cells
 
 
+@pytest.mark.one_database
 def test_an_altered_row_is_reported(download):
     assert download()["chain"]["intact"]
     AuditEvent.objects.filter(number=2).update(actor="somebody")
@@ -134,6 +136,7 @@ def test_an_altered_row_is_reported(download):
     assert 'class="chain broken"' in download("html")
 
 
+@pytest.mark.one_database
 def test_a_row_altered_past_reading_is_named(client, officer):
     client.force_login(officer)
     AuditEvent.objects.filter(number=2).update(details={})
@@ -144,6 +147,7 @@ def test_a_row_altered_past_reading_is_named(client, officer):
     assert "Row 2 was altered" in client.get(url).json()["error"]
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize(
     ("asked", "field"), [({"format": "pdf"}, "Format"), ({"end": "soon"}, "To"), ({"start": "2999-01-01"}, "From")]
 )

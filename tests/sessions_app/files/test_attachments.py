@@ -11,6 +11,8 @@ from sessions_app.pipeline.answering import answer_waiting_turns
 from sessions_app.pipeline.screening import add_turn
 from tests.attachments import docx, eml, msg, pdf, xlsx
 
+pytestmark = pytest.mark.one_database
+
 
 def attach(session, name, text):
     turn = add_turn(
@@ -64,7 +66,6 @@ FILES = {
 }
 
 
-@pytest.mark.one_database
 @pytest.mark.parametrize("name", FILES)
 def test_the_provider_gets_each_kinds_case_and_not_its_customer(agent, provider, name):
     attach(start_session(agent, Policy.objects.get(name="Support")), name, read_file(name, FILES[name]()))

@@ -10,6 +10,8 @@ from sessions_app.models import Passage, Team
 from sessions_app.privacy.erasure import erase_person
 from sessions_app.privacy.selectors import articles_holding
 
+pytestmark = pytest.mark.one_database
+
 
 @pytest.fixture
 def team(agent):
@@ -52,6 +54,7 @@ def test_passages_are_found_by_stem_and_title_and_the_best_comes_first(agent, te
     assert found(agent, "Hello, I need help with it, and thanks") == found(agent, "zebra") == found(agent, "") == []
 
 
+@pytest.mark.both_databases
 @pytest.mark.parametrize(
     "question",
     [
@@ -86,6 +89,7 @@ def test_passages_hold_the_whole_text_and_split_no_value(team):
     assert sum(passage.count("(512) 555-0147") for passage in passages) == 40
 
 
+@pytest.mark.both_databases
 def test_edited_and_deleted_words_leave_the_index(agent, team):
     article = write(team, "Animals", "The zebra.")
     write(team, "Animals", "The quokka.", article)

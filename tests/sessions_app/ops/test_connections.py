@@ -60,6 +60,7 @@ def test_a_stored_key_does_not_follow_a_new_address(client, fields):
     assert Connection.objects.get().api_key == ""
 
 
+@pytest.mark.one_database
 def test_a_bad_setting_is_named_beside_its_field(client, fields):
     (error,) = edit(client, fields | {"base_url": "localhost"})["base_url"]
 
@@ -86,6 +87,7 @@ def refused_with_a_key(client, page, **changes):
     return form_of(refusal) | {"timeout": 5}
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize("changes", [{}, {"base_url": "http://localhost:1/v1"}, {"remove_key": "on"}])
 def test_a_typed_key_survives_errors(client, fields, changes):
     form = refused_with_a_key(client, page_of_connection(), **changes)
@@ -104,6 +106,7 @@ def test_a_new_providers_kept_key_is_saved_replaced_or_removed(client, fields, c
     assert Connection.objects.get(name="Second").api_key == key
 
 
+@pytest.mark.one_database
 def test_a_typed_key_survives_somebody_elses_save(client, fields):
     mine = form_of(client.get(page_of_connection())) | {"api_key": "sk-new"}
     edit(client, fields | {"model": "theirs"})
@@ -112,6 +115,7 @@ def test_a_typed_key_survives_somebody_elses_save(client, fields):
     assert (Connection.objects.get().api_key, Connection.objects.get().model) == ("sk-new", "theirs")
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize("key", ["sk with a space", "k" * 2001])
 def test_saving_again_after_a_bad_key_does_not_quietly_keep_the_old_one(client, fields, key):
     refusal = client.post(page_of_connection(), fields | {"api_key": key})
@@ -119,6 +123,7 @@ def test_saving_again_after_a_bad_key_does_not_quietly_keep_the_old_one(client, 
     assert list(edit(client, form_of(refusal))) == ["api_key"]
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize("trouble", ["garbled", "expired", "another admin's"])
 def test_a_kept_key_that_cannot_be_used_is_asked_for_again(client, fields, trouble):
     kept = "é" if trouble == "garbled" else refused_with_a_key(client, page_of_connection())["kept_key"]

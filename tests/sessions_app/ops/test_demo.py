@@ -95,6 +95,7 @@ def test_it_adds_the_presets_beside_the_released_policies_and_changes_none(db, m
         assert session.policy.rules == PRESETS[session.policy.name.removesuffix(" (demo)")]
 
 
+@pytest.mark.one_database
 def test_each_printed_password_signs_in_with_its_role(db):
     printed = demo(1)
 
@@ -124,12 +125,14 @@ def test_it_refuses_real_sessions(say):
     assert (ChatSession.objects.count(), User.objects.count()) == (1, 1)
 
 
+@pytest.mark.one_database
 def test_it_refuses_to_take_over_a_user(installed):
     create_user("support", "password", ["Support"])
     with pytest.raises(CommandError, match="username support"):
         demo(1)
 
 
+@pytest.mark.one_database
 def test_ctrl_c_leaves_no_half_demo(db, monkeypatch):
     def interrupt(*arguments):
         raise KeyboardInterrupt

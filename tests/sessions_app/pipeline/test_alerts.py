@@ -34,6 +34,7 @@ def raised():
     return [(alert.kind, alert.detail) for alert in Alert.objects.order_by("pk")]
 
 
+@pytest.mark.one_database
 def test_critical_is_off_in_the_four_trades_and_on_wherever_a_policy_does_not_say(desk, session, say):
     assert [name for name, rules in PRESETS.items() if rules.alert_on_critical] == ["General", "Strict"]
     assert Rules.from_dict(as_released(replace(PRESETS["General"], alert_on_critical=False))).alert_on_critical
@@ -83,6 +84,7 @@ def test_a_late_find_alerts_only_if_a_request_carried_it_after_the_trigger(sessi
     assert [kind for kind, _ in raised()] == ["critical", "identifying_left"]
 
 
+@pytest.mark.one_database
 def test_high_exposure_alerts_only_with_an_identifying_value_and_once(agent, say):
     clinic = start_session(agent, Policy.objects.get(name="Healthcare"))
     say(NAME + " I am 47 years old, live in Texas, earn $85,000 a year and have diabetes.", to=clinic)
@@ -110,6 +112,7 @@ def test_a_request_that_found_no_connection_takes_its_alert_back(desk, say, was_
     assert Delivery.objects.count() == was_told
 
 
+@pytest.mark.one_database
 def test_a_language_alerts_once_for_a_session(say):
     for text in ["Dzień dobry, nie mogę się zalogować na swoje konto."] * 2:
         say(text)
@@ -156,6 +159,7 @@ def test_reveals_and_shares_are_checked_as_they_happen_and_a_count_over_two_team
     assert list(found) == [("many_reveals", "officer", None), ("many_shares", "agent", "Billing")]
 
 
+@pytest.mark.one_database
 def test_the_last_check_alerts_once_however_often_it_stops_a_session(desk, say, provider, monkeypatch):
     def fail(*args, **options):
         raise LastCheckFailed(None, "PERSON")
@@ -166,6 +170,7 @@ def test_the_last_check_alerts_once_however_often_it_stops_a_session(desk, say, 
     assert (raised(), provider.requests) == ([("last_check", "A value (Name) was unhidden, so nothing was sent.")], [])
 
 
+@pytest.mark.one_database
 def test_the_editor_turns_the_critical_alert_off_and_a_post_without_it_leaves_it(client, installed):
     client.force_login(create_user("tuner", "password", ["Admin"]))
     for choice, expected in (("", True), ("nothing", False), ("", False), ("alert", True)):

@@ -7,6 +7,8 @@ from sessions_app.pipeline.turns import remove_turn
 from sessions_app.prompts.actions import save_prompt, screen_prompt
 from sessions_app.prompts.starters import STARTERS
 
+pytestmark = pytest.mark.one_database
+
 
 def title_of(session):
     return changes.load(session.id).title
@@ -24,6 +26,7 @@ def test_a_title_rewrites_no_message_then_or_later(session, say, provider, messa
     assert not AuditEvent.objects.filter(action="redacted_later").exists()
 
 
+@pytest.mark.both_databases
 def test_a_title_loses_what_a_message_gave_away(session, say):
     say("Her account number is 55910274")
 
@@ -53,6 +56,7 @@ def test_a_chosen_title_outlasts_the_first_message(session, say):
     assert title_of(session) == "Mine"
 
 
+@pytest.mark.both_databases
 def test_a_starters_instruction_is_no_part_of_the_title(session, say):
     say(f"{STARTERS[0].text}\n\n{STARTERS[1].text}\n\nMy name is Michael Torres.")
 

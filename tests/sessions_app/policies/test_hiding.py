@@ -72,7 +72,6 @@ def test_a_new_policy_is_the_preset_that_was_chosen(client):
     assert client.get(f"{ROOT}add/?preset=Lax").status_code == 404
 
 
-@pytest.mark.both_databases
 def test_a_released_version_is_saved_untouched_and_rolled_back_to(client):
     old = replace(SHIPPED_POLICIES["Strict"], treatments={"LOCATION": "placeholder", "ORGANIZATION": "block"})
     policy("Strict").versions.update(rules=as_released(old))

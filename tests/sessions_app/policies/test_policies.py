@@ -33,7 +33,6 @@ def pattern(**fields):
     return {"pattern-TOTAL_FORMS": 1} | {f"pattern-0-{name}": value for name, value in (usual | fields).items()}
 
 
-@pytest.mark.both_databases
 def test_every_setting_survives_a_second_save_untouched(client):
     edits = pattern(context="badge, staff", must_match="EMP-1") | {
         "EMPLOYEE_ID-treatment": "block",
@@ -92,7 +91,6 @@ def test_no_form_lifts_a_blocked_type(client):
     assert "US_SSN" in policy().rules.blocked_types
 
 
-@pytest.mark.both_databases
 def test_a_stale_form_shows_the_difference_and_keeps_both_admins_work(client):
     stale = fields_of(client) | {"alpha": "0.7", "always_hidden": "Osprey"} | pattern(entity="BADGE", pattern="B-1")
     stale |= {"BADGE-when": "triggered", "BADGE-how": "placeholder"}
@@ -120,7 +118,6 @@ def test_a_released_programs_stale_form_overwrites_nothing(client):
     assert policy().threshold == 1
 
 
-@pytest.mark.both_databases
 def test_hidden_terms_apply_but_are_in_clear_in_no_version_export_or_audit_row(client, say, provider):
     save(client, always_hidden="Bluefinch")
     say("How is bluefinch going?")
@@ -141,7 +138,6 @@ def test_an_edit_neither_untriggers_a_session_nor_rewrites_its_record(client, sa
     assert session.turns.first().policy_version.number == 1
 
 
-@pytest.mark.both_databases
 def test_a_refusing_policy_makes_no_request_then_or_later(client, say, provider):
     save(client, on_blocked="refuse")
 
@@ -150,7 +146,6 @@ def test_a_refusing_policy_makes_no_request_then_or_later(client, say, provider)
     assert [message["content"] for request in provider.requests for message in request["messages"][1:]] == ["Hello"]
 
 
-@pytest.mark.both_databases
 def test_a_policy_for_other_teams_is_closed_even_to_an_open_session(agent):
     team, finance = Team.objects.create(name="Billing"), policy("Finance")
     session = start_session(agent, finance)
@@ -222,7 +217,6 @@ def test_a_bad_file_is_refused_with_the_cause(client, content, cause):
         ({"always_hidden": ["Falcon"]}, "cannot hold terms always hidden"),
     ],
 )
-@pytest.mark.both_databases
 def test_a_file_is_held_to_the_limits_of_the_form(client, settings, cause):
     content = json.dumps({"version": 1, "name": "x", **settings}).encode()
 
@@ -256,7 +250,6 @@ def test_try_it_stores_and_sends_nothing(client, provider):
     assert (AuditEvent.objects.count(), ChatSession.objects.count(), provider.requests) == (rows, 0, [])
 
 
-@pytest.mark.both_databases
 def test_a_replay_predicts_what_the_draft_then_does(client, agent, say):
     conversations = [WORKED_EXAMPLE, ["Ask Priya Raghunathan", "Her e-mail is priya@example.org"], ["Hello"]]
 

@@ -169,7 +169,6 @@ def test_a_renamed_type_keeps_its_row(client):
     assert rules.weights == {"STAFF_ID": 2}
 
 
-@pytest.mark.both_databases
 def test_a_retired_policy_starts_no_session_and_its_own_go_on(client, agent, say):
     session = start_session(agent, policy("Finance"))
     assert "cannot be retired" in save(client, is_retired="on")
