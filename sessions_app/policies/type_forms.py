@@ -3,7 +3,10 @@
 from typing import Any
 
 from django import forms
+from django.forms.utils import flatatt
 from django.http import QueryDict
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
 
 from engine import ALWAYS_BLOCKED, DEFAULT_REDACTION, Treatment, entity_type
 from sessions_app.policies.actions import LARGEST_FACTOR, LONGEST_REDACTION
@@ -14,6 +17,15 @@ from sessions_app.policies.selectors import Rules
 
 def _choices(treatments: Any) -> list[tuple[str, str]]:
     return [(how.value, how.capitalize()) for how in treatments]
+
+
+class FlatSelect(forms.Select):
+    """Django renders two templates for each option, which over a policy's rows is half of the editor's time."""
+
+    def render(self, name: str, value: Any, attrs: dict[str, Any] | None = None, renderer: Any = None) -> SafeString:
+        rows = ((flatatt({"value": key, "selected": key == value}), label) for key, label in self.choices)
+        options = format_html_join("", "<option{}>{}</option>", rows)
+        return format_html("<select{}>{}</select>", flatatt({"name": name} | self.attrs | (attrs or {})), options)
 
 
 class RowForm(StyledForm):
@@ -27,8 +39,8 @@ class RowForm(StyledForm):
 
 
 class HidingForm(RowForm):
-    when = forms.ChoiceField(label="When hidden", required=False, choices=When.choices)
-    how = forms.ChoiceField(required=False, choices=_choices(MANNERS))
+    when = forms.ChoiceField(label="When hidden", required=False, choices=When.choices, widget=FlatSelect)
+    how = forms.ChoiceField(required=False, choices=_choices(MANNERS), widget=FlatSelect)
 
     def __init__(self, subject: str, label: str, start: Rules, data: QueryDict | None) -> None:
         self.subject, self.start = subject, hiding_of(start, subject)
