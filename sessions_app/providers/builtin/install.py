@@ -16,7 +16,6 @@ from filelock import FileLock, Timeout
 from huggingface_hub import errors, hf_hub_download
 from huggingface_hub.utils.tqdm import tqdm
 
-from sessions_app.providers.builtin.convert import convert
 from sessions_app.providers.builtin.download import DownloadStatus, failure
 
 
@@ -75,6 +74,9 @@ def _install(repository: str, work: Path) -> Path:
         hf_hub_download(repository, file, local_dir=source, token=False)
     hf_hub_download(repository, "model.safetensors", local_dir=source, token=False, tqdm_class=Progress)
     _announce(DownloadStatus("converting", 100, f"Converting {name} for this machine."), work)
+    # Its libraries take over a second to load, in which the download would show no progress.
+    from sessions_app.providers.builtin.convert import convert
+
     convert(source, converted)
     # Otherwise a power cut could keep the rename and lose the contents.
     for path in converted.iterdir():
