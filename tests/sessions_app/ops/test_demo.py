@@ -39,11 +39,12 @@ def invented(monkeypatch):
 
 
 def sent_under(invented, gap):
-    """The policies under which a request held any word of that invented value."""
+    """The policies under which a request held any word of that value. One never typed may, by chance, be a stand-in."""
     policies = set()
     for session, values in zip(ChatSession.objects.order_by("created_at"), invented, strict=True):
         words = set(re.findall(r"[^\W_]+", all_sent(session).casefold()))
-        if words.intersection(values[gap].casefold().split()):
+        was_typed = any(values[gap] in turn.message.text for turn in session.turns.all())
+        if was_typed and words.intersection(values[gap].casefold().split()):
             policies.add(session.policy.name)
     return policies
 
