@@ -75,7 +75,8 @@ function show(content) {
 }
 
 function describe({ parts: found, fates, score, band, protection, sent, passages, hiding, known_values: known, unread_languages: unread, characters_used: used }) {
-  const parts = found.map((part) => ({ ...part, fate: fates[part.value] }));
+  const withFate = (part) => ({ ...part, fate: fates[part.value] });
+  const parts = found.map(withFate);
   const isNews = [...parts, ...(passages ?? [])].some((part) => part.type) || protection === "starts" || unread;
   // A file's text is shown nowhere else, and a long wait must end in an answer.
   if (!isNews && files.length === 0 && draftSize() < LONG_TEXT) return null;
@@ -88,7 +89,8 @@ function describe({ parts: found, fates, score, band, protection, sent, passages
     return nodes;
   };
   const state = EARLY[protectionOf(hiding, false)]?.[protection] ?? PROTECTION[protection];
-  const texts = [text("Detected", parts, drawDetected), text("The model would see", sent ?? [{ text: unread ? REFUSED_UNREAD : REFUSED }])];
+  const refusal = [{ text: unread ? REFUSED_UNREAD : REFUSED }];
+  const texts = [text("Detected", parts, drawDetected), text("The model would see", sent?.map(withFate) ?? refusal, (own) => markParts(own, caption))];
   const warnings = [unread ? unreadNotice(unread) : null, used && shorteningNotice(used, parts)];
   return [summary("If you send this", badge, state), ...warnings, element("dl", {}, texts), passages && element("dl", {}, text(WITH_PASSAGES, passages))];
 }

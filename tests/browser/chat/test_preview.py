@@ -11,6 +11,7 @@ def test_a_draft_is_previewed_before_and_in_a_session(chat, provider):
     chat.box.fill("<b>Hi</b>. My name is Michael Torres.")
     expect(detected.locator("mark")).to_have_text("Michael Torres")
     expect(sent).to_have_text("<b>Hi</b>. My name is Michael Torres.")
+    expect(sent.locator("mark")).to_have_attribute("data-caption", "Name · sent as typed")
     page.evaluate(DROP, ["note.txt", "My SSN is 512-34-7891."])
     expect(sent).to_contain_text("My SSN is [BLOCKED].")
     chat.button("Remove note.txt").click()
