@@ -21,7 +21,7 @@ export function drawChart(node, { shape, labels, series, when_empty: whenEmpty }
     bars: { xaxis: counted, yaxis: { type: "category", showgrid: false, showline: false, range: [MOST_BARS - 0.5, -0.5], ticksuffix: " " } },
     timeline: { barmode: "stack", showlegend: true, hovermode: "x unified", xaxis: { nticks: 8, showgrid: false }, yaxis: wholeNumbers(largest) },
   };
-  return plot(node, traces, { bargap: 0.3, ...layouts[shape] });
+  plot(node, traces, { bargap: 0.3, ...layouts[shape] });
 }
 
 function drawShare(node, labels, part, rest) {
@@ -38,5 +38,5 @@ function drawShare(node, labels, part, rest) {
     cliponaxis: false,
   };
   const xaxis = { type: "date", range: [labels[0], labels.at(-1)], tickformat: "%e %b", nticks: 6, showgrid: false };
-  return plot(node, [line], { xaxis, yaxis: { range: [0, 100], dtick: 25, ticksuffix: "% " } });
+  plot(node, [line], { xaxis, yaxis: { range: [0, 100], dtick: 25, ticksuffix: "% " } });
 }

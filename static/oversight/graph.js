@@ -54,7 +54,7 @@ export function drawGraph(node, frames, types) {
       line: { width: hasLeft.map((marked) => (marked ? RING_PX : 2)), color: hasLeft.map((marked) => token(marked ? "text" : "raised")) },
     },
   };
-  return plot(node, [...lines, nodes], {
+  plot(node, [...lines, nodes], {
     showlegend: true,
     margin: { t: 8, r: 8, b: 36, l: 8, autoexpand: false },
     legend: { orientation: "h", x: 0, y: 0, yanchor: "top", itemclick: false, itemdoubleclick: false },

@@ -33,7 +33,7 @@ export function drawScores(node, frames, chosen) {
       marker: { symbol: "diamond", size: 14, color: token("accent"), line: { width: 1.5, color: token("raised") } },
     },
   ];
-  return plot(node, traces, {
+  plot(node, traces, {
     showlegend: true,
     margin: { t: 8, r: 68, b: 8, l: 8 },
     shapes: [...bands, cursor],
