@@ -3,6 +3,7 @@ from uuid import UUID
 
 from channels.db import database_sync_to_async
 
+from sessions_app.chat import packing
 from sessions_app.chat.reply_frames import ReplyFrames
 from sessions_app.chat.selectors import Seat, own_sessions
 from sessions_app.chat.transcript import TakesLong, state_after
@@ -24,6 +25,7 @@ class ChatConsumer(SignedInConsumer):
 
     revision = 0
     takes_progress = False
+    takes_packed = False
     reply: ReplyFrames | None = None
     seat: Seat | None = None
     # The last message that this socket was allowed to send, until its turn ends.
@@ -50,6 +52,7 @@ class ChatConsumer(SignedInConsumer):
             if self.reply and frame.get("edits") is True:
                 self.reply.takes_edits = True
             self.takes_progress |= frame.get("progress") is True
+            self.takes_packed |= frame.get("packed") is True
             await self.send_state(whole_number(frame, "after"), is_sync=True)
         elif frame["type"] == "send":
             await self.submit(frame)
@@ -97,7 +100,8 @@ class ChatConsumer(SignedInConsumer):
         self.revision = state["revision"]
         if any(turn["id"] == self.awaited and turn["status"] not in Turn.UNFINISHED for turn in state["turns"]):
             self.awaited = None
-        await self.send_frame(state)
+        for frame in packing.state_frames(state) if self.takes_packed else [state]:
+            await self.send_frame(frame)
         if self.reply:
             self.reply.note_turns(state["turns"], is_catching_up=is_sync)
 

@@ -1,5 +1,5 @@
 import json
-from functools import partial
+from typing import Any
 from uuid import UUID
 
 from django import forms
@@ -8,6 +8,7 @@ from django.http import HttpResponseBase, JsonResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_POST
 
+from sessions_app.chat import packing
 from sessions_app.chat.preview import preview_next_message
 from sessions_app.chat.preview_progress import as_lines, in_turn
 from sessions_app.chat.selectors import own_sessions
@@ -33,7 +34,11 @@ def draft(request: SignedInRequest, session_id: UUID | None = None) -> HttpRespo
     text = whole_text(request.POST.get("text", ""), files)
     session, replaces = _place(request, session_id)
     seed = request.POST.get("seed", "")
-    preview = partial(preview_next_message, session, text, replaces, has_files=bool(files), seed=seed)
+
+    def preview() -> dict[str, Any]:
+        answer = preview_next_message(session, text, replaces, has_files=bool(files), seed=seed)
+        return packing.preview(answer) if "packed" in request.POST else answer
+
     if request.headers.get("Accept") != JSON_LINES:
         return JsonResponse(in_turn(request.user.pk, len(text), preview))
     # The stream may wait long for its turn, and PostgreSQL's pool is small.

@@ -9,7 +9,7 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST
 
 from engine.text import PICTURE_ENDS
-from sessions_app.chat import actions
+from sessions_app.chat import actions, packing
 from sessions_app.chat.search import excerpts, terms_in
 from sessions_app.chat.selectors import list_own_sessions, own_sessions
 from sessions_app.chat.transcript import requests_for_turn
@@ -91,7 +91,8 @@ def archive(request: SignedInRequest, session_id: UUID) -> HttpResponse:
 @for_support
 def sent(request: SignedInRequest, session_id: UUID, index: int) -> HttpResponse:
     turn = get_object_or_404(_own(request, session_id).turns.all(), index=index)
-    return JsonResponse({"requests": requests_for_turn(turn)})
+    requests = requests_for_turn(turn)
+    return JsonResponse({"requests": list(map(packing.request, requests)) if "packed" in request.GET else requests})
 
 
 @for_support

@@ -17,3 +17,15 @@ def part_of(text: str, span: Span | None) -> Part:
     kind = entity_type(span.entity_type)
     about = {"type": kind.name, "label": kind.label, "group": kind.group}
     return {"text": text, **about, "form": span.form, "value": span.value_id}
+
+
+def packed(parts: list[Part], own: str = "value") -> dict[str, Any]:
+    """The parts by column, for `unpack` in marks.js. All but their text and `own` field is said once per kind."""
+    kinds: dict[tuple[tuple[str, Any], ...], int] = {}
+    about = (tuple(item for item in part.items() if item[0] not in ("text", own)) for part in parts)
+    return {
+        "texts": [part["text"] for part in parts],
+        "own": [part.get(own) for part in parts],
+        "kind": [kinds.setdefault(each, len(kinds)) for each in about],
+        "kinds": list(map(dict, kinds)),
+    }

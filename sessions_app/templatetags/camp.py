@@ -5,6 +5,7 @@ from django import template
 from django.utils.html import format_html
 
 from engine import entity_type
+from sessions_app.core.parts import Part, packed
 
 register = template.Library()
 
@@ -21,15 +22,16 @@ def type_label(name: str) -> str:
 
 
 @register.filter
-def as_parts(pieces: list[Any]) -> list[dict[str, Any]]:
+def as_parts(pieces: list[Any]) -> dict[str, Any]:
     """An officer's pieces, where there are so many that the page draws only those in view."""
-    return [
+    parts: list[Part] = [
         {"text": piece.text, "form": piece.form, "reference": piece.reference, "has_left": bool(piece.clear_key)}
         | {"type": piece.kind.name, "label": piece.kind.label, "group": piece.kind.group}
         if piece.kind
         else {"text": piece.text}
         for piece in pieces
     ]
+    return packed(parts, "reference")
 
 
 @register.filter

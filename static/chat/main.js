@@ -65,7 +65,7 @@ onAction(byId("turns"), {
   edit: (button) => composer.edit(turnOf(button).index, plainText(turnOf(button).parts)),
   remove,
   retry: (button) => session.act("retry", turnOf(button)),
-  sent: (button) => showSent(`${session.url}turns/${turnOf(button).index}/sent/`),
+  sent: (button) => showSent(`${session.url}turns/${turnOf(button).index}/sent/?packed`),
 });
 byId("stop").addEventListener("click", () => {
   // Newest first, or stopping one would let the next in line start.

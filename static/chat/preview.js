@@ -2,7 +2,7 @@ import { byId, element, fill, icon } from "../core/dom.js";
 import { capitalise, formatCount, formatScore } from "../core/format.js";
 import { post, postWithProgress } from "../core/http.js";
 import { showParts } from "../core/long_text.js";
-import { markParts, plainText } from "../core/marks.js";
+import { markParts, plainText, unpack } from "../core/marks.js";
 import { caption } from "./fates.js";
 import { protectionOf } from "./hiding.js";
 import { hasEnded } from "./notices.js";
@@ -43,7 +43,7 @@ function schedule() {
 async function ask() {
   if (isAsking) return schedule();
   const [{ signal }, size, url] = [current, draftSize(), `${location.pathname}preview/`];
-  const typed = { text: box.value, replaces: box.dataset.replaces ?? "", policy: picker?.value ?? "", seed };
+  const typed = { text: box.value, replaces: box.dataset.replaces ?? "", policy: picker?.value ?? "", seed, packed: true };
   const whole = { ...typed, files: JSON.stringify(files) };
   if (size < LONG_TEXT) return askBriefly(url, whole, signal, show);
 
@@ -74,14 +74,15 @@ function show(content) {
   panel.removeAttribute("aria-busy");
 }
 
-function describe({ parts: found, fates, score, band, protection, sent, passages, hiding, known_values: known, unread_languages: unread, characters_used: used }) {
+function describe({ fates, score, band, protection, hiding, known_values: known, unread_languages: unread, characters_used: used, ...packed }) {
+  const [parts, sent, passages] = [packed.parts, packed.sent, packed.passages].map((each) => each && unpack(each));
   const withFate = (part) => ({ ...part, fate: fates[part.value] });
-  const parts = found.map(withFate);
   const isNews = [...parts, ...(passages ?? [])].some((part) => part.type) || protection === "starts" || unread;
   // A file's text is shown nowhere else, and a long wait must end in an answer.
   if (!isNews && files.length === 0 && draftSize() < LONG_TEXT) return null;
   const badge = element("span", { class: "badge", "data-band": band }, `${formatScore(score)} ${capitalise(band)}`);
-  const drawDetected = (own) => {
+  const drawDetected = (found) => {
+    const own = found.map(withFate);
     const nodes = markParts(own, (part) => (part.fate === "clear" ? `${part.label} · not hidden yet` : caption(part)));
     for (const [at, { value, fate }] of own.entries()) {
       if (known.includes(value) && ["hidden", "shared"].includes(fate)) makeControl(nodes[at]);

@@ -8,6 +8,7 @@ let following = true;
 let lastTop = 0;
 // A search result links to its turn, which comes only after the page has loaded.
 let linkedTurn = /^#(turn-\d+)$/.exec(location.hash)?.[1];
+let hasAllTurns = false;
 
 export function scrollToLatest() {
   following = true;
@@ -27,7 +28,7 @@ function notePosition() {
 const hasTurns = () => scroller.querySelector(".turn") !== null;
 
 const observer = new ResizeObserver(() => {
-  if (linkedTurn && byId(linkedTurn)) {
+  if (linkedTurn && hasAllTurns && byId(linkedTurn)) {
     byId(linkedTurn).scrollIntoView();
     [following, linkedTurn] = [false, null];
   }
@@ -37,6 +38,7 @@ const observer = new ResizeObserver(() => {
 observer.observe(scroller);
 observer.observe(scroller.firstElementChild);
 scroller.addEventListener("scroll", notePosition, { passive: true });
+addEventListener("session-changed", () => (hasAllTurns = true));
 button.addEventListener("click", () => {
   scrollToLatest();
   byId("draft").focus();

@@ -1,6 +1,7 @@
 /** The open session's link to the server: creating it, its socket, and what each frame does to the page. */
 import { byId } from "../core/dom.js";
 import { getPage, post } from "../core/http.js";
+import { unpack } from "../core/marks.js";
 import { LiveSocket } from "../core/socket.js";
 import { showMeter } from "./meter.js";
 import { DELAYED, NOT_CONNECTED, showConnected, showProblem, withdraw } from "./notices.js";
@@ -60,6 +61,7 @@ export class Session {
   #connect(id) {
     const handlers = {
       state: (frame) => this.#applyState(frame),
+      turns: (frame) => this.#applyTurns(frame.turns),
       reply: applyReply,
       edit: applyEdit,
       progress: (frame) => this.outbox.noteProgress(frame.id) && showProgress(byId("pending"), frame),
@@ -68,7 +70,7 @@ export class Session {
       error: (frame) => showProblem(frame.message),
     };
     this.#socket = new LiveSocket(`/ws/chat/${id}/`, {
-      heartbeat: () => ({ type: "sync", after: this.#revision, edits: true, progress: true }),
+      heartbeat: () => ({ type: "sync", after: this.#revision, edits: true, progress: true, packed: true }),
       onOpen: () => this.outbox.flush(),
       onFrame: (frame) => handlers[frame.type]?.(frame),
       onDrop: () => showConnected(false),
@@ -90,10 +92,9 @@ export class Session {
     showProblem(reason);
   }
 
-  #applyState({ revision, session, turns }) {
-    showConnected(true);
+  #applyTurns(turns) {
     for (const turn of turns) {
-      applyTurn(turn);
+      applyTurn({ ...turn, parts: unpack(turn.parts) });
       if (this.outbox.has(turn.id)) {
         // A new message brings a session out of the archive.
         byId("archived").hidden = true;
@@ -101,6 +102,11 @@ export class Session {
       }
       this.outbox.confirm(turn.id);
     }
+  }
+
+  #applyState({ revision, session, turns }) {
+    showConnected(true);
+    this.#applyTurns(turns);
     byId("welcome").hidden = false;
     byId("stop").hidden = unfinishedTurns().length === 0;
     if (revision < this.#revision) return;

@@ -2,7 +2,7 @@
 import { element, icon } from "../core/dom.js";
 import { formatCount, oldestTurns } from "../core/format.js";
 import { showParts } from "../core/long_text.js";
-import { markParts, plainText } from "../core/marks.js";
+import { markParts, plainText, unpack } from "../core/marks.js";
 import { pager } from "./attempts.js";
 import { caption, decisionOf, isUnfinished } from "./fates.js";
 import { LONG_TEXT, progressElement, sizeOf } from "./progress.js";
@@ -63,7 +63,8 @@ function asked(turn) {
   return element("div", { class: "asked" }, speaker("You"), bubble(turn.has_files), bar);
 }
 
-function protectionNotice({ reason, already_sent: alreadySent, hiding: { first, later, kept } }) {
+function protectionNotice({ reason, already_sent: packed, hiding: { first, later, kept } }) {
+  const alreadySent = unpack(packed);
   const wasPartial = first.length > 0 && later.length > 0;
   const gets = wasPartial ? `also gets stand-ins for: ${later.join(", ")}.` : "gets stand-ins.";
   const exposure = alreadySent.length

@@ -18,6 +18,9 @@ export function fill(node, ...children) {
 
 const isPresent = (value) => value !== false && value !== null && value !== undefined;
 
+/** Lets the browser draw, and answer the user, between two pieces of work. */
+export const nextTask = () => new Promise((resume) => setTimeout(resume));
+
 /** One of the symbols in templates/icons.html. */
 export function icon(name) {
   const [svg, use] = ["svg", "use"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));

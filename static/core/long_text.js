@@ -21,7 +21,7 @@ const observer = new IntersectionObserver(
  * Shown again, it keeps the stretches that have not changed, and with them its place and any selection.
  */
 export function showParts(holder, parts, draw, name) {
-  if (plainText(parts).length < LONG.characters && parts.filter((part) => part.type).length < LONG.marks) {
+  if (!isLong(parts)) {
     holder.classList.remove("long-text");
     fill(holder, draw(parts));
     return holder;
@@ -35,6 +35,11 @@ export function showParts(holder, parts, draw, name) {
   for (const node of old.slice(fresh.length)) node.remove();
   for (const [at, own] of fresh.entries()) renew(old[at] ?? holder.appendChild(element("span", { class: "stretch" })), own, draw);
   return holder;
+}
+
+function isLong(parts) {
+  let [characters, marks] = [0, 0];
+  return parts.some(({ text, type }) => (characters += text.length) >= LONG.characters || (type && ++marks >= LONG.marks));
 }
 
 function renew(node, parts, draw) {

@@ -9,4 +9,17 @@ export function markParts(parts, captionOf = (part) => part.label) {
   });
 }
 
+/** The parts that `packed` in sessions_app/core/parts.py was given. */
+export function unpack({ texts, own, kind, kinds }, name = "value") {
+  const blanks = kinds.map((about) => about.type && { ...about, text: "", [name]: null });
+  return texts.map((text, at) => {
+    if (!blanks[kind[at]]) return { text };
+    // Copying an object and setting fields that it has is far quicker than adding them.
+    const part = { ...blanks[kind[at]] };
+    part.text = text;
+    part[name] = own[at];
+    return part;
+  });
+}
+
 export const plainText = (parts) => parts.map((part) => part.text).join("");

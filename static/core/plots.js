@@ -1,5 +1,5 @@
 /** Plotly, in the page's own colours. Its script can hold the page for a second, so it waits until a chart nears the view. */
-import { element } from "./dom.js";
+import { element, nextTask } from "./dom.js";
 
 // By its element, how to draw a chart that is out of date.
 const due = new Map();
@@ -38,8 +38,7 @@ async function drawDue() {
   try {
     if (!window.Plotly && !(await load())) return [...due.keys()].forEach((node) => node.replaceChildren(failure()));
     for (const node of due.keys()) {
-      // Each chart is a task of its own.
-      await new Promise((resume) => setTimeout(resume));
+      await nextTask();
       const draw = due.get(node);
       due.delete(node);
       node.querySelector(".notice")?.remove();

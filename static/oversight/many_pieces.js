@@ -1,7 +1,7 @@
 /** A text with hundreds of values comes as JSON. It is drawn as pieces.html draws a short one, but only in view. */
 import { element } from "../core/dom.js";
 import { showParts } from "../core/long_text.js";
-import { markParts } from "../core/marks.js";
+import { markParts, unpack } from "../core/marks.js";
 
 // By its element, how many values were revealed when a text was last shown.
 const shownWith = new WeakMap();
@@ -12,7 +12,7 @@ export function showManyPieces(revealed) {
     if (shownWith.get(node) === revealed.size) continue;
     shownWith.set(node, revealed.size);
     const [json, holder] = node.children;
-    const parts = JSON.parse(json.textContent).map((part) =>
+    const parts = unpack(JSON.parse(json.textContent), "reference").map((part) =>
       revealed.has(part.reference) ? { ...part, text: revealed.get(part.reference), isRevealed: true } : part,
     );
     showParts(holder, parts, (own) => own.flatMap((part) => draw(part, "inLedger" in node.dataset)), "Long text");

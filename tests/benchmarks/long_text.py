@@ -59,7 +59,8 @@ class Tab:
 
     def __init__(self, browser, server, role):
         context = browser.new_context(base_url=server.url, reduced_motion="reduce")
-        cookie = signed_in(server, role).cookies["sessionid"]
+        self.visitor = signed_in(server, role)
+        cookie = self.visitor.cookies["sessionid"]
         context.add_cookies([{"name": "sessionid", "value": cookie, "url": server.url}])
         self.browser, self.page = browser, context.new_page()
 
@@ -141,12 +142,33 @@ def in_agents_page(tab, provider, is_attached, text):
     return session_id
 
 
+def with_copies(tab, session_id, text, count):
+    with ChatSocket(tab.visitor, session_id) as chat:
+        for _ in range(count):
+            client_id = str(uuid.uuid4())
+            chat.send(type="sync", after=max(turn["revision"] for turn in chat.turns.values()), progress=True)
+            chat.send(type="send", id=client_id, text=QUESTION, files=[{"name": "list.csv", "text": text}])
+            assert chat.finished(client_id)["status"] == "done"
+        last = f"#turn-{chat.turns[client_id]['index']}"
+    with tab.step(f"opening it with {count} more copies"):
+        tab.page.goto(f"/chat/{session_id}/")
+        tab.wait_for(f"{last} mark")
+    with tab.step("what the model saw of them"):
+        tab.press(f"{last} [data-action=sent]")
+        tab.wait_for(".sent-text mark")
+    tab.page.goto("about:blank")
+
+
 def in_officers_page(tab, session_id):
     page = tab.page
-    with tab.step("officer: opening the session"):
-        page.goto(f"/dashboard/sessions/{session_id}/", timeout=120_000)
-        with page.expect_response(lambda response: "x-live-refresh" in response.request.headers, timeout=120_000):
-            tab.wait_for("#live-state[data-tone=accent]")
+    for visit in (1, 2, 3):
+        page.goto("about:blank")
+        with tab.step(f"officer: opening the session and its charts, visit {visit}"):
+            page.goto(f"/dashboard/sessions/{session_id}/", timeout=120_000)
+            with page.expect_response(lambda response: "x-live-refresh" in response.request.headers, timeout=120_000):
+                tab.wait_for("#live-state[data-tone=accent]")
+            page.evaluate("() => document.querySelector('#graph').scrollIntoView()")
+            tab.wait_for("#scores .point")
     with tab.step("officer: the request, and scrolling"):
         tab.press("#request-2 summary")
         tab.wait_for("#request-2 mark, #request-2 .stretch")
@@ -216,6 +238,7 @@ def main():
     parser.add_argument("--parts", nargs="+", choices=[*PARTS, "officer"], default=PARTS)
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
     parser.add_argument("--at-once", nargs="+", type=int, default=[1, 3], help="long messages beside another agent")
+    parser.add_argument("--copies", type=int, default=0, help="more copies of the text in the page's session")
     options = parser.parse_args()
     with ExitStack() as stack:
         provider, folder = stack.enter_context(RecordingProvider()), stack.enter_context(tempfile.TemporaryDirectory())
@@ -239,9 +262,12 @@ def main():
             agents, officers = Tab(browser, server, "Support"), Tab(browser, server, "Compliance")
             for name, (is_attached, length) in cases.items():
                 print(f"{name}, {length:,} characters:")
-                session_id = in_agents_page(agents, provider, is_attached, contact_list(length, 2))
+                text = contact_list(length, 2)
+                session_id = in_agents_page(agents, provider, is_attached, text)
                 if "officer" in options.parts:
                     in_officers_page(officers, session_id)
+                if options.copies:
+                    with_copies(agents, session_id, text, options.copies)
     print(f"Load over the last five minutes: {os.getloadavg()[1]:.1f}, on {os.cpu_count()} cores")
 
 

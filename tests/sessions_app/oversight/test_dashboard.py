@@ -1,3 +1,4 @@
+import json
 import re
 from dataclasses import replace
 from datetime import timedelta
@@ -214,5 +215,7 @@ def test_a_long_list_comes_as_parts_without_real_values_and_its_vault_in_pages(c
     say("\n".join(f"torres{number}@corp.test" for number in range(201)))
     first, last = (client.get(f"/dashboard/sessions/{session.id}/", {"page": page}) for page in ("x", 3))
     assert [len(page.context["vault"]) for page in (first, last)] == [100, 1]
-    assert first.text.count('"type": "EMAIL_ADDRESS"') == 201
+    packed = json.loads(re.search(r'"many-pieces"><script[^>]*>(.*?)</script>', first.text)[1])
+    assert sum(packed["kinds"][kind].get("type") == "EMAIL_ADDRESS" for kind in packed["kind"]) == 201
+    assert len(set(packed["own"]) - {None}) == 201
     assert "torres" not in first.text
