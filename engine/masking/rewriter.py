@@ -1,5 +1,6 @@
 """Rewriting a stored message for the model or for an audit view. Nothing here changes the state."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -187,14 +188,15 @@ class Rewriter:
         ids = {key_of(term): value_id for term, value_id in self.state.hidden_by_hand.items()}
         spans = list(message.spans)
         for start, end, key in self.hidden_by_hand.find_keys(message.text):
-            touched = [span for span in spans if span.start < end and start < span.end]
+            first = bisect_right(spans, start, key=lambda span: span.end)
+            last = bisect_left(spans, end, key=lambda span: span.start)
+            touched = spans[first:last]
             if any(span.form is not Form.REAL or (span.start <= start and end <= span.end) for span in touched):
                 continue
             value = self.state.registry.values[ids[key]]
             edges = [start, end, *(edge for span in touched for edge in (span.start, span.end))]
-            spans = [span for span in spans if span not in touched]
-            spans.append(Span(min(edges), max(edges), value.entity_type, Form.REAL, value.value_id))
-        return replace(message, spans=tuple(sorted(spans, key=lambda span: span.start)))
+            spans[first:last] = [Span(min(edges), max(edges), value.entity_type, Form.REAL, value.value_id)]
+        return replace(message, spans=tuple(spans))
 
     def is_always_hidden(self, value_id: int | None, text: str) -> bool:
         if not self.policy.always_hidden:
