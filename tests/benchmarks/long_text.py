@@ -88,8 +88,11 @@ class Tab:
         self.page.evaluate("(selector) => document.querySelector(selector).click()", selector)
 
 
-def in_agents_page(tab, provider, is_attached, text):
+def in_agents_page(tab, provider, is_attached, text, folder):
     page = tab.page
+    # Given bytes, Playwright would decode them in the page, and be counted.
+    file = Path(folder, "list.csv")
+    file.write_text(text)
     page.goto("/chat/")
     page.keyboard.insert_text("Hello")
     tab.press("#send")
@@ -100,7 +103,7 @@ def in_agents_page(tab, provider, is_attached, text):
     with tab.step("previewing"):
         if is_attached:
             page.keyboard.insert_text(QUESTION)
-            page.set_input_files("#file-picker", {"name": "list.csv", "mimeType": "text/csv", "buffer": text.encode()})
+            page.set_input_files("#file-picker", file)
         else:
             page.context.grant_permissions(["clipboard-read", "clipboard-write"])
             page.evaluate("(text) => navigator.clipboard.writeText(text)", text)
@@ -263,7 +266,7 @@ def main():
             for name, (is_attached, length) in cases.items():
                 print(f"{name}, {length:,} characters:")
                 text = contact_list(length, 2)
-                session_id = in_agents_page(agents, provider, is_attached, text)
+                session_id = in_agents_page(agents, provider, is_attached, text, folder)
                 if "officer" in options.parts:
                     in_officers_page(officers, session_id)
                 if options.copies:
