@@ -57,12 +57,19 @@ def signed_in(server, role):
 class Tab:
     """A page. Chromium's trace gives the main threads' tasks, of this page and of any other that is open."""
 
-    def __init__(self, browser, server, role):
-        context = browser.new_context(base_url=server.url, reduced_motion="reduce")
+    def __init__(self, chromium, server, role):
+        # A private window keeps no compiled scripts, as a user's profile does.
+        context = chromium.launch_persistent_context(
+            server.data_dir.with_name(role),
+            executable_path=next(filter(None, map(shutil.which, BROWSER_NAMES))),
+            args=QUIET,
+            base_url=server.url,
+            reduced_motion="reduce",
+        )
         self.visitor = signed_in(server, role)
         cookie = self.visitor.cookies["sessionid"]
         context.add_cookies([{"name": "sessionid", "value": cookie, "url": server.url}])
-        self.browser, self.page = browser, context.new_page()
+        self.browser, self.page = context.browser, context.pages[0]
 
     @contextmanager
     def step(self, name):
@@ -260,9 +267,8 @@ def main():
             beside_others(server, options.at_once)
         if {"page", "officer"} & set(options.parts):
             provider.reply, provider.chunk_size = lambda _: f"{SENTENCE}\n\n" * 25, 20
-            path = next(filter(None, map(shutil.which, BROWSER_NAMES)))
-            browser = stack.enter_context(sync_playwright()).chromium.launch(executable_path=path, args=QUIET)
-            agents, officers = Tab(browser, server, "Support"), Tab(browser, server, "Compliance")
+            chromium = stack.enter_context(sync_playwright()).chromium
+            agents, officers = Tab(chromium, server, "Support"), Tab(chromium, server, "Compliance")
             for name, (is_attached, length) in cases.items():
                 print(f"{name}, {length:,} characters:")
                 text = contact_list(length, 2)
