@@ -162,6 +162,8 @@ def with_copies(tab, session_id, text, count):
         last = f"#turn-{chat.turns[client_id]['index']}"
     with tab.step(f"opening it with {count} more copies"):
         tab.page.goto(f"/chat/{session_id}/")
+        tab.wait_for(last)
+        tab.page.evaluate("(last) => document.querySelector(last).scrollIntoView()", last)
         tab.wait_for(f"{last} mark")
     with tab.step("what the model saw of them"):
         tab.press(f"{last} [data-action=sent]")
