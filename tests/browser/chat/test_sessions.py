@@ -122,7 +122,7 @@ def test_a_second_edit_sets_the_first_aside_and_each_is_previewed_in_its_place(c
     first.get_by_role("button", name="Edit").click()
     with chat.page.expect_response("**/preview/") as preview:
         chat.box.fill("4821")
-    assert preview.value.json()["sent"] == [{"text": "4821"}]
+    assert preview.value.json()["sent"]["texts"] == ["4821"]
     first.get_by_role("button", name="Edit").click()
     expect(chat.box).to_have_value("4821")
 
