@@ -91,7 +91,7 @@ function describe({ fates, score, band, protection, hiding, known_values: known,
   };
   const state = EARLY[protectionOf(hiding, false)]?.[protection] ?? PROTECTION[protection];
   const refusal = [{ text: unread ? REFUSED_UNREAD : REFUSED }];
-  const texts = [text("Detected", parts, drawDetected), text("The model would see", sent?.map(withFate) ?? refusal, (own) => markParts(own, caption))];
+  const texts = [text("Detected", parts, drawDetected), text("The model would see", sent ?? refusal, (own) => markParts(own.map(withFate), caption))];
   const warnings = [unread ? unreadNotice(unread) : null, used && shorteningNotice(used, parts)];
   return [summary("If you send this", badge, state), ...warnings, element("dl", {}, texts), passages && element("dl", {}, text(WITH_PASSAGES, passages))];
 }
