@@ -40,7 +40,7 @@ def soak(folder, options):
             "doubled": [*checks.doubled(upsets.outages)],
             "unscreened": [*checks.unscreened()],
             "limits": [*checks.limits()],
-            "ledger": [*checks.ledger()],
+            "ledger": [*checks.ledger(upsets.outages)],
             "chain": [*broken_chain(site), *checks.audited()],
             "erasure": [*checks.erased()],
             "backups": [problem for backup in upsets.backups for problem in restore(site, *backup)],

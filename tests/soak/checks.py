@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from collections import Counter, defaultdict
 from itertools import pairwise
 
@@ -11,6 +12,7 @@ from tests.soak.script import ENDINGS, FIRST_NAMES, MIDDLES, STEMS, TAG, WORDS
 
 # How a request travels, which is no part of the ledger.
 TRANSPORT = {"stream": True, "stream_options": {"include_usage": True}, "store": False}
+SECONDS_TO_SEND = 2
 SHAPES = [
     re.compile("|".join(FIRST_NAMES).lower()),
     re.compile("(?:{})(?:{})(?:{})".format(*map("|".join, (STEMS, MIDDLES, ENDINGS))).lower()),
@@ -83,8 +85,9 @@ class Checks:
             if said.message.is_over and (not said.refusal or self._turns[tag] or tag in sent):
                 yield f"{about(said)} was not refused, or was stored or sent"
 
-    def ledger(self):
-        rows = Counter(map(canonical, self._sent_bodies()))
+    def ledger(self, outages):
+        """A row's request may fail to arrive only if an outage came between its commit and its sending."""
+        rows = Counter(canonical(row["body"]) for row in self._sent_rows())
         for number, request in enumerate(self._received, 1):
             body = canonical(
                 {name: value for name, value in request.body.items() if (name, value) not in TRANSPORT.items()}
@@ -92,6 +95,11 @@ class Checks:
             rows[body] -= 1
             if rows[body] < 0:
                 yield f"Request {number} has no ledger row of its own: {request.tag}"
+        for row in self._sent_rows():
+            at = row["sent_at"] - time.time() + time.monotonic()
+            rows[canonical(row["body"])] -= any(began - SECONDS_TO_SEND < at < ended for began, ended in outages)
+        for body in +rows:
+            yield f"A row counts as sent, but its request never arrived, with no outage: {TAG.findall(body)[-1:]}"
 
     def audited(self):
         for session in self._sessions:
@@ -123,10 +131,10 @@ class Checks:
 
     @property
     def rows_never_received(self):
-        return len(self._sent_bodies()) - len(self._received)
+        return len(self._sent_rows()) - len(self._received)
 
-    def _sent_bodies(self):
-        return [row["body"] for session in self._readable for row in session["requests"] if row["was_sent"]]
+    def _sent_rows(self):
+        return [row for session in self._readable for row in session["requests"] if row["was_sent"]]
 
     def _values_in(self, text):
         text = text.lower()

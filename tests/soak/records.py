@@ -37,7 +37,7 @@ def _turn(turn, is_erased):
 
 
 def _request(request, session):
-    facts = {"number": request.number, "was_sent": request.was_sent}
+    facts = {"number": request.number, "was_sent": request.was_sent, "sent_at": request.sent_at.timestamp()}
     if session.erased_at:
         return facts
     messages, settings = request.by_position(), {}
