@@ -35,7 +35,7 @@ def test_an_officer_saves_a_checkpoint_verifies_against_it_and_exports(open_brow
 
 def test_a_job_cannot_be_started_before_the_script_that_follows_it_has_loaded(open_browser, server):
     officer, held = open_browser(server), []
-    officer.sign_in(server.add_user("Compliance"), server.password)
+    officer.sign_in(server.add_user("Compliance"), server.password, to="/dashboard/queue/")
     officer.page.wait_for_load_state()
     officer.page.route("**/downloads*.js", lambda route: held.append(route))
     with officer.page.expect_request("**/downloads*.js"):

@@ -11,7 +11,7 @@ def test_an_officer_ticks_a_session_and_downloads_it_with_stand_ins(chat, open_b
     for text in WORKED_EXAMPLE:
         chat.ask(text)
     officer = open_browser(server)
-    officer.sign_in(server.add_user("Compliance"), server.password)
+    officer.sign_in(server.add_user("Compliance"), server.password, to="/dashboard/queue/")
     page = officer.page
     page.get_by_role("link", name="Fine-tuning").click()
     expect(page.locator("#live-state")).to_have_text("Live")

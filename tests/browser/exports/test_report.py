@@ -8,7 +8,7 @@ def test_an_officer_downloads_a_report_that_draws_its_charts_offline(chat, open_
     for text in WORKED_EXAMPLE:
         chat.ask(text)
     officer = open_browser(server)
-    officer.sign_in(server.add_user("Compliance"), server.password)
+    officer.sign_in(server.add_user("Compliance"), server.password, to="/dashboard/queue/")
     officer.page.get_by_role("link", name="Evidence").click()
     with officer.page.expect_download() as download:
         officer.page.get_by_role("button", name="Download report").click()

@@ -30,7 +30,7 @@ def test_one_customer_goes_from_search_to_export_to_erasure(chat, open_browser, 
         query = "SELECT wrapped_key FROM sessions_app_chatsession WHERE id = ?"
         (wrapped_key,) = database.execute(query, [session_id.replace("-", "")]).fetchone()
     officer = open_browser(server)
-    officer.sign_in(server.add_user("Compliance"), server.password)
+    officer.sign_in(server.add_user("Compliance"), server.password, to="/dashboard/queue/")
     page = officer.page
 
     page.get_by_role("link", name="Find a person").click()
