@@ -12,7 +12,7 @@ from engine.values.messages import Leaf, Message, Part, PartKind, Role, Style
 from engine.values.parts import with_syntax_joined
 
 # The detector takes a program's words, such as "get_order" under "name", for names. Known values are hidden in them.
-_WORD = re.compile(r"[a-z$_][a-z]*(?:[_-][a-z0-9]{1,3}(?![a-z0-9])|[_-]?[a-z]+|[A-Z][a-z]*)*+[0-9]{0,3}")
+_WORD = re.compile(r"[a-z$_][a-z]*(?>(?:[_-][a-z0-9]{1,3}(?![a-z0-9])|[_-]?[a-z]+|[A-Z][a-z]*)*)[0-9]{0,3}")
 _CLASS = re.compile(r"(?:#/\$?[a-z]+/)?[A-Za-z]+[0-9]{0,3}|https?://json-schema\.org/[a-z0-9/#-]*")
 _STRUCTURE = {"name", "title", "required", "$ref", "$schema", ""}
 # It takes a limit such as 2147483647 for a phone number. Known values are hidden in these too.

@@ -21,10 +21,10 @@ _CORE = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
 _PHONE_CORE = re.compile(r"[+(]?\d(?:.*\d)?")
 _TYPE_WORDS = "|".join(ENTITY_TYPES).replace("_", "|")
 _NAME_CORE = re.compile(
-    rf"(?:(?:mr|mrs|ms|mx|miss|dr|prof|dear|hi|(?-i:{_TYPE_WORDS}))\b\W*)*+(.*?)(?:'s)?", re.IGNORECASE | re.DOTALL
+    rf"(?>(?:(?:mr|mrs|ms|mx|miss|dr|prof|dear|hi|(?-i:{_TYPE_WORDS}))\b\W*)*)(.*?)(?:'s)?", re.IGNORECASE | re.DOTALL
 )
 # A guess may open with a number's letter prefix, as in "plc 123773".
-_WORDS_WITH_DIGITS = re.compile(r"(?<!\S)(?:\A[A-Za-z]{1,4} )?(?:[^\s\d]*+\d\S*+[^\w\n]*+)++")
+_WORDS_WITH_DIGITS = re.compile(r"(?<!\S)(?:\A[A-Za-z]{1,4} )?(?>(?:[^\s\d]*+\d\S*+[^\w\n]*+)+)")
 # An international number's fifteen, and a short extension.
 _MOST_PHONE_DIGITS = 18
 _CODE_GOES_ON = re.compile(r"[-_#]?\d{3}")

@@ -25,7 +25,7 @@ Gender = Literal["female", "male"]
 _FUNCTION_WORD = 5.5
 _RARE_WORD = 2.5
 _TOWN = re.compile(
-    r'"name": ("[^"\\]*+(?:\\.[^"\\]*+)*+"), [^\[]*?"countrycode": "(\w+)", "population": (\d+), '
+    r'"name": ("[^"\\]*+(?>(?:\\.[^"\\]*+)*)"), [^\[]*?"countrycode": "(\w+)", "population": (\d+), '
     r'[^\[]*?"admin1code": "(\w*)"'
 )
 _NAME_LISTS = (

@@ -10,7 +10,7 @@ PICTURE_ENDS = "(End of the picture.)"
 _BEGINS, _ENDS = re.escape(PICTURE_BEGINS), re.escape(PICTURE_ENDS)
 _MARK = re.compile(f"{_BEGINS}|{_ENDS}")
 # Of several ends in a row, the last counts.
-_PICTURE = re.compile(rf"(?<={_BEGINS})(.+?)(?={_ENDS}(?:(?!{_MARK.pattern}).)*+(?!{_ENDS})|\Z)", re.DOTALL)
+_PICTURE = re.compile(rf"(?<={_BEGINS})(.+?)(?={_ENDS}(?>(?:(?!{_MARK.pattern}).)*)(?!{_ENDS})|\Z)", re.DOTALL)
 
 # A Social Security number that has lost a digit.
 _LONG = 8

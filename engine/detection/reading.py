@@ -16,7 +16,7 @@ _DIGIT_WORD = re.compile("|".join(DIGIT_WORDS), re.IGNORECASE | re.ASCII)
 _SPELLED = re.compile(
     rf"\b(?:{_DIGIT_WORD.pattern})(?:[ ,-]{{1,3}}(?:{_DIGIT_WORD.pattern})\b){{2,}}", re.IGNORECASE | re.ASCII
 )
-_FORM_VALUE = re.compile(r"=[\w%.,-]{1,200}+(?:\+[\w%.,-]{1,200}+){1,40}+(?![@+/=])")
+_FORM_VALUE = re.compile(r"=[\w%.,-]{1,200}+(?>(?:\+[\w%.,-]{1,200}+){1,40})(?![@+/=])")
 # As HAR, YAML and XML write a field: "name": "pin", "value": "4821".
 _PAIR = re.compile(
     r"""\b(?:name|key|field|label)\\?["']? ?[:=] ?\\?["']?[\w.$ -]{0,60}\w\\?["']?"""

@@ -19,7 +19,8 @@ _LONGEST_STRETCH = 8200
 _WORDS = "|".join(DIGIT_WORDS)
 _PART_WORDS = "|".join(sorted({word[:length] for word in DIGIT_WORDS for length in range(1, len(word))}))
 _DIGITS = (
-    rf"(?:(?:\b[a-z]{{1,4}}-?)?\d|\b(?:{_WORDS})\b)(?:[\s,;、._/*+|:~>-]{{0,9}}(?:and )?(?:\d|(?:{_WORDS})\b)){{0,60}}+"
+    rf"(?:(?:\b[a-z]{{1,4}}-?)?\d|\b(?:{_WORDS})\b)"
+    rf"(?>(?:[\s,;、._/*+|:~>-]{{0,9}}(?:and )?(?:\d|(?:{_WORDS})\b)){{0,60}})"
 )
 # A number is open until the words after it can no longer be more digits, a unit, or its label.
 _OPEN_NUMBER = re.compile(

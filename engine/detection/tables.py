@@ -13,14 +13,14 @@ from engine.values.entities import NAMED_TYPES, Entity
 
 _QUOTED = r' {0,3}"(?:[^"]|""){0,5000}"'
 # A quoted cell may run over lines.
-_ROW = re.compile(r'(?:[^\r\n"]++|(?<![^,;\t\r\n])"(?:[^"]|""){0,1000}+"(?![^,;\t\r\n])|")++')
+_ROW = re.compile(r'(?>(?:[^\r\n"]++|(?<![^,;\t\r\n])"(?>(?:[^"]|""){0,1000})"(?![^,;\t\r\n])|")+)')
 _BLANK_LINE = re.compile(r"\n[ \t]*\r?\n\Z|\r[ \t]*\r\Z")
 _ALIGNED = "  "
 _CELLS = {mark: re.compile(rf"(?:^|{re.escape(mark)})(=?{_QUOTED}|[^{mark}]*)") for mark in "\t|;,"}
-_CELLS[_ALIGNED] = re.compile(r"(\S++(?: \S++)*+)")
+_CELLS[_ALIGNED] = re.compile(r"(\S++(?>(?: \S++)*))")
 _PADDING = ' "*`'
 # A spreadsheet keeps a number's leading zeros by writing ="007".
-_OPENING = re.compile(rf'(?:[{_PADDING}]|=(?="))*+')
+_OPENING = re.compile(rf'(?>(?:[{_PADDING}]|=(?="))*)')
 _BULLET = re.compile(r"\s*+(?:(?:[-*•]|\d\d?[.)]) )?")
 _LONGEST_HEADING, _LONGEST_LONE_CELL, _LONGEST_ROW = 100, 48, 2000
 # Besides the first line that passed for a header, so many later ones.

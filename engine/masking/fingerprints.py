@@ -19,7 +19,9 @@ _DISTINCTIVE_LENGTH = 6
 _DIGITS = {word: str(digit) for digit, word in enumerate(DIGIT_WORDS)}
 _SPACE = re.compile(r"\s")
 _SYMBOLS = re.compile(r"[^\w\s]*")
-_OPEN_NUMBER = re.compile(rf"(?:(?:\d|\b(?:{'|'.join(DIGIT_WORDS)})\b)[\W_]{{0,{MAX_GAP}}}+){{1,40}}+\Z", re.IGNORECASE)
+_OPEN_NUMBER = re.compile(
+    rf"(?>(?:(?:\d|\b(?:{'|'.join(DIGIT_WORDS)})\b)[\W_]{{0,{MAX_GAP}}}+){{1,40}})\Z", re.IGNORECASE
+)
 
 
 class Fingerprint(NamedTuple):

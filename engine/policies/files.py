@@ -9,7 +9,7 @@ from engine.policies.policy import Policy
 
 # For the application that imports the file. The engine has no use for them.
 _SETUP = ("retention_days", "left_out")
-_UNSTORABLE = re.compile(r"(?<!\\)(?:\\\\)*+\\u0000|[\ud800-\udfff]")
+_UNSTORABLE = re.compile(r"(?<!\\)(?>(?:\\\\)*)\\u0000|[\ud800-\udfff]")
 
 
 class PolicyFile(NamedTuple):

@@ -10,7 +10,7 @@ _HEX = "[0-9a-f]"
 _ESCAPE = re.compile(
     # LIKE '%4012…' is a search, and \Users\u123456 a folder.
     rf"(?=[%\\&])(?<!like ['\"])(?<!users)(?<!users\\)"
-    rf"(?:(?P<bytes>(?:%{_HEX}{{2}})++|(?:\\{{1,2}}(?-i:x){_HEX}{{2}})++)"
+    rf"(?:(?P<bytes>(?>(?:%{_HEX}{{2}})+)|(?>(?:\\{{1,2}}(?-i:x){_HEX}{{2}})+))"
     rf"|(?P<pair>\\{{1,4}}ud[89ab]{_HEX}{{2}}\\{{1,4}}ud[c-f]{_HEX}{{2}})"
     rf"|(?:\\{{1,4}}|%)(?-i:u)(?P<unit>(?!d[89a-f]){_HEX}{{4}})"
     rf"|(?P<entity>&(?:#\d{{2,6}}|#x{_HEX}{{2,5}}|[a-z]{{2,8}});)"

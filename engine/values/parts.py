@@ -9,9 +9,9 @@ from typing import Any
 
 from engine.values.messages import NUMBER, Leaf, Message, Part, PartKind, Role, Style
 
-STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"', re.DOTALL)
+STRING = re.compile(r'"(?>(?:[^"\\]++|\\.)*)"', re.DOTALL)
 # Models often put a code fence around JSON.
-SYNTAX = re.compile(r"(?:[\s{}\[\],:]|true|false|null|```(?:json)?)++")
+SYNTAX = re.compile(r"(?>(?:[\s{}\[\],:]++|true|false|null|```(?:json)?)+)")
 _TOKEN = re.compile(f"(?P<string>{STRING.pattern})|(?P<number>{NUMBER.pattern})|{SYNTAX.pattern}", re.DOTALL)
 _FENCED = re.compile(r"\s*(?:```(?:json)?\s*)?([{\[].*[}\]])\s*(?:```\s*)?", re.DOTALL)
 _HALF_A_PAIR = re.compile("[\ud800-\udfff]")

@@ -15,7 +15,9 @@ from sessions_app.files.web_page import read_markup
 _DEEPEST_FIELD = 20
 _LONGEST_LABEL = 100
 _RADIO, _PUSH_BUTTON = 1 << 15, 1 << 16
-_MEANINGLESS = re.compile(r"(?:text|field|check|box|fill|untitled|radio|button|group|dropdown|[\W\d_]|\b[a-z])*+", re.I)
+_MEANINGLESS = re.compile(
+    r"(?>(?:text|field|check|box|fill|untitled|radio|button|group|dropdown|[\W\d_]|\b[a-z])*)", re.I
+)
 
 
 class Printed(NamedTuple):

@@ -14,7 +14,7 @@ _WHOLE_NUMBER = re.compile(r'(":\s{0,9}\d+)\.0(?=\s*[,}])')
 _WITH_EXPONENT = re.compile(r'(":\s{0,9})(\d(?:\.\d{1,20})?[Ee]\+?[01]?\d)(?=\s*[,}])')
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _NUMBER_CELL = re.compile(r'(?<![^,;\t|"\r\n])(\d{5,20})\.0(?![^,;\t|"\r\n])')
-_QUOTED_CELL = re.compile(r'(?<![^,;\t|\r\n])"(?:[^"]|"")*+"(?![^,;\t|\r\n])')
+_QUOTED_CELL = re.compile(r'(?<![^,;\t|\r\n])"(?>(?:[^"]++|"")*)"(?![^,;\t|\r\n])')
 
 
 def read_plain(data: bytes, tidy: Callable[[str], str] = str) -> Iterator[Piece]:

@@ -29,7 +29,7 @@ _SIGNS_IN = Words(
 )
 _LINK = r"[^\s\"'<>]{1,2000}"
 _IN_LINK = each(
-    r"(?:([\w.-]{1,40}+)=)?((?:[\w~+-]|\.(?=\w))++={0,2})",
+    r"(?:([\w.-]{1,40}+)=)?((?>(?:[\w~+-]|\.(?=\w))+)={0,2})",
     lambda part: (
         not re.search(r"(?i)^utm_|(?:request|trace|order|client|tenant|correlation)_?id$", part[1] or "")
         and len(part[2]) >= (8 if part[1] else 12)
@@ -39,7 +39,7 @@ _IN_LINK = each(
 # In quotes or not, but no variable, placeholder or further option.
 _ARGUMENT = r"""(?:"([^"$\n][^"\n]{0,200})"|'([^'\n]{1,200})'|([^\s"'`$<\[*{-][^\s`]{0,200}))"""
 # Up to the end of the command, so that the next one on the line is read by itself.
-_OPTIONS = r"""-(?:"[^"\n]{0,200}(?:"|\Z)|'[^'\n]{0,200}(?:'|\Z)|(?!, | ?(?:; |&& |\| ))[^\n]|(?<=\\)\n){1,2000}+"""
+_OPTIONS = r"""-(?>(?:"[^"\n]{0,200}(?:"|\Z)|'[^'\n]{0,200}(?:'|\Z)|(?!, | ?(?:; |&& |\| ))[^\n]|(?<=\\)\n){1,2000})"""
 # Each program with what stands before its password.
 _PROGRAMS = {
     # After "-p " comes the database's name, unless it was meant as the password.

@@ -26,7 +26,7 @@ _CODE = (
     rf"{START}(?>\d{{4}} \d{{4}}(?: \d{{4}}(?! \d))?|\d{{3}} \d{{3}}|(?=[a-z-]{{0,20}}\d)[a-z\d][a-z\d-]{{4,46}}[a-z\d]"
     rf"|[a-z]{{4}}(?:-[a-z]{{4}}){{1,5}}|[a-z]{{5}}(?:-[a-z]{{5}}){{1,4}}|(?-i:[A-Z]{{8,16}})){END}{UNIT}"
 )
-_JOINT = rf"(?:[\s,;|/*`\"'•\[\]-]|(?:{AND}|or|&) |\d\d?[.)] ){{1,24}}+"
+_JOINT = rf"(?>(?:[\s,;|/*`\"'•\[\]-]|(?:{AND}|or|&) |\d\d?[.)] ){{1,24}})"
 _WORD = r"[a-z]{1,20}\d{0,4}|\d{1,6}"
 # From this frequency up, a word holds a sentence together and so ends the phrase.
 _GRAMMAR = 5.9
