@@ -2,11 +2,13 @@ import asyncio
 import gc
 import os
 import signal
+from pathlib import Path
 
 import pytest
 from channels.layers import get_channel_layer
 
 from sessions_app.core import events
+from tests.processes import MANAGE
 from tests.recording_provider import RecordingProvider
 from tests.server import METRICS_TOKEN, Server
 from tests.services import Cluster, missing_servers
@@ -81,6 +83,7 @@ def server(tmp_path_factory, provider_settings, on_servers):
             cluster.web.make_default("General")
             yield cluster.web
     else:
-        with Server(folder / "data", CAMP_METRICS_TOKEN=METRICS_TOKEN, **provider_settings) as running:
+        command = [MANAGE[0], str(Path(__file__).with_name("camp_with_cached_files.py")), MANAGE[1]]
+        with Server(folder / "data", command, CAMP_METRICS_TOKEN=METRICS_TOKEN, **provider_settings) as running:
             running.make_default("General")
             yield running

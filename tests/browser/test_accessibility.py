@@ -4,7 +4,9 @@ from playwright.sync_api import expect
 from tests.browser.chat_page import WORKED_EXAMPLE
 
 NARROW = {"width": 400, "height": 760}
-FIND_VIOLATIONS = "axe.run({ resultTypes: ['violations'] }).then((results) => results.violations)"
+FIND_VIOLATIONS = "(only) => axe.run({ resultTypes: ['violations'], ...only }).then((results) => results.violations)"
+# The schemes differ in their colours alone.
+RULES = {"light": {}, "dark": {"runOnly": ["color-contrast", "link-in-text-block"]}}
 ONE_OF_EACH_GROUP = (
     "Michael Torres banks with Chase, has diabetes and earns a salary of $85,000. "
     "His e-mail is m.torres@example.org and his SSN is 512-34-7891."
@@ -15,11 +17,11 @@ def serious_faults(page):
     if not page.evaluate("'axe' in window"):
         page.evaluate(Axe().axe_script)
     faults = []
-    for scheme in ("light", "dark"):
+    for scheme, rules in RULES.items():
         page.emulate_media(color_scheme=scheme)
         faults += [
             (scheme, violation["id"], [node["target"] for node in violation["nodes"]])
-            for violation in page.evaluate(FIND_VIOLATIONS)
+            for violation in page.evaluate(FIND_VIOLATIONS, rules)
             if violation["impact"] in {"serious", "critical"}
         ]
     return faults

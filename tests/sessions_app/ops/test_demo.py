@@ -53,6 +53,7 @@ def all_sent(session):
     return "\n".join(message.text for request in session.requests.all() for message in request.messages())
 
 
+@pytest.mark.one_database
 def test_it_invents_weeks_of_varied_answered_sessions_and_contacts_no_model(installed, provider, invented):
     printed = demo(30)
 

@@ -60,7 +60,6 @@ def test_evaluate_names_a_missing_file_or_policy(installed, labelled):
         call_command("evaluate", labelled, policy="Lax")
 
 
-@pytest.mark.both_databases
 def test_compare_counts_unrestored_stand_ins_and_its_requests_are_in_the_ledger(installed, provider, capsys):
     provider.reply = lambda messages: messages[-1]["content"] + " [MEDICAL_99]"
 
