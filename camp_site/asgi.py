@@ -3,7 +3,7 @@ from typing import Any
 from channels.routing import ProtocolTypeRouter, URLRouter
 from django.core.asgi import get_asgi_application
 
-from camp_site.guards import bodies_in_memory_only, probes_by_any_name, same_origin_only
+from camp_site.guards import bodies_in_memory_only, calls_told_of_a_stop, probes_by_any_name, same_origin_only
 from sessions_app.gateway.limits import is_gateway_path
 
 pages = get_asgi_application()
@@ -21,7 +21,7 @@ async def http(scope: Any, receive: Any, send: Any) -> None:
 
 application = ProtocolTypeRouter(
     {
-        "http": bodies_in_memory_only(probes_by_any_name(http)),
+        "http": bodies_in_memory_only(calls_told_of_a_stop(probes_by_any_name(http))),
         "websocket": same_origin_only(CookieMiddleware(URLRouter(socket_patterns))),
     }
 )

@@ -89,6 +89,28 @@ async def _with_whole_body(application: Application, scope: Any, receive: Any, s
     await application(scope, replay, send)
 
 
+def calls_told_of_a_stop(application: Application) -> Application:
+    """A stopping server cancels the calls that still wait. Its own answer would be a 500 in plain text."""
+
+    async def guarded(scope: Any, receive: Any, send: Any) -> None:
+        has_answered = False
+
+        async def answer(message: Any) -> None:
+            nonlocal has_answered
+            has_answered = True
+            await send(message)
+
+        try:
+            await application(scope, receive, answer)
+        except asyncio.CancelledError:
+            if has_answered or not is_gateway_path(scope["path"]):
+                raise
+            error = GatewayError(503, "CAMP is stopping. Try again shortly.", "server_error", code="interrupted")
+            await _refuse(receive, send, error.response(), more=False)
+
+    return guarded
+
+
 def _headers(scope: Any) -> dict[str, str]:
     return {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
 

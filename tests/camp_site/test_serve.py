@@ -4,9 +4,11 @@ import socket
 import stat
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+import requests
 
 from tests.chat_socket import ChatSocket
 from tests.server import Server, Visitor, camp
@@ -41,6 +43,20 @@ def test_the_first_start_sets_up_and_a_reply_cut_by_ctrl_c_resumes_at_the_next(t
     with server, ChatSocket(admin, chat.session_id) as chat:
         assert chat.finished(sent)["status"] == "done"
     assert "Password" not in server.log_path.read_text()
+
+
+def test_a_gateway_call_that_outlasts_the_server_is_told_to_try_again(tmp_path, provider, provider_settings):
+    provider.pause_after(1)
+    with ThreadPoolExecutor() as threads, Server(tmp_path / "data", **provider_settings) as server:
+        key = camp(server.data_dir, "create_api_key", "admin", "--name", "Bot").stdout.split()[-1]
+        body = {"model": "Support", "messages": [{"role": "user", "content": "Hello"}]}
+        url, headers = f"{server.url}/v1/chat/completions", {"Authorization": f"Bearer {key}"}
+        call = threads.submit(requests.post, url, json=body, headers=headers, timeout=60)
+        assert provider.paused.wait(60)
+
+    response = call.result()
+    assert (response.status_code, response.headers.get("x-should-retry")) == (503, "true")
+    assert response.json()["error"]["code"] == "interrupted"
 
 
 def test_a_taken_port_gets_one_line(tmp_path):
