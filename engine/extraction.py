@@ -23,7 +23,7 @@ from engine.masking.stand_ins import StandInSource, stand_ins_for
 from engine.masking.state import SessionState
 from engine.masking.tokens import TITLE, key_of, tokenise, words_of
 from engine.policies.policy import Policy
-from engine.values.entities import NAMED_TYPES, Entity, subject_of
+from engine.values.entities import NAMED_TYPES, PICTURED_NUMBER, Entity, subject_of
 from engine.values.escapes import unescaped
 from engine.values.messages import Form, Message, Role, Span
 from engine.values.progress import Stage, pausable, steps
@@ -66,9 +66,6 @@ def extract(
     blocked = [entity for entity in detected if entity.entity_type in policy.blocked_types]
     fleeting = [entity for entity in blocked if not remember or entity.entity_type == "CARD_SECURITY_CODE"]
     lasting = blocked if remember else []
-    # These leave no hash: one may be a phone or order number, which the agent can still type.
-    pictured = list(numbers_in_pictures(text))
-    state.registry.blocked_by |= {(entity.entity_type, entity.recognizer) for entity in (*lasting, *pictured)}
     learnt = [state.fingerprints.add(state.secret, item.entity_type, text[item.start : item.end]) for item in lasting]
     if any(learnt):
         forget_blocked_values(rewriter)
@@ -84,9 +81,13 @@ def extract(
         for entity in pausable(detected)
     ]
     known = _apart_from_kept_names(rewriter, text, known, chain.from_iterable(split))
+    # A picture's numbers leave no hash: one may be a phone or order number, which the agent can still type.
+    pictured = list(numbers_in_pictures(text))
     recalled = [*_repeats(state, text, fleeting), *_recall(rewriter, text, known), *pictured]
     entities = merged([*chain.from_iterable(split), *recalled], lambda entity: _strictness(policy, entity))
     entities = merged([*entities, *_codes_hidden_by_hand(state, text, entities)], lambda one: _strictness(policy, one))
+    unknown = (entity for entity in entities if entity.entity_type == PICTURED_NUMBER)
+    state.registry.blocked_by |= {(entity.entity_type, entity.recognizer) for entity in (*lasting, *unknown)}
     # What only its neighbour makes a known value, as 58k does the 52 of "52-58k", is no value of its own.
     seen = Cover((entity.start, entity.end) for entity in detected)
     spelt = [span for span in known if span.entity_type in FAMILIES and not seen.touches(span.start, span.end)]

@@ -7,6 +7,7 @@ and log the words around a finding.
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cache
 
 from presidio_analyzer import AnalyzerEngine, EntityRecognizer, RecognizerRegistry, RecognizerResult
@@ -25,6 +26,7 @@ from engine.detection.medical import find_medical
 from engine.detection.namesakes import find_listed, sort_namesakes
 from engine.detection.nlp import ANY_LANGUAGE, ForgetfulEngine
 from engine.detection.places import complete_places
+from engine.detection.reading import without_list_labels
 from engine.detection.rules import blocked_rules, other_rules
 from engine.detection.rules.recognizer import Recognizer
 from engine.detection.rules.ruleset import RuleSet
@@ -73,9 +75,17 @@ class _RuleRecognizer(EntityRecognizer):
         searches = nlp_artifacts.tokens.user_data.setdefault("rule searches", {})
         if self._rules not in searches:
             searches[self._rules] = by_name = defaultdict(list)
-            for found in self._rules.find(text):
+            for found in dict.fromkeys([*self._rules.find(text), *self._in_list_items(text)]):
                 by_name[found.recognizer].append(found)
         return _results(searches[self._rules].get(self.name, ()), self.name)
+
+    def _in_list_items(self, text: str) -> Iterable[Entity]:
+        """Not what only the lack of their numbers would join into one value."""
+        bare = without_list_labels(text)
+        for found in self._rules.find(bare.text) if bare.text != text else ():
+            start, end = bare.as_typed(found.start, found.end)
+            if end - start == found.end - found.start:
+                yield replace(found, start=start, end=end)
 
 
 class _ConversationContext(ContextAwareEnhancer):

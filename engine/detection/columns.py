@@ -9,6 +9,7 @@ from engine.detection import lexicon
 from engine.detection.doubts import is_plain_word
 from engine.detection.headings import is_quantity, labels_of, names_no_one
 from engine.detection.overlaps import SURE
+from engine.detection.reading import LIST_LABEL
 from engine.detection.rules import labels
 from engine.detection.rules.rule import jointed
 from engine.detection.rules.words import Words
@@ -95,6 +96,7 @@ def by_columns(text: str, table: Sequence[Cell], findings: Sequence[Entity]) -> 
             if 2 * len(whole) >= len(column):
                 proven.add(column[0].header)
     no_name |= {at for line in proven for at in _plain_headings(text, line, headings[line])}
+    added = _as_sure_as(named, added)
     persons = [found for found in added if found.entity_type == "PERSON"]
     # A customer may well be a firm.
     listed = (found for found in persons if _is_listed_name(text[found.start : found.end]))
@@ -125,6 +127,18 @@ def _whole_cells(kind: str, values: dict[Cell, str], people: set[int], anything:
                 yield Entity(kind, cell.start + span[0], cell.start + span[1], _SCORE, recognizer="column")
 
 
+def _as_sure_as(named: Iterable[Entity], added: Iterable[Entity]) -> list[Entity]:
+    """A name takes the score of the guess that it overrules, or a policy's minimum confidence could drop both."""
+    guesses = sorted((found for found in named if found.score < SURE), key=lambda found: found.score)
+    scores = {at: found.score for found in guesses for at in range(found.start, found.end)}
+    return [
+        replace(found, score=max(found.score, *(scores.get(at, 0) for at in range(found.start, found.end))))
+        if found.entity_type == "PERSON"
+        else found
+        for found in added
+    ]
+
+
 def _offsets(stretches: Iterable[Cell | Entity]) -> set[int]:
     return {at for stretch in stretches for at in range(stretch.start, stretch.end)}
 
@@ -153,12 +167,11 @@ def _is_of_things(heading: str) -> bool:
 
 
 def _is_of_products(heading: str, header: Sequence[str], values: Collection[str]) -> bool:
-    """A bare "Name" in a catalogue, or over mostly plain words. In doubt it is of people."""
+    """A bare "Name" in a catalogue. In doubt it is of people, who also stand among "Shipping" and "Total"."""
     others = [other for other in header if other != heading and other.lower() != "id"]
     if not _BARE_NAME.fullmatch(heading) or not all(map(_is_of_things, others)) or any(map(_is_listed_name, values)):
         return False
-    is_catalogue = any(map(_CATALOGUE.fullmatch, others)) or header[0].lower() == "sku"
-    return is_catalogue or 2 * sum(_is_remark(value, "PERSON") for value in values) > len(values)
+    return any(map(_CATALOGUE.fullmatch, others)) or header[0].lower() == "sku"
 
 
 def _is_listed_name(value: str) -> bool:
@@ -193,7 +206,9 @@ def _unless_note(value: str, is_likely: bool) -> tuple[int, int] | None:
 
 
 def _name_in(value: str) -> tuple[int, int] | None:
-    named = _ASIDE.split(value)[0]
+    label = LIST_LABEL.match(value)
+    start = label.end() if label and not label[0][0].isupper() else 0
+    named = " " * start + _ASIDE.split(value[start:])[0]
     words = [word for word in _NAME_WORD.finditer(named) if any(map(str.isalpha, word[0]))]
     if not words or any(map(str.isdigit, named)) or is_sentence(named[words[0].start() :].rstrip(".")):
         return None

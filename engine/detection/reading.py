@@ -23,6 +23,12 @@ _PAIR = re.compile(
     r"""(,?\s{0,40}\\?["']?\bvalue\\?["']? ?[:=])""",
     re.IGNORECASE,
 )
+_ORDINAL = r"(?:\d{1,3}|[A-Za-z]|[ivx]{2,6}|[IVX]{2,6})"
+# "2.", "(b)", "1.iv)", "2.1" and "Step 3:".
+LIST_LABEL = re.compile(
+    rf"(?:\(?{_ORDINAL}(?:\.{_ORDINAL}){{0,8}}[.)]|\d{{1,3}}(?:\.\d\d?){{1,8}}|[A-Z][a-z]{{2,11}} \d\d?[.:]) "
+)
+_LISTED = re.compile(rf"([\n\t]) {{0,16}}{LIST_LABEL.pattern}")
 
 _Edit = tuple[int, int, str]
 
@@ -40,6 +46,11 @@ def read_words(text: str) -> Normalised:
     if "alue" in plain.text:
         plain = _edited(plain, ((*pair.span(1), ":") for pair in _PAIR.finditer(plain.text)))
     return plain
+
+
+def without_list_labels(text: str) -> Normalised:
+    """A second reading, since an item's number parts its value from the label above, but "3." may also begin a date."""
+    return _edited(Normalised(text), ((*label.span(), label[1]) for label in _LISTED.finditer(text)))
 
 
 def with_form_spaces(text: str) -> str:

@@ -82,7 +82,8 @@ def _guess(data: bytes) -> Decoded:
     readings = [
         (fit["confidence"] + _WESTERN_LEAD * (name == "Windows-1252" and not is_odd), data.decode(name, "replace"))
         for fit in fits
-        if (name := fit["encoding"])
+        # Each reading is a copy of the whole file.
+        if (name := fit["encoding"]) and fit["confidence"] + _WESTERN_LEAD >= _RIVAL * fits[0]["confidence"]
     ]
     best, text = max(readings, key=itemgetter(0), default=(0, "\0"))
     if "\0" in text:

@@ -130,7 +130,7 @@ def _list_style(element: HtmlElement, inherited: str) -> str:
 
 
 def _whole_number(element: HtmlElement, name: str, default: int) -> int:
-    return int(found[0]) if (found := re.match(r"\s*[-+]?\d{1,9}", element.get(name, ""))) else default
+    return int(found[0]) if (found := re.match(r"[-+]?\d{1,9}", element.get(name, "").strip())) else default
 
 
 def _set_apart(element: HtmlElement, inner: str) -> str:

@@ -9,8 +9,10 @@ export function markParts(parts, captionOf = (part) => part.label) {
   });
 }
 
-/** The parts that `packed` in sessions_app/core/parts.py was given. */
-export function unpack({ texts, own, kind, kinds }, name = "value") {
+/** The parts that `packed` in sessions_app/core/parts.py was given. A socket's news is not packed until its first `sync` is read. */
+export function unpack(packed, name = "value") {
+  if (Array.isArray(packed)) return packed;
+  const { texts, own, kind, kinds } = packed;
   const blanks = kinds.map((about) => about.type && { ...about, text: "", [name]: null });
   return texts.map((text, at) => {
     if (!blanks[kind[at]]) return { text };

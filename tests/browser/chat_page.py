@@ -87,6 +87,8 @@ class Wire:
         self.sent = []
         self.is_down = False
         self.loses_incoming = False
+        # Laid over each frame that the page sends.
+        self.changes = {}
         page.route_web_socket("**/ws/chat/**", self._join)
         page.reload()
 
@@ -110,7 +112,7 @@ class Wire:
 
         def forward(frame):
             self.sent.append(json.loads(frame))
-            far.send(frame)
+            far.send(json.dumps(self.sent[-1] | self.changes))
 
         near.on_message(forward)
         far.on_message(lambda frame: self.loses_incoming or near.send(frame))

@@ -69,6 +69,8 @@ def test_a_reload_and_a_second_tab_in_mid_reply_end_with_the_same_transcript(cha
 
 def test_a_socket_dropped_in_mid_reply_catches_up(chat, slow_provider):
     wire = Wire(chat.page)
+    # As is any news that comes before the server has read a socket's first frame.
+    wire.changes = {"packed": False}
     start_reply(chat)
     other = chat.second_tab()
     wire.cut()

@@ -144,6 +144,14 @@ def test_a_surname_in_a_forms_first_line_is_no_heading():
     assert by_columns(text, list(cells(text)), [guess]) == [guess]
 
 
+def test_a_name_is_as_sure_as_the_guess_that_it_overrules():
+    text = "Town,Name\nLeeds,Thomas Gray"
+
+    found = by_columns(text, list(cells(text)), [Entity("LOCATION", 16, 27, 0.68)])
+
+    assert [each for each in found if each.start == 16] == [Entity("PERSON", 16, 27, 0.68)]
+
+
 def test_a_firm_among_customers_stays_a_firm():
     firm = "Acme Logistics GmbH"
 
@@ -155,7 +163,9 @@ def test_a_firm_among_customers_stays_a_firm():
     [
         ("Name,Price,Stock\nЧайник,20,3\n无线鼠标,30,1", False),
         ("SKU,Name,Price\nA1,Чайник,20\nB2,无线鼠标,30", False),
-        ("Name,Qty\nWireless Mouse,2\n无线鼠标,4\nTravel Mug,1", False),
+        ("Name,Amount\n唐建华,120\nShipping,5\nTotal,125", True),
+        ("Name,Role\n唐建华,Lead\nVacant,Agent\nVacant,Agent", True),
+        ("Name\tTown\n1. 王伟\tLeeds\n2. 唐建华\tYork", True),
         ("Name,SKU,Qty\n王伟,A1,2\n唐建华,B2,1", True),
         ("SKU,Name,Town\nA1,王伟,Leeds\nB2,唐建华,York", True),
         ("SKU,Customer,Price\nA1,王伟,20\nB2,唐建华,30", True),

@@ -90,6 +90,9 @@ def test_a_number_is_recorded_as_a_card_or_account_only_if_it_is_known_as_one():
     spans = Conversation(PRESETS["Support"]).screen(as_picture(text), 0).message.spans
 
     assert [span.entity_type for span in spans] == ["PICTURED_NUMBER"] * 2 + ["CREDIT_CARD", "ACCOUNT_NUMBER"]
+    conversation = Conversation(PRESETS["Support"])
+    conversation.screen(as_picture("Card 4111 1111 1111 1111"), 0)
+    assert conversation.state.registry.blocked_by == {("CREDIT_CARD", "card number")}
 
 
 def test_a_number_is_blocked_in_the_picture_and_can_still_be_typed():

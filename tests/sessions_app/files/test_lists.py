@@ -5,7 +5,9 @@ import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
-from sessions_app.files import read_file
+from engine.detection import detect
+from sessions_app.core.errors import Refused
+from sessions_app.files import read_file, word_lists
 
 
 def lines(name, data):
@@ -34,7 +36,7 @@ def level(depth, kind, text, start=1):
     return f'<w:lvl w:ilvl="{depth}">{settings}</w:lvl>'
 
 
-def test_a_documents_lists_nest_continue_and_restart():
+def test_a_documents_lists_nest_continue_and_restart(monkeypatch):
     document, file, names = docx.Document(), BytesIO(), nsdecls("w")
     levels = level(0, "decimal", "Step %1:", 3) + level(1, "lowerLetter", "%1.%2)") + level(2, "lowerRoman", "(%3)", 4)
     restart = '<w:lvlOverride w:ilvl="0"><w:startOverride w:val="1"/></w:lvlOverride>'
@@ -64,3 +66,17 @@ def test_a_documents_lists_nest_continue_and_restart():
         *("Step 3: A", "  3.a) B", "    (iv) C", "  3.b) D", "1. E", "F", "G"),
         *("Step 4: H", "  4.a) I", "Step 1: J", "Step 2: K", "L", "2. M"),
     ]
+    monkeypatch.setattr(word_lists, "MOST_CHARACTERS", 20)
+    with pytest.raises(Refused, match="too much text"):
+        read_file("a.docx", file.getvalue())
+
+
+@pytest.mark.parametrize("label", ["1.", "2.1", "(a)", "  b.", "3.a)", "(iv)", "IV.", "Step 3:"])
+def test_an_items_number_does_not_part_a_value_from_its_label(label):
+    for text, value, kind in (
+        (f"The security code is:\n{label} 482", "482", "CARD_SECURITY_CODE"),
+        (f"Password:\n{label} Tr0ub4dor", "Tr0ub4dor", "CREDENTIAL"),
+        (f"Account\tSum\n{label} 77304182\t4", "77304182", "ACCOUNT_NUMBER"),
+    ):
+        assert [found.entity_type for found in detect(text) if value in text[found.start : found.end]] == [kind]
+    assert "US_SSN" not in {found.entity_type for found in detect(f"Results\n{label} 120\n{label} 45\n{label} 1800")}
