@@ -85,6 +85,9 @@ class Identity:
         """For an address or a phone number, in prose or in a regular expression."""
         if self.kind == "phone":
             return _WHOLE_NUMBER.sub(lambda number: mark if self.is_written_as(number[0]) else number[0], text)
+        if "@" not in text:
+            # Compiling an expression for each address of a contact list takes seconds.
+            return text
         address = r"\\?".join(map(re.escape, min(self.parts)))
         return re.sub(rf"(?i)(?:(?<=\\b)|(?<![\w.+-])){address}(?!(?:\\?[.-])?\w)", mark, text)
 

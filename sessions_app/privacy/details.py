@@ -46,9 +46,9 @@ class Person:
             texts += texts_of(session)
         # From the text, since an address that is a term never hidden is no value.
         addresses = {address for text in (query, *texts) for address in addresses_in(text)}
-        pairs = [{name, address} for name in names for address in addresses if _spells(address, name)]
-        known = Details(own)
-        own = own.union(*(pair for pair in pairs if any(map(known.include, pair))))
+        # Not each name with each address, of which a contact list has thousands.
+        known = set(filter(Details(own).include, names | addresses))
+        own = own.union(*_spelt_out(names & known, addresses), *_spelt_out(names, addresses & known))
         return cls(Details(own), Details(own | likely), Details(own | nearby | addresses), texts)
 
 
@@ -65,8 +65,9 @@ def _only_contacts(values: Sequence[Value]) -> Iterator[str]:
     yield from (found[0] for found in contacts if len(found) == 1 and len(people) <= 1)
 
 
-def _spells(address: str, name: str) -> bool:
-    read, handle = Identity.of(name), key_of(address.partition("@")[0])
-    return (
-        read is not None and read.kind == "name" and len(read.parts) > 1 and all(map(handle.__contains__, read.parts))
-    )
+def _spelt_out(names: set[str], addresses: set[str]) -> Iterator[tuple[str, str]]:
+    """Each name of two words or more, with each address that holds them all."""
+    handles = {address: key_of(address.partition("@")[0]) for address in addresses}
+    for name in names:
+        if (read := Identity.of(name)) and read.kind == "name" and len(read.parts) > 1:
+            yield from ((name, one) for one, handle in handles.items() if all(map(handle.__contains__, read.parts)))
