@@ -40,6 +40,7 @@ class StoppedBeforeSending(Exception):
 
 def record_request(claim: Claim, provider: Provider) -> tuple[ProtectedPrompt, Conversation]:
     """Takes the claim too, if that is still to do."""
+    provider.prepare()
     return claim.retrying(lambda turn: _protect_and_record(turn, claim, provider))
 
 
@@ -107,6 +108,7 @@ def record_call(claim: Claim, provider: Provider, call: ScreenedCall) -> tuple[P
             changes.tell_pages(claim.session_id, turn.session.revision)
         return prompt, conversation
 
+    provider.prepare()
     return claim.retrying(protect_and_record)
 
 

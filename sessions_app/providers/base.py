@@ -45,6 +45,9 @@ class Provider(ABC):
         """How many of the oldest messages after the system prompt to drop, in whole turns, to leave room to reply."""
         return messages_to_drop(messages, self._context_tokens, settings)
 
+    def prepare(self) -> None:  # noqa: B027
+        """Load what sending needs. Were that left to the request, its ledger row could long precede it."""
+
     @final
     def why_not(self, request: ProtectedPrompt | Settings, messages: Iterable[ChatMessage] = ()) -> str | None:
         """What this provider cannot do of a prompt, or of settings and messages. It quotes no text of theirs."""

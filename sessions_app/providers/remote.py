@@ -5,6 +5,7 @@ import os
 import threading
 from concurrent.futures import Future
 from functools import cache
+from importlib import import_module
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
@@ -29,6 +30,9 @@ class RemoteProvider(Provider):
         super().__init__(config.name or url.hostname or "", config.model, config.context_tokens or assumed_context)
         self._config = config
         self._client: ChatClient | None = None
+
+    def prepare(self) -> None:
+        import_module(f"{__package__}.{'anthropic' if self._config.kind == Kind.ANTHROPIC else 'openai'}_client")
 
     def _why_not(self, chat: Chat) -> str | None:
         # What an OpenAI-compatible server can do is known only from its answer.

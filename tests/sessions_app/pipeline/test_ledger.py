@@ -1,10 +1,12 @@
 import json
 
+import pytest
 from django.db import connection
 
 from sessions_app.chat.transcript import state_after
 from sessions_app.pipeline import turns
 from sessions_app.pipeline.answering import answer_waiting_turns
+from sessions_app.providers.remote import RemoteProvider
 
 
 def assert_ledger_is_exact(session, provider):
@@ -69,3 +71,12 @@ def test_the_notice_at_the_trigger_names_only_what_had_been_sent(session, say):
 
     assert before["protection_started"] is None
     assert [part["text"] for part in trigger["protection_started"]["already_sent"]] == ["Michael Torres"]
+
+
+@pytest.mark.one_database
+def test_a_provider_loads_its_library_before_the_row_that_says_that_a_request_was_sent(session, say, monkeypatch):
+    rows_by_then = []
+    monkeypatch.setattr(RemoteProvider, "prepare", lambda self: rows_by_then.append(session.requests.count()))
+
+    assert say("Hello").status == "done"
+    assert (rows_by_then, session.requests.count()) == ([0], 1)
