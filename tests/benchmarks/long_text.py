@@ -21,8 +21,9 @@ from tests.chat_socket import ChatSocket
 from tests.recording_provider import RecordingProvider
 from tests.server import Server, Visitor
 
-# Whether it is attached, and its length.
-CASES = {"short": (True, 1_900), "list": (True, 190_000), "tenth": (True, 19_000), "paste": (False, 49_000)}
+# The characters that are pasted, and those that are attached.
+CASES = {"short": (0, 1_900), "list": (0, 190_000), "tenth": (0, 19_000), "paste": (49_000, 0)}
+CASES["largest"] = (49_990, 200_000)
 PARTS = ["leave", "others", "page"]
 QUESTION = "Which towns come up most often?"
 SHORT_MESSAGE = "Michael Torres wants a refund. Write to michael@corp.test."
@@ -95,11 +96,11 @@ class Tab:
         self.page.evaluate("(selector) => document.querySelector(selector).click()", selector)
 
 
-def in_agents_page(tab, provider, is_attached, text, folder):
+def in_agents_page(tab, provider, pasted, attached, folder):
     page = tab.page
     # Given bytes, Playwright would decode them in the page, and be counted.
     file = Path(folder, "list.csv")
-    file.write_text(text)
+    file.write_text(attached)
     page.goto("/chat/")
     page.keyboard.insert_text("Hello")
     tab.press("#send")
@@ -108,13 +109,14 @@ def in_agents_page(tab, provider, is_attached, text, folder):
     second.goto(page.url)
     page.bring_to_front()
     with tab.step("previewing"):
-        if is_attached:
-            page.keyboard.insert_text(QUESTION)
-            page.set_input_files("#file-picker", file)
-        else:
+        if pasted:
             page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-            page.evaluate("(text) => navigator.clipboard.writeText(text)", text)
+            page.evaluate("(text) => navigator.clipboard.writeText(text)", pasted)
             page.keyboard.press("Control+V")
+        else:
+            page.keyboard.insert_text(QUESTION)
+        if attached:
+            page.set_input_files("#file-picker", file)
         tab.wait_for("#preview mark")
     with tab.step("typing on, and previewing again"):
         page.keyboard.type(" Thanks.", delay=100)
@@ -130,7 +132,7 @@ def in_agents_page(tab, provider, is_attached, text, folder):
         page.evaluate("() => getSelection().selectAllChildren(document.querySelector('#turn-1 .bubble'))")
         page.keyboard.press("Control+C")
         page.evaluate("() => getSelection().removeAllRanges()")
-        assert page.evaluate("(words) => find(words)", text.rpartition("\n")[2].split(",")[1])
+        assert page.evaluate("(words) => find(words)", (attached or pasted).rpartition("\n")[2].split(",")[1])
         page.evaluate("() => getSelection().removeAllRanges()")
     with tab.step("what the model saw, and scrolling that"):
         tab.press("#turn-1 [data-action=sent]")
@@ -193,9 +195,9 @@ def in_officers_page(tab, session_id):
     page.goto("about:blank")
 
 
-def seconds_to_leave(visitor, text, is_attached=True, reloads=0):
+def seconds_to_leave(visitor, attached, pasted="", reloads=0):
     """From sending, without a preview, until the request is made."""
-    message = {"text": QUESTION, "files": [{"name": "list.csv", "text": text}]} if is_attached else {"text": text}
+    message = {"text": pasted or QUESTION, "files": [{"name": "list.csv", "text": attached}] if attached else []}
     with ChatSocket(visitor) as chat:
         client_id, began = str(uuid.uuid4()), time.monotonic()
         chat.send(type="sync", after=0, progress=True)
@@ -260,9 +262,9 @@ def main():
         agent = signed_in(server, "Support")
         seconds_to_leave(agent, contact_list(2_000, 0))
         cases = {name: CASES[name] for name in options.cases}
-        for name, (is_attached, length) in cases.items() if "leave" in options.parts else ():
-            text, before = contact_list(length, 1), cpu_ms(server.process)
-            seconds = seconds_to_leave(agent, text, is_attached)
+        for name, (pasted, attached) in cases.items() if "leave" in options.parts else ():
+            texts, before = (contact_list(attached, 1), contact_list(pasted, 3)), cpu_ms(server.process)
+            seconds = seconds_to_leave(agent, *texts)
             cpu = (cpu_ms(server.process) - before) / 1000
             print(f"{name}: leaves after {seconds:.1f} s; the whole turn takes {cpu:.1f} s of the server's CPU")
         if "others" in options.parts:
@@ -271,14 +273,14 @@ def main():
             provider.reply, provider.chunk_size = lambda _: f"{SENTENCE}\n\n" * 25, 20
             chromium = stack.enter_context(sync_playwright()).chromium
             agents, officers = Tab(chromium, server, "Support"), Tab(chromium, server, "Compliance")
-            for name, (is_attached, length) in cases.items():
-                print(f"{name}, {length:,} characters:")
-                text = contact_list(length, 2)
-                session_id = in_agents_page(agents, provider, is_attached, text, folder)
+            for name, lengths in cases.items():
+                print(f"{name}, {sum(lengths):,} characters:")
+                pasted, attached = map(contact_list, lengths, (4, 2))
+                session_id = in_agents_page(agents, provider, pasted, attached, folder)
                 if "officer" in options.parts:
                     in_officers_page(officers, session_id)
                 if options.copies:
-                    with_copies(agents, session_id, text, options.copies)
+                    with_copies(agents, session_id, attached or pasted, options.copies)
     print(f"Load over the last five minutes: {os.getloadavg()[1]:.1f}, on {os.cpu_count()} cores")
 
 
