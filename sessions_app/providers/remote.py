@@ -3,9 +3,9 @@
 import asyncio
 import os
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future
-from functools import cache
-from importlib import import_module
+from functools import cache, partial
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
@@ -32,7 +32,7 @@ class RemoteProvider(Provider):
         self._client: ChatClient | None = None
 
     def prepare(self) -> None:
-        import_module(f"{__package__}.{'anthropic' if self._config.kind == Kind.ANTHROPIC else 'openai'}_client")
+        self._client_maker()
 
     def _why_not(self, chat: Chat) -> str | None:
         # What an OpenAI-compatible server can do is known only from its answer.
@@ -44,18 +44,18 @@ class RemoteProvider(Provider):
         return asyncio.run_coroutine_threadsafe(self._reply(chat, emit), loop)
 
     async def _reply(self, chat: Chat, emit: Emit) -> None:
-        self._client = self._client or self._new_client()
+        self._client = self._client or self._client_maker()()
         await self._client.reply(chat, emit)
 
-    def _new_client(self) -> "ChatClient":
+    def _client_maker(self) -> Callable[[], "ChatClient"]:
         # The SDKs are slow to import, and most commands never need one.
         if self._config.kind == Kind.ANTHROPIC:
             from sessions_app.providers.anthropic_client import AnthropicClient
 
-            return AnthropicClient(self._config, self._context_tokens)
+            return partial(AnthropicClient, self._config, self._context_tokens)
         from sessions_app.providers.openai_client import OpenAIClient
 
-        return OpenAIClient(self._config)
+        return partial(OpenAIClient, self._config)
 
 
 @cache
